@@ -1,0 +1,59 @@
+// Package wire carries facts between the decorators and the native HTTP hooks,
+// through the context of a model call.
+package wire
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+)
+
+// A Call is one request to a model. The decorator sets Schema, and a hook notes
+// what the provider's client would drop. Its methods accept a nil receiver.
+type Call struct {
+	// Schema is the document that the reply must fit, or nil.
+	Schema json.RawMessage
+
+	mu      sync.Mutex
+	dropped Dropped
+}
+
+// Dropped is what a response said and its client did not pass on.
+type Dropped struct {
+	CutOff  bool   // the token limit ended the reply
+	Refused bool   // the model declined to answer
+	Refusal string // its words, if any
+}
+
+type callKey struct{}
+
+// WithCall puts c in the context. A nil c hides an outer one.
+func WithCall(ctx context.Context, c *Call) context.Context {
+	return context.WithValue(ctx, callKey{}, c)
+}
+
+// CallFrom returns the context's Call, or nil.
+func CallFrom(ctx context.Context) *Call {
+	c, _ := ctx.Value(callKey{}).(*Call)
+	return c
+}
+
+// Note records what the client is about to drop.
+func (c *Call) Note(d Dropped) {
+	if c == nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dropped = d
+}
+
+// Dropped returns the last note.
+func (c *Call) Dropped() Dropped {
+	if c == nil {
+		return Dropped{}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.dropped
+}
