@@ -1,0 +1,97 @@
+package problem
+
+import "net/http"
+
+// Category is the kind of a failure. Any value but the ten below counts as unset.
+type Category string
+
+// The categories.
+const (
+	InvalidInput Category = "invalid_input" // the arguments have to change
+	NotFound     Category = "not_found"     // what they name does not exist
+	Conflict     Category = "conflict"      // the current state forbids the call
+	Auth         Category = "auth"          // credentials are missing or were rejected
+	Permission   Category = "permission"    // the caller is known, and not allowed
+	Quota        Category = "quota"         // an allowance is spent, and waiting will not refill it
+	RateLimit    Category = "rate_limit"    // too many calls for now
+	Timeout      Category = "timeout"       // no answer came in time
+	Unavailable  Category = "unavailable"   // the service is down or out of reach
+	Internal     Category = "internal"      // a fault in the tool or the service
+)
+
+type kind struct {
+	title                 string
+	retryable, needsOwner bool
+}
+
+var kinds = map[Category]kind{
+	InvalidInput: {title: "Invalid input"},
+	NotFound:     {title: "Not found"},
+	Conflict:     {title: "Conflict"},
+	Auth:         {title: "Authentication failed", needsOwner: true},
+	Permission:   {title: "Permission denied", needsOwner: true},
+	Quota:        {title: "Quota spent", needsOwner: true},
+	RateLimit:    {title: "Rate limit reached", retryable: true},
+	Timeout:      {title: "Timed out", retryable: true},
+	Unavailable:  {title: "Service unavailable", retryable: true},
+	Internal:     {title: "Internal error"},
+}
+
+// ifKnown returns c if it is one of the ten, and else "".
+func (c Category) ifKnown() Category {
+	if _, ok := kinds[c]; ok {
+		return c
+	}
+	return ""
+}
+
+// FromStatus returns the problem that an HTTP status alone stands for, as a
+// start for a [Classifier]. Timeouts, rate limits and every 5xx but 501, 525
+// and 526 are retryable. A status outside 400 to 599 gives [Internal].
+func FromStatus(status int) *Problem {
+	p := New(statusCategory(status), "", "")
+	p.Status = status
+	if phrase := statusPhrase(status); phrase != "" {
+		p.Title = phrase
+	}
+	if status >= 500 && status <= 599 {
+		p.Retryable = status != 501 && status != 525 && status != 526
+	}
+	return p
+}
+
+func statusCategory(status int) Category {
+	switch status {
+	case 401:
+		return Auth
+	case 402:
+		return Quota
+	case 403, 451:
+		return Permission
+	case 404, 410:
+		return NotFound
+	case 409, 412:
+		return Conflict
+	case 408, 504, 524:
+		return Timeout
+	case 429:
+		return RateLimit
+	case 500, 501:
+		return Internal
+	}
+	switch status / 100 {
+	case 4:
+		return InvalidInput
+	case 5:
+		return Unavailable
+	}
+	return Internal
+}
+
+// statusPhrase is empty for a status that has no phrase or is no failure.
+func statusPhrase(status int) string {
+	if status < 400 {
+		return ""
+	}
+	return http.StatusText(status)
+}

@@ -1,0 +1,181 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/redact"
+)
+
+// maxErrors bounds the walk through an error, which may unwrap to itself.
+const maxErrors = 10_000
+
+// Classifier makes a problem of the errors that it knows, such as those of one
+// SDK, and returns nil for any other.
+type Classifier func(error) *Problem
+
+// NothingRan marks err with the promise that the failed call had no effect, so
+// that it may be repeated. The mark holds through wrapping, and for joined
+// errors only if each has it. A nil error stays nil.
+func NothingRan(err error) error {
+	if isNil(err) {
+		return nil
+	}
+	return &nothingRan{err}
+}
+
+type nothingRan struct{ error }
+
+func (e *nothingRan) Unwrap() error { return e.error }
+
+// From makes a problem of any error, and returns nil for nil or a nil *Problem.
+// The result is the caller's to change: it is a fresh copy with a title, a hint
+// and a category, whose Cause is err.
+//
+// The outermost *Problem in err is taken as it stands. Else the standard
+// library's errors are classified, and any other is [Internal], not retryable,
+// with its redacted text as the detail. Of joined errors the most pressing of a
+// known kind decides: one that is not retryable, then one that needs the owner,
+// then the longest wait.
+func From(err error) *Problem {
+	if isNil(err) {
+		return nil
+	}
+	w := walk{left: maxErrors}
+	found := w.chain(err)
+	p := found.problem
+	if p == nil {
+		p = New(Internal, "", "")
+	}
+	if !found.stated {
+		p.Detail = redact.Clean(message(err))
+	}
+	p = p.filled()
+	p.Cause, p.NothingRan = err, found.nothingRan && w.left > 0
+	return p
+}
+
+func isNil(err error) bool {
+	p, ok := err.(*Problem) //nolint:errorlint // a nil problem that was wrapped is a failure
+	return err == nil || ok && p == nil
+}
+
+// message is err.Error() for an error that may hold a nil pointer.
+func message(err error) (text string) {
+	defer func() {
+		if recover() != nil {
+			text = fmt.Sprintf("an error of type %T that has no message", err)
+		}
+	}()
+	return err.Error()
+}
+
+// finding is what one branch of an error says.
+type finding struct {
+	problem    *Problem // a fresh copy; nil if the branch is of no known kind
+	stated     bool     // an author wrote it, so its detail stands
+	nothingRan bool
+}
+
+type walk struct{ left int }
+
+// chain follows err's causes down to a problem, a join or the end.
+func (w *walk) chain(err error) finding {
+	var links []error
+	var found finding
+	marked := false
+	for ; err != nil && w.left > 0; err = cause(err) {
+		w.left--
+		switch link := err.(type) { //nolint:errorlint // each link is looked at by itself
+		case *nothingRan:
+			marked = true
+			continue
+		case *Problem:
+			found = w.stated(link)
+		case interface{ Unwrap() []error }:
+			found = w.join(link.Unwrap())
+		default:
+			links = append(links, err)
+			continue
+		}
+		break
+	}
+	if !found.stated {
+		found.problem = cmp.Or(classify(links), found.problem)
+	}
+	found.nothingRan = found.nothingRan || marked
+	return found
+}
+
+// cause is errors.Unwrap for an error that may hold a nil pointer.
+func cause(err error) (inner error) {
+	defer func() { _ = recover() }()
+	if wrapper, ok := err.(interface{ Unwrap() error }); ok { //nolint:errorlint // one link at a time
+		return wrapper.Unwrap()
+	}
+	return nil
+}
+
+func (w *walk) stated(p *Problem) finding {
+	if p == nil {
+		return finding{}
+	}
+	out := p.clone()
+	if out.Category.ifKnown() == "" && out.Status == 0 {
+		if byCause := w.chain(p.Cause).problem; byCause != nil {
+			out.Category = byCause.Category
+			out.Retryable = out.Retryable || byCause.Retryable
+			out.RetryAfter = cmp.Or(out.RetryAfter, byCause.RetryAfter)
+			out.OwnerActionRequired = out.OwnerActionRequired || byCause.OwnerActionRequired
+			out.MayHaveRun = out.MayHaveRun || byCause.MayHaveRun
+		}
+	}
+	return finding{problem: out.filled(), stated: true, nothingRan: p.NothingRan}
+}
+
+func (w *walk) join(parts []error) finding {
+	parts = slices.DeleteFunc(slices.Clone(parts), isNil)
+	findings := make([]finding, len(parts))
+	all := finding{nothingRan: len(parts) > 0}
+	mayHaveRun := false
+	for i, part := range parts {
+		found := w.chain(part)
+		findings[i] = found
+		all.nothingRan = all.nothingRan && found.nothingRan
+		if found.problem == nil {
+			continue
+		}
+		mayHaveRun = mayHaveRun || found.problem.MayHaveRun
+		if all.problem == nil || morePressing(found, all) {
+			all.problem, all.stated = found.problem, found.stated
+		}
+	}
+	if all.problem == nil {
+		return all
+	}
+	all.problem.MayHaveRun = mayHaveRun
+	// What authors stated in the other parts is kept beside the chosen one.
+	details := []string{all.problem.Detail}
+	for _, found := range findings {
+		if all.stated && found.stated && found.problem != all.problem {
+			details = append(details, found.problem.Detail)
+			all.problem.Errors = append(all.problem.Errors, found.problem.Errors...)
+		}
+	}
+	all.problem.Detail = strings.TrimSpace(strings.Join(slices.Compact(details), "\n"))
+	return all
+}
+
+func morePressing(a, b finding) bool {
+	switch p, q := a.problem, b.problem; {
+	case p.Retryable != q.Retryable:
+		return q.Retryable
+	case p.OwnerActionRequired != q.OwnerActionRequired:
+		return p.OwnerActionRequired
+	case p.RetryAfter != q.RetryAfter:
+		return p.RetryAfter > q.RetryAfter
+	}
+	return a.stated && !b.stated
+}

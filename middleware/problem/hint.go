@@ -1,0 +1,140 @@
+package problem
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	hintFields     = "Fix the fields listed in errors, then call again."
+	hintInput      = "Correct the input, then call again. The same input will fail again."
+	hintNotFound   = "Check the name or ID, or look it up first. The same call will fail again."
+	hintConflict   = "Read the current state, then change the call to fit it."
+	hintAuth       = "Do not call again. Tell the user that the credentials need fixing."
+	hintPermission = "Do not repeat this call. Tell the user that access is needed."
+	hintQuota      = "Do not call again. Tell the user that the quota or billing needs attention."
+	hintOwner      = "Do not repeat this call. Tell the user that the service's owner has to fix this."
+	hintGiveUp     = "Do not repeat this call. Try another way, or tell the user what failed."
+	hintSlowDown   = "Wait a little before calling again, and make fewer calls."
+	hintTimeout    = "Call again, or ask for less at once. If it keeps failing, tell the user."
+	hintTransient  = "This may be temporary: call again. If it keeps failing, tell the user."
+	hintTellOwner  = " Tell the user that the service's owner may have to act."
+
+	hintCheck   = "The call may have taken effect. Check whether it did before repeating it."
+	hintIfNot   = " If it did not: "
+	hintElseAsk = " If you cannot check, tell the user."
+)
+
+var (
+	fixedHints = []string{
+		"", hintFields, hintInput, hintNotFound, hintConflict, hintAuth, hintPermission,
+		hintQuota, hintOwner, hintGiveUp, hintSlowDown, hintTimeout, hintTransient,
+	}
+	waitHint = regexp.MustCompile(`^Wait \d+ (second|minute|hour)s? before calling again\.$`)
+	sentence = regexp.MustCompile(`(?s).+?(?:[.!?](?:\s+|$)|$)`)
+	// repeatAdvice finds a sentence that advises the same call again.
+	repeatAdvice = regexp.MustCompile(`(?i)^(?:(?:please|just|simply|then|you (?:can|may|should)|it is safe to|safe to)\s+)*` +
+		`(?:re-?try|re-?send|repeat|(?:try|call|run|send)\b.{0,30}\b(?:again|once more|later)|` +
+		`(?:wait|pause|back off)\b.*\b(?:again|re-?try|retrying|once more))`)
+)
+
+// isDefaultHint goes by the text, so that it also knows a hint that was parsed.
+func isDefaultHint(hint string) bool {
+	hint = strings.TrimSpace(strings.TrimSuffix(hint, hintTellOwner))
+	return slices.Contains(fixedHints, hint) || waitHint.MatchString(hint)
+}
+
+func (p *Problem) defaultHint() string {
+	switch {
+	case p.Retryable && p.OwnerActionRequired:
+		return p.retryHint() + hintTellOwner
+	case p.Retryable:
+		return p.retryHint()
+	case p.OwnerActionRequired:
+		return p.ownerHint()
+	case p.Category == InvalidInput && len(p.Errors) > 0:
+		return hintFields
+	case p.Category == InvalidInput:
+		return hintInput
+	case p.Category == NotFound:
+		return hintNotFound
+	case p.Category == Conflict:
+		return hintConflict
+	}
+	return hintGiveUp
+}
+
+func (p *Problem) retryHint() string {
+	switch {
+	case p.RetryAfter > 0:
+		return "Wait " + spell(p.RetryAfter) + " before calling again."
+	case p.Category == RateLimit:
+		return hintSlowDown
+	case p.Category == Timeout:
+		return hintTimeout
+	}
+	return hintTransient
+}
+
+func (p *Problem) ownerHint() string {
+	switch p.Category {
+	case Auth:
+		return hintAuth
+	case Permission:
+		return hintPermission
+	case Quota:
+		return hintQuota
+	default:
+		return hintOwner
+	}
+}
+
+// cautiousHint is the hint of a filled problem whose call may have run. What
+// the author wrote is kept as the step after the check, less any plain advice
+// to repeat the call.
+func (p *Problem) cautiousHint() string {
+	if strings.HasPrefix(p.Hint, hintCheck) {
+		return p.Hint
+	}
+	var kept strings.Builder
+	if !isDefaultHint(p.Hint) {
+		for _, s := range sentence.FindAllString(p.Hint, -1) {
+			if !repeatAdvice.MatchString(s) {
+				kept.WriteString(s)
+			}
+		}
+	}
+	switch rest := strings.TrimSpace(kept.String()); {
+	case rest != "":
+		return hintCheck + hintIfNot + rest
+	case p.OwnerActionRequired:
+		return hintCheck + hintTellOwner
+	case p.Retryable && p.RetryAfter > 0:
+		return hintCheck + hintIfNot + "wait " + spell(p.RetryAfter) + " first."
+	}
+	return hintCheck + hintElseAsk
+}
+
+// spell writes a wait in words, rounded up.
+func spell(d time.Duration) string {
+	unit, name := time.Second, "second"
+	switch {
+	case d > 3*time.Hour:
+		unit, name = time.Hour, "hour"
+	case d > 5*time.Minute:
+		unit, name = time.Minute, "minute"
+	}
+	n := roundUp(d, unit)
+	if n != 1 {
+		name += "s"
+	}
+	return fmt.Sprintf("%d %s", n, name)
+}
+
+// roundUp counts the units in a d that is not negative.
+func roundUp(d, unit time.Duration) int64 {
+	return int64(d/unit) + int64(min(d%unit, 1))
+}
