@@ -1,0 +1,96 @@
+package native
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// maxRequest is the largest body that is edited. It is above the providers' own limits.
+const maxRequest = 64 << 20
+
+// A provider is what differs between the hooks.
+type provider struct {
+	path string // the end of its chat endpoint
+	// mark, if set, edits every request, and reports whether it changed anything.
+	mark func(ctx context.Context, body *object) bool
+	// constrain adds the schema, and reports whether it could.
+	constrain func(body *object, schema []byte) bool
+	// observe adds to seen what a whole response, or one event of a stream, says.
+	observe func(event []byte, seen *wire.Dropped)
+	// lines is whether every response is JSON Lines, streamed or not.
+	lines bool
+}
+
+type hook struct {
+	provider
+	base http.RoundTripper
+}
+
+func (h *hook) next() http.RoundTripper {
+	if h.base == nil {
+		return http.DefaultTransport
+	}
+	return h.base
+}
+
+// CloseIdleConnections keeps the method of that name on http.Client working.
+func (h *hook) CloseIdleConnections() {
+	(&http.Client{Transport: h.next()}).CloseIdleConnections()
+}
+
+func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
+	call := wire.CallFrom(req.Context())
+	ours := req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, h.path)
+	if !ours || req.Body == nil || req.Body == http.NoBody || call == nil && h.mark == nil {
+		return h.next().RoundTrip(req)
+	}
+	call.Note(wire.Dropped{}) // forget an earlier request of the same call
+
+	plain, whole, rest := peek(req.Body, maxRequest)
+	var body object
+	if !whole || body.UnmarshalJSON(plain) != nil {
+		unchanged := req.Clone(req.Context())
+		unchanged.Body = rest
+		return h.next().RoundTrip(unchanged)
+	}
+	rest.Close()
+	if h.mark != nil && h.mark(req.Context(), &body) {
+		plain = body.encode()
+	}
+	var constrained []byte
+	if call != nil && len(call.Schema) > 0 && !continuesReply(body) && h.constrain(&body, call.Schema) {
+		constrained = body.encode()
+	}
+
+	resp, err := h.send(req, constrained, plain)
+	if err == nil && call != nil && resp.StatusCode == http.StatusOK && resp.Body != nil {
+		h.watch(resp, call, h.lines || field[bool](body, "stream"))
+	}
+	return resp, err
+}
+
+// send tries the constrained body, if there is one, and the plain one if the server refuses that.
+func (h *hook) send(req *http.Request, constrained, plain []byte) (*http.Response, error) {
+	if constrained != nil {
+		resp, err := h.next().RoundTrip(withBody(req, constrained))
+		if err != nil || !h.refusedSchema(resp) {
+			return resp, err
+		}
+		resp.Body.Close()
+	}
+	return h.next().RoundTrip(withBody(req, plain))
+}
+
+func withBody(req *http.Request, body []byte) *http.Request {
+	out := req.Clone(req.Context())
+	out.Header.Del("Content-Length")
+	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
+	out.Body = io.NopCloser(bytes.NewReader(body))
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	return out
+}

@@ -1,0 +1,107 @@
+package subset
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// llama.cpp's own rule for a time allows three digits of a second or none. It
+// prefers a pattern to a format, so these restore the rest of RFC 3339.
+const (
+	timePattern = `([01][0-9]|2[0-3]):[0-5][0-9]:([0-5][0-9]|60)([.][0-9]+)?([Zz]|[+-][0-9]{2}:[0-9]{2})`
+	datePattern = `[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])`
+)
+
+// stated returns the first value that the schemas behind s give the keyword.
+// All of them hold, so any one is safe to send.
+func (s *shape) stated(keyword, kind string) *node {
+	for _, part := range s.parts {
+		if value := part.get(keyword); value.is(kind) {
+			return value
+		}
+	}
+	return nil
+}
+
+// stringForm writes the format and pattern. It leaves out lengths: a decoder
+// meets maxLength by ending the text mid-word, and that would pass as valid.
+func (w *writer) stringForm(s *shape) {
+	format, pattern := s.stated("format", "string").str(), plainPattern(s.stated("pattern", "string").str())
+	if slices.Contains(w.formats, format) {
+		w.member("format", quote(format))
+	}
+	if w.grammar && pattern == "" {
+		switch format {
+		case "time":
+			pattern = "^" + timePattern + "$"
+		case "date-time":
+			pattern = "^" + datePattern + "[Tt]" + timePattern + "$"
+		}
+	}
+	if pattern != "" {
+		w.member("pattern", quote(pattern))
+	}
+}
+
+func (w *writer) arrayBounds(s *shape) {
+	count := func(keyword string) int {
+		n := s.stated(keyword, "number")
+		if n == nil {
+			return 0
+		}
+		value, _ := strconv.Atoi(n.text) // 0, which is not sent, if it is no integer
+		return value
+	}
+	least, most := count("minItems"), count("maxItems")
+	if least > 0 && (!w.bounds || least > maxRepeat) {
+		least = 1
+	}
+	if least > 0 {
+		w.member("minItems", strconv.Itoa(least))
+	}
+	if w.bounds && most >= max(least, 1) && most <= maxRepeat {
+		w.member("maxItems", strconv.Itoa(most))
+	}
+}
+
+// numberBounds leaves out multipleOf, which decoders test in floating point.
+func (w *writer) numberBounds(s *shape) {
+	if !w.bounds {
+		return
+	}
+	for _, keyword := range []string{"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"} {
+		bound := s.stated(keyword, "number")
+		if bound == nil {
+			continue
+		}
+		value, _ := strconv.ParseFloat(bound.text, 64) // ±Inf if out of range
+		if strings.HasSuffix(keyword, "aximum") {
+			value = -value
+		}
+		// Every valid answer would be longer than llama.cpp lets an integer grow.
+		w.failed = w.failed || w.grammar && s.kind == "integer" && value >= 1e16
+
+		// llama.cpp reads an integer's bounds as int64, whose extremes mean "none".
+		whole, err := strconv.ParseInt(bound.text, 10, 64)
+		if err == nil && whole > math.MinInt64+1 && whole < math.MaxInt64 || s.kind == "number" && err != nil && survivesParsing(bound.text) {
+			w.member(keyword, bound.text)
+		}
+	}
+}
+
+// survivesParsing reports whether an int64 or a float64 holds the number exactly as written.
+func survivesParsing(literal string) bool {
+	if _, err := strconv.ParseInt(literal, 10, 64); err == nil {
+		return true
+	}
+	value, err := strconv.ParseFloat(literal, 64)
+	return err == nil && digits(literal) == digits(strconv.FormatFloat(value, 'e', -1, 64))
+}
+
+// digits returns the significant digits of a number.
+func digits(literal string) string {
+	mantissa, _, _ := strings.Cut(strings.ToLower(literal), "e")
+	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
+}

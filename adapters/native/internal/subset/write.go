@@ -1,0 +1,244 @@
+package subset
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strconv"
+)
+
+// anyValue spells out the schema that admits everything, because llama.cpp
+// reads {} as "any object" and refuses true.
+const anyValue = `"any":{"anyOf":[{"type":"string"},{"type":"number"},{"type":"boolean"},{"type":"null"},` +
+	`{"type":"array","items":{"$ref":"#/$defs/any"}},{"type":"object","additionalProperties":true}]}`
+
+// A tally holds what the providers' limits are stated in.
+type tally struct {
+	properties, optional int
+	open, unmentioned    int // objects, by their extra keys; a value of any type is open
+	unions               int
+	enumValues           int
+	text                 int // bytes of names and enum values
+	longEnumBytes        int // of the largest enum that has many values
+	numbers              int // places where an unlisted number may stand
+}
+
+// A writer writes shapes as one schema. What is used twice goes under $defs.
+type writer struct {
+	dialect
+	root      *shape
+	uses      map[*shape]int
+	names     map[*shape]string
+	defs      []*shape
+	usesAny   bool
+	recursive bool
+	tally     tally
+	out       bytes.Buffer
+	failed    bool
+}
+
+func newWriter(root *shape, d dialect) *writer {
+	w := &writer{dialect: d, root: root, uses: map[*shape]int{}, names: map[*shape]string{}}
+	w.count(root, map[*shape]bool{})
+	return w
+}
+
+// simplest unwraps a union of one branch.
+func simplest(s *shape) *shape {
+	if s.kind == kindUnion && len(s.branches) == 1 {
+		return s.branches[0]
+	}
+	return s
+}
+
+func (s *shape) children() []*shape {
+	children := slices.Clone(s.branches)
+	for _, p := range s.properties {
+		children = append(children, simplest(p.shape))
+	}
+	for _, child := range []*shape{s.items, s.values} {
+		if child != nil {
+			children = append(children, simplest(child))
+		}
+	}
+	return children
+}
+
+func (w *writer) count(s *shape, above map[*shape]bool) {
+	w.recursive = w.recursive || above[s]
+	if w.uses[s]++; w.uses[s] > 1 {
+		return
+	}
+	above[s] = true
+	for _, child := range s.children() {
+		w.count(child, above)
+	}
+	delete(above, s)
+}
+
+// document writes the root in place even if it is also a definition: OpenAI
+// needs a type there, and llama.cpp cannot follow a $ref to "#".
+func (w *writer) document() {
+	w.members(w.root, w.root.description)
+	if len(w.defs) > 0 || w.usesAny {
+		w.member("$defs", "{")
+		for i := 0; i < len(w.defs); i++ { // writing one may add more
+			s := w.defs[i]
+			w.member(w.names[s], "")
+			w.tally.text += len(w.names[s])
+			w.members(s, s.description)
+			w.out.WriteByte('}')
+		}
+		if w.usesAny {
+			w.separate()
+			w.out.WriteString(anyValue)
+		}
+		w.out.WriteByte('}')
+	}
+	w.out.WriteByte('}')
+	w.failed = w.failed || w.out.Len() > maxBytes
+}
+
+// schema writes s, or a reference to it.
+func (w *writer) schema(s *shape) {
+	description := s.description
+	if s = simplest(s); description == "" {
+		description = s.description
+	}
+	switch {
+	case w.out.Len() > maxBytes:
+	case s.kind == kindAny:
+		w.usesAny = true
+		w.tally.open++
+		w.tally.numbers++
+		w.out.WriteString(`{"$ref":"#/$defs/any"}`)
+	case w.uses[s] > 1 && (len(s.enum) > 1 || len(s.branches) > 0 || s.kind == "object" || s.kind == "array"):
+		if w.names[s] == "" {
+			w.defs = append(w.defs, s)
+			w.names[s] = "d" + strconv.Itoa(len(w.defs))
+		}
+		w.out.WriteString(`{"$ref":"#/$defs/` + w.names[s] + `"}`)
+	default:
+		w.members(s, description)
+		w.out.WriteByte('}')
+	}
+}
+
+// members writes s without its closing brace.
+func (w *writer) members(s *shape, description string) {
+	w.out.WriteByte('{')
+	switch {
+	case s.isNever():
+		w.member("type", `"null"`) // no provider takes false, and any schema is looser
+	case s.kind == kindUnion:
+		w.tally.unions++
+		w.member("anyOf", "[")
+		for _, branch := range s.branches {
+			w.separate()
+			w.schema(branch)
+		}
+		w.out.WriteByte(']')
+	default:
+		w.member("type", quote(s.kind))
+	}
+	if description != "" {
+		w.member("description", quote(description))
+	}
+	switch {
+	case len(s.enum) > 0:
+		w.enum(s.enum)
+	case s.kind == "object":
+		w.object(s)
+	case s.kind == "array":
+		w.member("items", "")
+		w.schema(s.items)
+		w.arrayBounds(s)
+	case s.kind == "string":
+		w.stringForm(s)
+	case s.kind == "number" || s.kind == "integer":
+		w.tally.numbers++
+		w.numberBounds(s)
+	}
+}
+
+func (w *writer) object(s *shape) {
+	if len(s.properties) > 0 || s.extra != open {
+		w.properties(s.properties)
+	}
+	switch {
+	case s.extra == open:
+		w.tally.open++
+		if simplest(s.values).kind == kindAny {
+			w.tally.numbers++
+			w.member("additionalProperties", "true")
+			return
+		}
+		w.member("additionalProperties", "")
+		w.schema(s.values)
+	case s.extra == closed || w.closes:
+		w.member("additionalProperties", "false")
+	default:
+		w.tally.unmentioned++
+	}
+}
+
+func (w *writer) properties(properties []property) {
+	w.member("properties", "{")
+	for _, p := range properties {
+		w.tally.properties++
+		w.tally.text += len(p.name)
+		w.member(p.name, "")
+		w.schema(p.shape)
+	}
+	w.out.WriteByte('}')
+	w.member("required", "[")
+	for _, p := range properties {
+		if !p.required {
+			w.tally.optional++
+			continue
+		}
+		w.separate()
+		w.out.WriteString(quote(p.name))
+	}
+	w.out.WriteByte(']')
+}
+
+func (w *writer) enum(values []*node) {
+	size := 0
+	w.member("enum", "[")
+	for _, v := range values {
+		w.separate()
+		size += len(v.text)
+		if v.is("string") {
+			w.out.WriteString(quote(v.text))
+			continue
+		}
+		// A server that rounded the number would force a wrong answer.
+		w.failed = w.failed || v.is("number") && !survivesParsing(v.text)
+		w.out.WriteString(v.text)
+	}
+	w.out.WriteByte(']')
+	w.tally.enumValues += len(values)
+	w.tally.text += size
+	if len(values) > openAILongEnum {
+		w.tally.longEnumBytes = max(w.tally.longEnumBytes, size)
+	}
+}
+
+// member writes a key, and its value or the start of it.
+func (w *writer) member(key, value string) {
+	w.separate()
+	w.out.WriteString(quote(key) + ":" + value)
+}
+
+// separate writes a comma unless an object or array has just begun.
+func (w *writer) separate() {
+	if last := w.out.Bytes()[w.out.Len()-1]; last != '{' && last != '[' {
+		w.out.WriteByte(',')
+	}
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return string(quoted)
+}

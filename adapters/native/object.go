@@ -1,0 +1,99 @@
+package native
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+)
+
+// An object is a JSON object whose members keep their order and their bytes.
+type object []member
+
+type member struct {
+	key   string
+	value json.RawMessage
+}
+
+// UnmarshalJSON refuses a repeated key, since servers differ on which one counts.
+func (o *object) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
+		return errors.New("not a JSON object")
+	}
+	seen := map[string]bool{}
+	for decoder.More() {
+		token, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		var m member
+		if m.key, _ = token.(string); seen[m.key] {
+			return errors.New("repeated key")
+		}
+		seen[m.key] = true
+		if err := decoder.Decode(&m.value); err != nil {
+			return err
+		}
+		*o = append(*o, m)
+	}
+	if _, err := decoder.Token(); err != nil {
+		return err
+	}
+	if len(bytes.Trim(data[decoder.InputOffset():], " \t\r\n")) > 0 {
+		return errors.New("text follows the object")
+	}
+	return nil
+}
+
+func (o object) encode() []byte {
+	out := []byte{'{'}
+	for i, m := range o {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		key, _ := json.Marshal(m.key) // a string always encodes
+		out = append(append(append(out, key...), ':'), m.value...)
+	}
+	return append(out, '}')
+}
+
+func encodeArray(values []json.RawMessage) []byte {
+	out := []byte{'['}
+	for i, value := range values {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, value...)
+	}
+	return append(out, ']')
+}
+
+func (o object) find(key string) int {
+	return slices.IndexFunc(o, func(m member) bool { return m.key == key })
+}
+
+// get returns nil for a member that is absent or null.
+func (o object) get(key string) json.RawMessage {
+	if i := o.find(key); i >= 0 && string(o[i].value) != "null" {
+		return o[i].value
+	}
+	return nil
+}
+
+func (o *object) set(key string, value json.RawMessage) {
+	if i := o.find(key); i >= 0 {
+		(*o)[i].value = value
+		return
+	}
+	*o = append(*o, member{key, value})
+}
+
+// field returns a member as a T, or the zero T if it is absent or of another type.
+func field[T any](o object, key string) T {
+	var value, zero T
+	if json.Unmarshal(o.get(key), &value) != nil {
+		return zero
+	}
+	return value
+}

@@ -1,0 +1,66 @@
+package native
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// maxErrorBody is how much of an error is searched for its cause.
+const maxErrorBody = 64 << 10
+
+// refusedSchema reports whether the request may succeed without its schema. It
+// leaves the body of resp readable from the start.
+func (h *hook) refusedSchema(resp *http.Response) bool {
+	if resp.Body == nil {
+		return false
+	}
+	var text []byte
+	switch resp.StatusCode {
+	case http.StatusBadRequest, http.StatusUnprocessableEntity:
+		// Gateways often hide the cause. The schema is then the one thing that
+		// the hook changed, and a rejected request has had no effect.
+		text, _, resp.Body = peek(resp.Body, maxErrorBody)
+		return blamesSchema(string(text)) || !blamesOther(string(text))
+	case http.StatusInternalServerError, http.StatusNotImplemented:
+		// Ollama and llama.cpp report a bad schema as their own fault.
+		text, _, resp.Body = peek(resp.Body, maxErrorBody)
+		return blamesSchema(string(text))
+	case http.StatusOK:
+		if !h.lines {
+			return false
+		}
+		// A stream that has sent its status can only fail in a line.
+		text, resp.Body = peekLine(resp.Body, maxErrorBody)
+		var first struct{ Error string }
+		return json.Unmarshal(text, &first) == nil && blamesSchema(first.Error)
+	default:
+		return false
+	}
+}
+
+func blamesSchema(text string) bool {
+	return mentions(text,
+		"response_format", "output_config", "output_format", "output format", "structured output",
+		"json_schema", "json schema", "schema is too", "grammar", "initialize samplers",
+		"invalid format", "for format", "chatrequest.format",
+	) && !mentions(text, "input_schema", "schema for function")
+}
+
+func blamesOther(text string) bool {
+	return mentions(text,
+		"context length", "context_length", "context size", "context window", "prompt is too long",
+		"max_tokens", "max_completion_tokens", "temperature", "top_p",
+		"messages.", "messages[", "messages:", "'messages'", "tools.", "tools[", "tool_use", "tool_call",
+		"input_schema", "schema for function",
+		"api key", "api_key", "credit", "billing", "quota", "usage limit", "spend limit", "rate limit",
+		"content_filter", "content_policy", "invalid_prompt",
+		"model_not_found", "model not found", "invalid model", "unknown model", "model is required",
+	)
+}
+
+func mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
