@@ -36,4 +36,5 @@ fi
 
 # Eight slots of 2,048 tokens: a batch of replies costs little more than one.
 exec llama-server --model "$model" --alias $name --host 127.0.0.1 --port 8089 \
-	--jinja --parallel 8 --ctx-size 16384 --cache-ram 3072 "$@"
+	--jinja --chat-template-file "$(dirname "$0")/chat.jinja" \
+	--parallel 8 --ctx-size 16384 --cache-ram 3072 "$@"
