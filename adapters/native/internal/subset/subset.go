@@ -14,7 +14,7 @@ import "encoding/json"
 const (
 	maxBytes = 4 << 20 // of a document, and of its rewrite
 	maxDepth = 512
-	maxWork  = 1_000_000
+	maxWork  = 500_000
 )
 
 // The limits of OpenAI's strict mode, from its Structured Outputs guide.
