@@ -1,0 +1,95 @@
+package redact
+
+import "strings"
+
+// label is what a name says about the value that follows it.
+type label int
+
+const (
+	noLabel       label = iota
+	maybeLabel          // a secret in a query string, or if it looks like one
+	tokenLabel          // a secret, but the word has other uses: "unexpected token"
+	keyLabel            // a secret that a machine made
+	passwordLabel       // a secret that may look like any word
+	headerLabel         // a scheme, then a secret
+	cookieLabel         // a list of secrets
+)
+
+const maxName = 128
+
+// endings label a name by its last letters, with separators and case ignored.
+// The first that matches counts.
+var endings = []struct {
+	label label
+	words []string
+}{
+	{noLabel, strings.Fields(`pagetoken nexttoken continuationtoken paginationtoken cursortoken synctoken
+		idempotencytoken maxtoken idempotencykey publickey primarykey foreignkey partitionkey sortkey
+		cachekey objectkey routingkey allowcredentials oldpwd`)},
+	{passwordLabel, strings.Fields(`password passwd passphrase passcode pwd passwordhash passwordconfirmation
+		passwordconfirm dbpass`)},
+	{headerLabel, []string{"authorization"}},
+	{cookieLabel, []string{"cookie", "cookies"}},
+	{keyLabel, strings.Fields(`secret apikey accesskey accesskeyid secretkey privatekey accountkey signingkey
+		encryptionkey licensekey licencekey subscriptionkey clientkey appkey applicationkey authkey masterkey
+		sharedkey servicekey sessionkey adminkey consumerkey functionskey secretkeybase keydata secretstring
+		accesstoken refreshtoken authtoken apitoken idtoken sessiontoken securitytoken privatetoken bearertoken
+		sharedaccesssignature clientassertion codeverifier`)},
+	{tokenLabel, strings.Fields(`token credential credentials jwt sessionid sessid`)},
+	{maybeLabel, strings.Fields(`key signature`)},
+}
+
+// lastWords label a name by its last word, where the letters alone would
+// mislead, as in "bypass".
+var lastWords = map[string]label{
+	"pass": tokenLabel, "pw": passwordLabel, "psk": keyLabel, "auth": tokenLabel, "otp": tokenLabel,
+	"cvv": tokenLabel, "cvc": tokenLabel, "pat": maybeLabel, "sig": maybeLabel, "hmac": maybeLabel,
+	"sid": maybeLabel, "session": maybeLabel, "appid": maybeLabel,
+}
+
+// Field reports whether a JSON member or header of this name holds a credential.
+func Field(name string) bool { return labelOf(name) > maybeLabel }
+
+// Parameter reports whether a query parameter of this name holds a credential.
+func Parameter(name string) bool { return labelOf(name) != noLabel }
+
+func labelOf(name string) label {
+	name = name[max(len(name)-maxName, 0):]
+	name = name[:skipBack(name, len(name), func(c byte) bool { return !isLetter(c) })] // password2
+	var buffer [maxName]byte
+	letters, lastWord := buffer[:0], 0
+	for i := range len(name) {
+		if !isLetter(name[i]) {
+			continue
+		}
+		if before := at(name, i-1); !isLetter(before) || isLower(before) && isUpper(name[i]) {
+			lastWord = len(letters)
+		}
+		letters = append(letters, name[i]|0x20)
+	}
+	for _, ending := range endings {
+		for _, word := range ending.words {
+			if n := len(letters) - len(word); n >= 0 && letters[n] == word[0] && string(letters[n:]) == word {
+				return ending.label
+			}
+		}
+	}
+	return lastWords[string(letters[lastWord:])]
+}
+
+// schemes stand before the credential in an Authorization header.
+var schemes = set(`bearer basic token digest negotiate ntlm oauth apikey api-key key bot ssws dpop sharedkey
+	sharedaccesssignature hmac aws aws4-hmac-sha256 splunk jwt`)
+
+// fillers may stand between a label and its value: "API key provided: …".
+var fillers = set(`is was provided given supplied received sent used value header of as`)
+
+// prose holds the words that begin a remark about a secret, as in "password:
+// must be longer" or "read secret: context canceled".
+var prose = set(`a access already an and are at authentication bad blank can can't cannot connection contains
+	context could denied dial did does doesn't empty ensure enter eof error exceeds expected expired failed false
+	field file for forbidden format get has if illegal in incorrect input insufficient invalid is it key length
+	malformed mandatory max maximum may min minimum mismatch missing must needs nil no none not null of ok only open
+	or password permission please post provide read rejected request required requires revoked rpc secret set should
+	signature string that the this timeout to token too true unable unauthorized undefined unexpected unknown
+	unset header unsupported use user valid value was weak wrong yes you your`)

@@ -1,0 +1,103 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// hostAndPort is how an authority without credentials starts, if it has a colon.
+	hostAndPort = regexp.MustCompile(`^(?:\[[^\]]*\]|[\w.-]*:\d{1,5}(?:[/?#,;]|$))`)
+	// dsnHost is what follows the @ of a connection string that has no scheme.
+	dsnHost = regexp.MustCompile(`^(?:tcp[46]?\(|unix\(|cloudsql\(|\(|/|[\w.-]+(?::\d+\b|/\w))`)
+	// parseEcho is where net/url repeats a piece of a password that it could not parse.
+	parseEcho = regexp.MustCompile(`invalid (?:port|URL escape) "([^"]+)"`)
+)
+
+// urlCredentials finds user names and passwords in URLs. The name goes too,
+// since it is often the token.
+func urlCredentials(s string) []span {
+	var spans []span
+	for i := 0; ; {
+		n := strings.Index(s[i:], "://")
+		if n < 0 {
+			break
+		}
+		quote := at(s, skipBack(s, i+n, func(c byte) bool { return isWord(c) || c == '+' })-1)
+		i += n + len("://")
+		rest := s[i:urlEnd(s, i, quote == '"')]
+		if end := userinfoEnd(rest); end > 0 && rest[:end] != "git" {
+			spans = append(spans, span{i, i + end})
+		} else if path := secretPath.FindStringSubmatchIndex(rest); path != nil {
+			spans = append(spans, span{i + path[2], i + path[3]})
+		}
+	}
+	if len(spans) > 0 && strings.Contains(s, "invalid ") {
+		for _, echo := range parseEcho.FindAllStringSubmatchIndex(s, -1) {
+			spans = append(spans, span{echo[2], echo[3]})
+		}
+	}
+	return spans
+}
+
+// urlEnd stops at the next URL. Inside quotes, a URL may hold spaces.
+func urlEnd(s string, i int, inQuotes bool) int {
+	for ; i < len(s); i++ {
+		switch c := s[i]; {
+		case c == '\\':
+			i++
+		case c == '"', c == '\n', isSpace(c) && !inQuotes, c == ':' && strings.HasPrefix(s[i:], "://"):
+			return i
+		}
+	}
+	return len(s)
+}
+
+// userinfoEnd finds the @ before the host, in a URL whose password may hold
+// an unescaped @, / or #. It is negative if there is none.
+func userinfoEnd(rest string) int {
+	if !strings.Contains(rest, "@") {
+		return -1
+	}
+	authority := rest[:skip(rest, 0, func(c byte) bool { return !oneOf(c, "/?# ") })]
+	end := strings.LastIndexByte(authority, '@')
+	user, _, hasPassword := strings.Cut(authority, ":")
+	if !hasPassword || strings.Contains(user, "@") && end < len(user) || end < 0 && hostAndPort.MatchString(authority) {
+		return end
+	}
+	if end >= 0 && strings.ContainsAny(authority[end:], ".:") {
+		return end // a plain host follows, so a later @ belongs to the path
+	}
+	last := strings.LastIndexByte(rest, '@')
+	if end >= 0 && strings.ContainsAny(rest[end:last], "= ") {
+		return end
+	}
+	return last
+}
+
+// dsnPasswords finds the password in user:password@tcp(host)/db and in
+// Oracle's user/password@host.
+func dsnPasswords(s string) []span {
+	var spans []span
+	inToken := func(c byte) bool { return !isSpace(c) && c != '"' }
+	for i := 0; ; {
+		n := strings.IndexByte(s[i:], '@')
+		if n < 0 {
+			return spans
+		}
+		start := skipBack(s, i+n, inToken)
+		i = skip(s, i+n, inToken)
+		token := s[start:i]
+		host := strings.LastIndexByte(token, '@')
+		if strings.Contains(token[:host], "://") || strings.HasPrefix(token[host:], "@sha256:") || !dsnHost.MatchString(token[host+1:]) {
+			continue
+		}
+		separator := strings.IndexByte(token[:host], ':')
+		if strings.Contains(token[:host], "jdbc:oracle:") {
+			separator = strings.IndexByte(token[:host], '/')
+		}
+		if separator > 0 {
+			spans = append(spans, span{start + separator + 1, start + host})
+		}
+	}
+}

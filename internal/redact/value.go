@@ -1,0 +1,94 @@
+package redact
+
+import "strings"
+
+func (found span) of(s string) string { return s[found.start:found.end] }
+
+func probe(s string, i int) string { return s[min(i, len(s)):min(i+maxProbe, len(s))] }
+
+// wordAt is the start of the unquoted value at i.
+func wordAt(s string, i int) string { return bareValue(probe(s, i), 0, false).of(probe(s, i)) }
+
+// quoted is the inside of the quotes that open at i, or the rest of the line
+// if they never close.
+func quoted(s string, i int) span {
+	end := i + 1
+	for end < len(s) && s[end] != '\n' {
+		switch {
+		case s[end] == '\\', s[end] == s[i] && at(s, end+1) == s[i] && end > i+1: // an escaped or doubled quote
+			end++
+		case s[end] == s[i]:
+			return span{i + 1, end}
+		}
+		end++
+	}
+	return span{i + 1, min(end, len(s))}
+}
+
+// bareValue is the unquoted value at i. A password may hold any punctuation,
+// so only what plainly starts something else ends it.
+func bareValue(s string, i int, query bool) span {
+	if strings.HasPrefix(s[i:], Mask) {
+		return span{i, i + len(Mask)}
+	}
+	end := i
+	for end < len(s) && !endsValue(s, end, query) {
+		end++
+	}
+	for end > i && oneOf(s[end-1], `.,:;)]}>\`) {
+		end--
+	}
+	return span{i, end}
+}
+
+func endsValue(s string, i int, query bool) bool {
+	switch c := s[i]; c {
+	case '"', '\'', '`':
+		return !isAlnum(at(s, i+1)) || c == '"' && query
+	case '<':
+		return at(s, i+1) == '/' || strings.HasPrefix(s[i:], "<br")
+	case '&', ';', ',':
+		next := at(s, skip(s, i+1, isWord))
+		return c == '&' && query || next == '=' || c == ';' && next == ' ' || c == ',' && (next == ':' || next == '"')
+	default:
+		return isSpace(c)
+	}
+}
+
+// elementText is the text of an XML element, if the element is closed.
+func elementText(s string, i int) span {
+	if strings.HasPrefix(s[i:], "<![CDATA[") {
+		i += len("<![CDATA[")
+		return span{i, skip(s, i, func(c byte) bool { return c != ']' })}
+	}
+	end := skip(s, i, func(c byte) bool { return c != '<' })
+	if at(s, end+1) != '/' {
+		return span{}
+	}
+	return span{i, end}
+}
+
+// isRemark tells a word about a secret from the secret. next follows the word.
+func isRemark(word string, next byte) bool {
+	return !some(word, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) || word[0] == '{' || word == "<nil" ||
+		prose[strings.ToLower(word)] || next == ':' && all(word, isLetter)
+}
+
+// looksSecret is true of what is no word, number, date, path or URL.
+func looksSecret(word string) bool {
+	if len(word) < 8 || some(word, isSpace) || word[0] == '/' || strings.Contains(word, "://") || datelike.MatchString(word) {
+		return false
+	}
+	if some(word, isDigit) {
+		return some(word, isLetter) || len(word) >= 12
+	}
+	mixed := some(word[1:], isUpper) && some(word, isLower)
+	return len(word) >= 24 || len(word) >= 16 && (mixed || all(word, isLetter) || strings.Count(word, "-") >= 2)
+}
+
+// looksRandom is stricter: it is also false of file names and most identifiers.
+func looksRandom(word string) bool {
+	return len(word) >= 20 && some(word, isDigit) && some(word, isLetter) &&
+		all(word, func(c byte) bool { return isWord(c) || isBase64(c) }) &&
+		(some(word, isUpper) || !strings.ContainsAny(word, "-_/"))
+}
