@@ -74,6 +74,9 @@ type Failure struct {
 // Error says where the failure is and what was expected. It leaves out
 // Received, because errors get logged.
 func (f *Failure) Error() string {
+	if f == nil {
+		return "no failure"
+	}
 	parts := []string{strings.TrimSpace(f.Path + " (" + f.Criterion + ")")}
 	if f.Expected != "" {
 		parts = append(parts, "expected "+f.Expected)

@@ -20,3 +20,8 @@ func Succeeded(ctx context.Context, callID, text string) bool {
 	r, ok := ctx.Value(resultsKey{}).(Results)
 	return ok && r.Succeeded(callID, text)
 }
+
+// InRun reports whether ctx belongs to a run.
+func InRun(ctx context.Context) bool {
+	return ctx.Value(resultsKey{}) != nil
+}

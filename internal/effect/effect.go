@@ -1,0 +1,46 @@
+// Package effect tracks whether an attempt ran a tool that must not run again.
+package effect
+
+import (
+	"context"
+	"sync/atomic"
+)
+
+// A Tracker counts the side effects begun under one attempt's context.
+type Tracker struct {
+	parent *Tracker
+	begun  atomic.Int64
+}
+
+type trackerKey struct{}
+
+// Track starts counting. Effects also count for every enclosing attempt.
+func Track(ctx context.Context) (context.Context, *Tracker) {
+	parent, _ := ctx.Value(trackerKey{}).(*Tracker)
+	t := &Tracker{parent: parent}
+	return context.WithValue(ctx, trackerKey{}, t), t
+}
+
+// Happened reports whether a side effect may have taken place.
+func (t *Tracker) Happened() bool { return t.begun.Load() > 0 }
+
+// Begin counts a side effect before it starts, so that one that hangs or panics
+// still counts. Call retract only on proof that nothing ran.
+func Begin(ctx context.Context) (retract func()) {
+	innermost, _ := ctx.Value(trackerKey{}).(*Tracker)
+	add := func(n int64) {
+		for t := innermost; t != nil; t = t.parent {
+			t.begun.Add(n)
+		}
+	}
+	add(1)
+	return func() { add(-1) }
+}
+
+// A Tool is a wrapped tool: it calls Begin itself when it is not idempotent.
+type Tool interface {
+	Safety() Safety
+}
+
+// Safety is what a wrapped tool's author has promised.
+type Safety struct{ Idempotent bool }

@@ -1,0 +1,62 @@
+// Package prompt builds the text that the model, chain and agent decorators add
+// to a request.
+package prompt
+
+import (
+	"strings"
+
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// FirstSchema returns the first schema in v, searching its parts in order, or nil.
+func FirstSchema(v validators.Validator) *schema.Schema {
+	switch v := v.(type) {
+	case *schema.Schema:
+		return v
+	case interface{ Unwrap() validators.Validator }:
+		return FirstSchema(v.Unwrap())
+	case interface{ Unwrap() []validators.Validator }:
+		for _, part := range v.Unwrap() {
+			if s := FirstSchema(part); s != nil {
+				return s
+			}
+		}
+	}
+	return nil
+}
+
+// Join puts a blank line between the paragraphs that are not empty.
+func Join(paragraphs ...string) string {
+	var b strings.Builder
+	for _, p := range paragraphs {
+		if p != "" && b.Len() > 0 {
+			b.WriteString("\n\n")
+		}
+		b.WriteString(p)
+	}
+	return b.String()
+}
+
+// Fold writes a rejected output and its feedback as text for the user's turn.
+func Fold(output, feedback string) string {
+	if strings.TrimSpace(output) == "" {
+		return feedback
+	}
+	return Join("Your previous output was:\n"+Fence(output), feedback)
+}
+
+// Fence quotes untrusted text in a code fence that nothing in it can close.
+func Fence(text string) string {
+	longest, run := 2, 0
+	for i := range len(text) {
+		if text[i] != '`' {
+			run = 0
+			continue
+		}
+		run++
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + text + "\n" + fence
+}

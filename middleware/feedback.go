@@ -1,0 +1,176 @@
+package middleware
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/validators"
+)
+
+const (
+	feedbackOpening = "Your previous output failed the following criteria:"
+	feedbackClosing = "Send the whole output again with these points fixed."
+	// leastPointBytes keeps a point useful when many compete for room.
+	leastPointBytes = 240
+	// footerBytes is the room kept for the count of points left out.
+	footerBytes = 40
+)
+
+func newFeedback(rejected Attempt, limit int) *Feedback {
+	failures := rejecting(rejected.clone().Verdict)
+	return &Feedback{Output: rejected.Raw, Failures: failures, Message: feedbackMessage(failures, limit)}
+}
+
+// feedbackMessage stays under limit bytes. The same failures give the same bytes.
+func feedbackMessage(failures []validators.Failure, limit int) string {
+	const numberBytes = len("\n999. ")
+	points := fold(failures)
+	room := limit - len(feedbackOpening) - len(feedbackClosing) - footerBytes - 2
+
+	var b strings.Builder
+	b.WriteString(feedbackOpening)
+	for i, p := range points {
+		share := max(room/(len(points)-i)-numberBytes, leastPointBytes)
+		line := fmt.Sprintf("\n%d. %s", i+1, p.text(share))
+		if len(line) > room {
+			fmt.Fprintf(&b, "\n(%s left out.)", count(len(points)-i, "more point"))
+			break
+		}
+		b.WriteString(line)
+		room -= len(line)
+	}
+	return b.String() + "\n" + feedbackClosing
+}
+
+// A point is a failure, with the others of its kind.
+type point struct {
+	validators.Failure
+	others []validators.Failure
+}
+
+// fold groups the failures that differ only in array indexes and in what came.
+// Two of a kind stay apart, since each then keeps its own value.
+func fold(failures []validators.Failure) []point {
+	const leastToFold = 3
+	type kind struct {
+		path, criterion, expected, allowed string
+		hint                               string
+		advisory                           bool
+	}
+	kindOf := func(f validators.Failure) kind {
+		k := kind{path: pointer.Fold(f.Path), criterion: f.Criterion, expected: f.Expected, advisory: f.Advisory}
+		k.allowed = strings.Join(slices.Sorted(slices.Values(f.Allowed)), "\x00")
+		if f.Expected == "" && len(f.Allowed) == 0 {
+			k.hint = f.Hint // it is all that the failure says
+		}
+		return k
+	}
+	kinds := make([]kind, len(failures))
+	sizes := map[kind]int{}
+	for i, f := range failures {
+		kinds[i] = kindOf(f)
+		sizes[kinds[i]]++
+	}
+	var points []point
+	at := map[kind]int{}
+	for i, f := range failures {
+		if first, seen := at[kinds[i]]; seen && sizes[kinds[i]] >= leastToFold {
+			points[first].others = append(points[first].others, f)
+			continue
+		}
+		at[kinds[i]] = len(points)
+		points = append(points, point{Failure: f})
+	}
+	return points
+}
+
+// text words the point on one line of at most limit bytes. Its parts shrink
+// together, so that a long one cannot push out the rest.
+func (p point) text(limit int) string {
+	const leastPartBytes = 16
+	for part := limit; ; part = part * 4 / 5 {
+		if line := p.line(part); len(line) <= limit || part < leastPartBytes {
+			return quote.Clip(line, limit)
+		}
+	}
+}
+
+func (p point) line(partBytes int) string {
+	const placeBytes, valueBytes = 120, 200
+	plain := func(s string, limit int) string { return quote.Line(quote.Clip(s, min(limit, partBytes))) }
+
+	var clauses []string
+	if expected := p.expectation(partBytes); expected != "" {
+		clauses = append(clauses, "expected "+expected)
+	}
+	if p.Received != "" {
+		// The model has its own output before it. Text of several lines comes
+		// from elsewhere, such as a compiler, and may be all there is to go on.
+		limit := partBytes
+		if p.Path != "" || !strings.Contains(p.Received, "\n") {
+			limit = min(limit, valueBytes)
+		}
+		clauses = append(clauses, "received "+quote.Show(p.Received, limit))
+	}
+	sentences := []string{strings.Join(clauses, "; "), plain(p.Hint, partBytes), p.alsoAt(partBytes)}
+
+	line := strings.TrimSpace(plain(p.Path, placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
+	for _, s := range sentences {
+		if s = strings.TrimSpace(s); s == "" {
+			continue
+		}
+		if line += " " + s; !strings.ContainsAny(s[len(s)-1:], ".?!") {
+			line += "."
+		}
+	}
+	return strings.TrimSuffix(line, ":")
+}
+
+func (p point) expectation(limit int) string {
+	expected := quote.Line(quote.Clip(p.Expected, limit))
+	if len(p.Allowed) == 0 {
+		return expected
+	}
+	values := listed(len(p.Allowed), limit, func(i int) string { return quote.Show(p.Allowed[i], limit) })
+	switch {
+	case expected != "":
+		return expected + " (allowed: " + values + ")"
+	case len(p.Allowed) == 1:
+		return values
+	}
+	return "one of " + values
+}
+
+func (p point) alsoAt(limit int) string {
+	const listBytes, valueBytes = 160, 40
+	if len(p.others) == 0 {
+		return ""
+	}
+	return "Likewise " + listed(len(p.others), min(limit, listBytes), func(i int) string {
+		other := p.others[i]
+		place := quote.Line(quote.Clip(other.Path, listBytes))
+		switch {
+		case other.Received == "" || other.Received == p.Received && place != "":
+			return place
+		case place == "":
+			return quote.Show(other.Received, valueBytes)
+		}
+		return place + " (" + quote.Show(other.Received, valueBytes) + ")"
+	})
+}
+
+// listed joins the first of n items that fit in limit bytes, and counts the rest.
+func listed(n, limit int, item func(i int) string) string {
+	list := item(0)
+	for i := 1; i < n; i++ {
+		next := item(i)
+		if len(list)+len(next) > limit {
+			return fmt.Sprintf("%s and %d more", list, n-i)
+		}
+		list += ", " + next
+	}
+	return list
+}

@@ -1,0 +1,137 @@
+package middleware
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+// An Observer sees what wrappers do. Observe runs on the caller's goroutine, so
+// it must be quick and safe for concurrent use. It gets its own copy of each
+// event, and a panic in it is ignored.
+//
+// Events hold the model's text. NewLogObserver and otelredraft leave it out.
+type Observer interface {
+	Observe(ctx context.Context, e Event)
+}
+
+// A ContextObserver also marks the context of each call and attempt, as a
+// tracer does. Begin runs before Observe for EventStart and EventAttemptStart.
+// The values in its result reach all the work inside that call or attempt, and
+// the event that ends it. Its deadline and cancellation are ignored.
+type ContextObserver interface {
+	Observer
+	Begin(ctx context.Context, e Event) context.Context
+}
+
+// ObserverFunc makes an Observer of a function.
+type ObserverFunc func(ctx context.Context, e Event)
+
+// Observe calls f.
+func (f ObserverFunc) Observe(ctx context.Context, e Event) { f(ctx, e) }
+
+// EventType says what happened. Later releases may add more.
+type EventType string
+
+// A call's events come in this order, with the middle three once per attempt.
+const (
+	EventStart        EventType = "start"
+	EventAttemptStart EventType = "attempt_start"
+	EventAttempt      EventType = "attempt" // an attempt ended, with its verdict and repairs
+	EventWait         EventType = "wait"    // a tool is about to wait before its retry
+	EventStop         EventType = "stop"
+)
+
+// An Event is one step of a call to a wrapper.
+type Event struct {
+	Type EventType
+	Kind Kind
+	// Name is the tool's name, or the one given by WithName.
+	Name string
+	// Attempt is set for EventAttempt. EventAttemptStart has only its Number.
+	Attempt Attempt
+	// Usage, for EventAttempt, is the part of the attempt's usage that no
+	// wrapper inside it has reported. Summing it counts each token once.
+	Usage Usage
+	// Problem is a tool's failure, for EventAttempt and EventStop.
+	Problem *problem.Problem
+	// Wait is set for EventWait.
+	Wait time.Duration
+	// Report is set for EventStop.
+	Report *Report
+	// Err is the error that ended the attempt or the call.
+	Err error
+}
+
+func (e Event) clone() Event {
+	e.Attempt = e.Attempt.clone()
+	if e.Report != nil {
+		e.Report = e.Report.clone()
+	}
+	if e.Problem != nil {
+		p := *e.Problem
+		p.Errors = slices.Clone(p.Errors)
+		e.Problem = &p
+	}
+	return e
+}
+
+type observers []Observer
+
+// gatherObservers lists each observer once, though it be set on wrapper and run.
+func gatherObservers(own []Observer, run *Run) observers {
+	var all observers
+	add := func(more []Observer) {
+		for _, o := range more {
+			if !reflect.ValueOf(o).Comparable() || !slices.Contains(all, o) {
+				all = append(all, o)
+			}
+		}
+	}
+	add(own)
+	for ; run != nil; run = run.parent {
+		add(run.observers)
+	}
+	return all
+}
+
+func (all observers) notify(ctx context.Context, e Event) {
+	for _, o := range all {
+		ignoringPanic(func() { o.Observe(ctx, e.clone()) })
+	}
+}
+
+func (all observers) begin(ctx context.Context, e Event) context.Context {
+	for _, o := range all {
+		if marker, ok := o.(ContextObserver); ok {
+			ignoringPanic(func() {
+				if marked := marker.Begin(ctx, e); marked != nil {
+					ctx = markedContext{Context: ctx, marks: context.WithoutCancel(marked)}
+				}
+			})
+		}
+	}
+	all.notify(ctx, e)
+	return ctx
+}
+
+// markedContext takes values from an observer, and all else from the caller.
+type markedContext struct {
+	context.Context
+	marks context.Context
+}
+
+func (c markedContext) Value(key any) any {
+	if v := c.marks.Value(key); v != nil {
+		return v
+	}
+	return c.Context.Value(key)
+}
+
+func ignoringPanic(f func()) {
+	defer func() { _ = recover() }()
+	f()
+}

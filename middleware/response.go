@@ -1,0 +1,151 @@
+package middleware
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/validators"
+)
+
+var errNoChoices = errors.New("redraft: the model's response has no choices")
+
+// bedrockStop matches the error in which Bedrock's client reports a stop reason.
+var bedrockStop = regexp.MustCompile(`^completed due to (\w+)\. Maybe try increasing max tokens$`)
+
+// readResponse makes a Reply of whatever a client returned.
+func readResponse(response *llms.ContentResponse, err error, dropped wire.Dropped) (Reply, error) {
+	if err != nil {
+		if m := bedrockStop.FindStringSubmatch(err.Error()); m != nil {
+			dropped = withStopReason(dropped, m[1])
+		}
+		if failures := stopFailures(dropped); failures != nil {
+			return Reply{Failures: failures}, nil
+		}
+		return Reply{}, err
+	}
+	choices := answerChoices(response)
+	if len(choices) == 0 && !dropped.Refused {
+		return Reply{}, errNoChoices
+	}
+	var reply Reply
+	for _, choice := range choices {
+		reply.Output += choice.Content
+		reply.Interim = reply.Interim || len(choice.ToolCalls) > 0 || choice.FuncCall != nil
+		dropped = withStopReason(dropped, choice.StopReason)
+		if reply.Usage == (Usage{}) { // every choice repeats the whole request's usage
+			reply.Usage = usageOf(choice.GenerationInfo)
+		}
+	}
+	reply.Failures = stopFailures(dropped)
+	return reply, nil
+}
+
+// answerChoices returns all the choices if they are the blocks of one reply, and
+// the first if they are alternatives.
+func answerChoices(response *llms.ContentResponse) []*llms.ContentChoice {
+	if response == nil {
+		return nil
+	}
+	choices := slices.DeleteFunc(slices.Clone(response.Choices), func(c *llms.ContentChoice) bool { return c == nil })
+	if slices.ContainsFunc(choices, isBlock) {
+		return choices
+	}
+	return choices[:min(len(choices), 1)]
+}
+
+func isBlock(c *llms.ContentChoice) bool {
+	_, signed := c.GenerationInfo["ThinkingSignature"] // a cache may have lost the parts
+	return len(c.Parts) > 0 || signed
+}
+
+func withStopReason(d wire.Dropped, reason string) wire.Dropped {
+	word := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(reason, "_", "")), "finishreason")
+	switch word {
+	case "length", "maxtokens", "modellength", "modelcontextwindowexceeded":
+		d.CutOff = true
+	case "refusal", "contentfilter", "contentfiltered", "errortoxic", "guardrailintervened",
+		"safety", "recitation", "blocklist", "prohibitedcontent", "spii":
+		d.Refused = true
+	}
+	return d
+}
+
+func stopFailures(d wire.Dropped) []validators.Failure {
+	switch {
+	case d.Refused:
+		return []validators.Failure{{
+			Criterion: Refused,
+			Expected:  "an answer",
+			Received:  d.Refusal,
+			Hint:      "The provider refused or filtered the reply.",
+			Final:     true,
+		}}
+	case d.CutOff:
+		return []validators.Failure{{
+			Criterion: CutOff,
+			Expected:  "a complete reply",
+			Hint:      "It was cut off by the token limit. Make it shorter.",
+		}}
+	}
+	return nil
+}
+
+// withAnswer returns a response whose choice 0 is text. The blocks of one reply
+// merge into that choice, thinking first, so that it replays in order. The
+// original is left alone, because a cache hands out the same one again.
+func withAnswer(response *llms.ContentResponse, text string, keepAlternatives bool) *llms.ContentResponse {
+	choices := answerChoices(response)
+	answer := &llms.ContentChoice{Content: text, GenerationInfo: map[string]any{}}
+	hasParts := false
+	for _, choice := range choices {
+		answer.StopReason = cmp.Or(choice.StopReason, answer.StopReason)
+		answer.ReasoningContent += choice.ReasoningContent
+		for key, value := range choice.GenerationInfo {
+			if _, set := answer.GenerationInfo[key]; !set || value != "" {
+				answer.GenerationInfo[key] = value
+			}
+		}
+		for _, part := range choice.Parts {
+			hasParts = true
+			if _, isText := part.(llms.TextContent); !isText {
+				answer.Parts = append(answer.Parts, part)
+			}
+		}
+	}
+	if hasParts && text != "" {
+		answer.Parts = append(answer.Parts, llms.TextPart(text))
+	}
+	if _, ok := answer.GenerationInfo["OutputContent"]; ok && !keepAlternatives {
+		answer.GenerationInfo["OutputContent"] = text
+	}
+	accepted := &llms.ContentResponse{Choices: []*llms.ContentChoice{answer}}
+	if keepAlternatives {
+		for _, other := range response.Choices {
+			if other != nil && !slices.Contains(choices, other) && withStopReason(wire.Dropped{}, other.StopReason) == (wire.Dropped{}) {
+				accepted.Choices = append(accepted.Choices, other)
+			}
+		}
+	}
+	return accepted
+}
+
+// withUsage returns a copy of the response that reports u on every choice.
+func withUsage(response *llms.ContentResponse, u Usage) *llms.ContentResponse {
+	summed := &llms.ContentResponse{}
+	for _, choice := range response.Choices {
+		if choice != nil {
+			c := *choice
+			c.GenerationInfo = maps.Clone(c.GenerationInfo)
+			u.writeTo(c.GenerationInfo)
+			summed.Choices = append(summed.Choices, &c)
+		}
+	}
+	return summed
+}
