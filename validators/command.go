@@ -1,0 +1,173 @@
+package validators
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redraft-go/redraft/internal/redact"
+)
+
+// A Command is a validator that runs a program, such as a linter, a compiler or
+// a test run. The output passes if the program exits with 0. Otherwise what the
+// program printed, clipped and with credentials masked, is the feedback.
+//
+// No shell is involved, and the output never becomes an argument. But a Command
+// is no sandbox: a program that runs the model's code runs it with your rights.
+type Command struct {
+	// Name is the criterion. The default is the program's name.
+	Name string
+	// Args is the program and its arguments. A program that cannot be started is
+	// a broken check, not a failure.
+	Args []string
+	// Dir is the working directory, if File is empty.
+	Dir string
+	// File, if set, is the name under which the output is written to a new
+	// temporary directory, where the program then runs. Otherwise the output goes
+	// to the program's standard input.
+	File string
+	// Files are written beside File, by name, such as a go.mod and a test.
+	Files map[string]string
+	// Env is the program's environment. If nil, it is this process's, less the
+	// variables whose names suggest a credential.
+	Env []string
+	// Timeout is one minute if zero. Passing it is a failure, since the output
+	// may be what hangs.
+	Timeout time.Duration
+}
+
+// Validate runs the program on the output. If the output holds exactly one
+// Markdown code fence and File is set to anything but a .md file, the code in it
+// is what is checked, and is the repaired output.
+func (c Command) Validate(ctx context.Context, output string) (Verdict, error) {
+	if err := c.check(); err != nil {
+		return Verdict{}, fmt.Errorf("validators.Command: %w", err)
+	}
+	var verdict Verdict
+	if code, ok := soleCodeBlock(output); ok && c.File != "" && filepath.Ext(c.File) != ".md" {
+		output, verdict = code, Verdict{Output: code, Repairs: []Repair{{Kind: "fence", Detail: "took the code out of its fence"}}}
+	}
+	failure, err := c.run(ctx, output)
+	if err != nil {
+		return Verdict{}, fmt.Errorf("validators.Command %q: %w", c.Args[0], err)
+	}
+	if failure != nil {
+		failure.Criterion = cmp.Or(c.Name, filepath.Base(c.Args[0]))
+		verdict.Failures = []Failure{*failure}
+	}
+	return verdict, nil
+}
+
+func (c Command) check() error {
+	switch {
+	case len(c.Args) == 0:
+		return errors.New("there is no program in Args")
+	case c.Timeout < 0:
+		return errors.New("the timeout is negative")
+	case c.File == "" && len(c.Files) > 0:
+		return errors.New("with Files, File must be set")
+	case c.File != "" && c.Dir != "":
+		return errors.New("set Dir or File, not both")
+	}
+	return nil
+}
+
+func (c Command) run(ctx context.Context, output string) (*Failure, error) {
+	timeout := cmp.Or(c.Timeout, time.Minute)
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+
+	var printed endsBuffer
+	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, &printed, &printed
+	cmd.WaitDelay = time.Second // a child may hold the pipes open
+	killChildrenToo(cmd)
+	if c.File == "" {
+		cmd.Stdin = strings.NewReader(output)
+	} else {
+		dir, err := c.writeFiles(output)
+		defer os.RemoveAll(dir)
+		if err != nil {
+			return nil, err
+		}
+		cmd.Dir = dir
+	}
+	if cmd.Env = c.Env; c.Env == nil {
+		cmd.Env = slices.DeleteFunc(cmd.Environ(), namesCredential)
+	}
+
+	err := cmd.Run()
+	text := printed.String()
+	if c.File != "" { // the same failure must give the same bytes
+		text = strings.ReplaceAll(text, cmd.Dir+string(filepath.Separator), "")
+	}
+	failure := &Failure{Received: clipMiddle(redact.Text(text))}
+	var exit *exec.ExitError
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return nil, nil
+	case limited.Err() != nil:
+		failure.Expected = fmt.Sprintf("the check to finish within %s", timeout)
+		failure.Hint = "It timed out."
+	case errors.As(err, &exit):
+		failure.Expected = "the check to pass"
+		failure.Received = cmp.Or(failure.Received, exit.Error())
+	default:
+		return nil, err
+	}
+	return failure, nil
+}
+
+func (c Command) writeFiles(output string) (dir string, err error) {
+	if dir, err = os.MkdirTemp("", "redraft-"); err != nil {
+		return "", err
+	}
+	write := func(name, content string) error {
+		if !filepath.IsLocal(name) {
+			return fmt.Errorf("the file name %q leaves the directory", name)
+		}
+		path := filepath.Join(dir, name)
+		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	}
+	for name, content := range c.Files {
+		err = errors.Join(err, write(name, content))
+	}
+	return dir, errors.Join(err, write(c.File, output))
+}
+
+func namesCredential(variable string) bool {
+	name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
+	words := []string{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+}
+
+// soleCodeBlock returns the content of the only fence in a reply. Code that is
+// sent bare may hold a fence of its own, so a reply counts as fenced only if the
+// fence opens it, or follows text that ends like a sentence.
+func soleCodeBlock(reply string) (string, bool) {
+	lines := strings.SplitAfter(reply, "\n")
+	var fences []int
+	for i, line := range lines {
+		if strings.HasPrefix(line, "```") {
+			fences = append(fences, i)
+		}
+	}
+	if len(fences) != 2 {
+		return "", false
+	}
+	before := strings.TrimSpace(strings.Join(lines[:fences[0]], ""))
+	if before != "" && (!strings.ContainsAny(before[len(before)-1:], ".:!") || strings.ContainsAny(before, "{=")) {
+		return "", false
+	}
+	code := strings.Join(lines[fences[0]+1:fences[1]], "")
+	return code, code != ""
+}

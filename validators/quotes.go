@@ -1,0 +1,162 @@
+package validators
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/redraft-go/redraft/internal/quote"
+)
+
+// Quotes requires what the output quotes to occur in source, word for word.
+// Only white space and the style of quotation marks may differ.
+//
+// With no paths the output is prose, and its quotes are the passages in double
+// quotation marks and its Markdown block quotes. With paths it is JSON, and its
+// quotes are the strings at those JSON Pointers, where * stands for every item
+// or member, as in /claims/*/quote. An output that quotes nothing passes. The
+// criterion is "quotes".
+func Quotes(source string, paths ...string) Validator {
+	for _, path := range paths {
+		if path != "" && path[0] != '/' {
+			return broken("Quotes", fmt.Errorf("the path %q must start with a slash", path))
+		}
+	}
+	source, paths = plainQuote(source), slices.Clone(paths)
+	check := func(quotes []quotation) error {
+		const mostFailures = 100
+		var failures []error
+		for _, q := range quotes {
+			if len(failures) < mostFailures && !occurs(source, plainQuote(q.text)) {
+				failures = append(failures, &Failure{
+					Path:     q.path,
+					Expected: "a passage copied word for word from the source",
+					Received: excerpt(q.text),
+					Hint:     nearestPassage(source, plainQuote(q.text)),
+				})
+			}
+		}
+		return errors.Join(failures...)
+	}
+	if len(paths) == 0 {
+		return Rule("quotes", func(output string) error { return check(proseQuotes(output)) })
+	}
+	return Typed("quotes", func(root any) error {
+		var quotes []quotation
+		for _, path := range paths {
+			quotes = collect(quotes, root, "", strings.Split(path, "/")[1:])
+		}
+		return check(quotes)
+	})
+}
+
+type quotation struct{ path, text string }
+
+var (
+	// A straight mark right after a letter or digit, as in 6", opens nothing.
+	quoted      = regexp.MustCompile(`(?:^|[^\pL\pN"])"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»`)
+	blockQuote  = regexp.MustCompile(`(?m)(?:^ {0,3}>.*(?:\n|$))+`)
+	quoteMarker = regexp.MustCompile(`(?m)^[ >]*`)
+	marks       = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
+)
+
+func proseQuotes(output string) []quotation {
+	var quotes []quotation
+	add := func(text string) {
+		// Writers put their own sentence's punctuation inside the marks.
+		if text = strings.TrimRight(strings.TrimSpace(text), ".,;"); text != "" {
+			quotes = append(quotes, quotation{text: text})
+		}
+	}
+	rest := blockQuote.ReplaceAllStringFunc(output, func(block string) string {
+		add(unwrapped(strings.TrimSpace(quoteMarker.ReplaceAllString(block, ""))))
+		return "\n"
+	})
+	for _, m := range quoted.FindAllStringSubmatch(rest, -1) {
+		add(strings.Join(m[1:], ""))
+	}
+	return quotes
+}
+
+var escapeKey = strings.NewReplacer("~", "~0", "/", "~1")
+
+// collect appends the quotes found by following the segments down from value.
+func collect(quotes []quotation, value any, path string, segments []string) []quotation {
+	step := func(segment string, child any) {
+		switch {
+		case len(segments) == 0: // a list of quotes
+			quotes = collect(quotes, child, path+"/"+segment, nil)
+		case segments[0] == "*" || segments[0] == segment:
+			quotes = collect(quotes, child, path+"/"+segment, segments[1:])
+		}
+	}
+	switch value := value.(type) {
+	case nil:
+	case []any:
+		for i, item := range value {
+			step(strconv.Itoa(i), item)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			step(escapeKey.Replace(key), value[key])
+		}
+	default:
+		if len(segments) == 0 {
+			text, isString := value.(string)
+			if !isString {
+				literal, _ := json.Marshal(value)
+				text = string(literal)
+			}
+			quotes = append(quotes, quotation{path, text})
+		}
+	}
+	return quotes
+}
+
+func plainQuote(text string) string {
+	return strings.Join(strings.Fields(marks.Replace(text)), " ")
+}
+
+// occurs refuses a match that cuts a word or number: "legal" is not in "illegal".
+func occurs(source, passage string) bool {
+	if passage == "" {
+		return false
+	}
+	for from := 0; ; {
+		i := strings.Index(source[from:], passage)
+		if i < 0 {
+			return false
+		}
+		start, end := from+i, from+i+len(passage)
+		if !splitsWord(source, start) && !splitsWord(source, end) {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+func splitsWord(text string, at int) bool {
+	// Scripts with no letter case mostly put no spaces between words either.
+	inWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at:])
+	return inWord(before) && inWord(after)
+}
+
+// nearestPassage shows the source where the longest start of the passage stands.
+func nearestPassage(source, passage string) string {
+	const leastBytes, mostBytes, extraBytes = 12, 160, 20
+	for end := min(len(passage), mostBytes); end >= leastBytes; end = strings.LastIndexByte(passage[:end], ' ') {
+		if i := strings.Index(source, passage[:end]); i >= 0 {
+			return "The source has " + quote.String(quote.Clip(source[i:], min(len(passage), mostBytes)+extraBytes)) + "."
+		}
+	}
+	return "Copy it exactly, or leave it out."
+}

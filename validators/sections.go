@@ -1,0 +1,93 @@
+package validators
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+)
+
+// Sections requires a Markdown heading for each title, with some text under it.
+// Level, order, letter case, emphasis, numbering and a final colon do not
+// matter, and headings inside a code fence do not count. The criterion is "sections".
+func Sections(titles ...string) Validator {
+	if len(titles) == 0 || slices.ContainsFunc(titles, func(t string) bool { return plainTitle(t) == "" }) {
+		return broken("Sections", errors.New("a title is missing or empty"))
+	}
+	titles = slices.Clone(titles)
+	return Rule("sections", func(output string) error {
+		filled := readSections(output)
+		var failures []error
+		for _, title := range titles {
+			heading := strings.TrimSpace(title)
+			if !strings.HasPrefix(heading, "#") {
+				heading = "## " + heading
+			}
+			switch hasText, found := filled[plainTitle(title)]; {
+			case !found:
+				failures = append(failures, &Failure{Expected: "a section under the heading line " + quote.String(heading), Received: quote.Nothing})
+			case !hasText:
+				failures = append(failures, &Failure{Expected: "text under the heading " + quote.String(heading), Received: quote.Nothing})
+			}
+		}
+		return errors.Join(failures...)
+	})
+}
+
+var (
+	hashHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
+	underline   = regexp.MustCompile(`^ {0,3}(=+|-+)[ \t]*$`)
+	fenceLine   = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})([^`]*)$")
+	numbering   = regexp.MustCompile(`^\d+(?:\.\d+)*[.)]\s+`)
+)
+
+func plainTitle(title string) string {
+	title = strings.Trim(strings.TrimLeft(title, "# \t"), "*_`: \t")
+	title = strings.Trim(numbering.ReplaceAllString(title, ""), "*_`")
+	return strings.ToLower(strings.Join(strings.Fields(title), " "))
+}
+
+// readSections maps each plain title to whether text stands under it, in its
+// own body or a subsection's.
+func readSections(markdown string) map[string]bool {
+	filled := map[string]bool{}
+	var open [7]string // the title at each level
+	enter := func(level int, title string) {
+		clear(open[level:])
+		open[level] = plainTitle(title)
+		if !filled[open[level]] {
+			filled[open[level]] = false
+		}
+	}
+	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(markdown, "\ufeff"), "\r\n", "\n"), "\n")
+	fence := "" // the marks that opened the code block we are in
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		marks, heading := fenceLine.FindStringSubmatch(line), hashHeading.FindStringSubmatch(line)
+		switch {
+		case marks != nil && fence == "":
+			fence = marks[1]
+		case marks != nil && strings.HasPrefix(marks[1], fence) && strings.TrimSpace(marks[2]) == "":
+			fence = ""
+		case strings.TrimSpace(line) == "" || fence == "" && underline.MatchString(line):
+		case fence == "" && heading != nil:
+			enter(len(heading[1]), heading[2])
+		case fence == "" && isUnderlined(lines, i):
+			i++
+			enter(2-strings.Count(strings.TrimSpace(lines[i])[:1], "="), line)
+		default:
+			for _, title := range open {
+				filled[title] = true
+			}
+		}
+	}
+	return filled
+}
+
+// isUnderlined reports whether line i is a heading of the underlined kind. Text
+// right below a heading and above a rule is taken as that heading's body.
+func isUnderlined(lines []string, i int) bool {
+	return i+1 < len(lines) && underline.MatchString(lines[i+1]) && (i == 0 || strings.TrimSpace(lines[i-1]) == "")
+}
