@@ -13,7 +13,7 @@ import (
 // it must be quick and safe for concurrent use. It gets its own copy of each
 // event, and a panic in it is ignored.
 //
-// Events hold the model's text. NewLogObserver and otelredraft leave it out.
+// Events hold the model's text. LogObserver and otelredraft leave it out.
 type Observer interface {
 	Observe(ctx context.Context, e Event)
 }

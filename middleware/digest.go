@@ -1,0 +1,194 @@
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/validators"
+)
+
+const (
+	mostDigestRows  = 2000
+	countedValues   = 32 // per row
+	shownValues     = 3
+	digestTextBytes = 120
+	// leastRetriesToBlame keeps one unlucky retry from blaming the prompt.
+	leastRetriesToBlame = 3
+)
+
+// A Digest adds reports up by criterion, to show what a prompt or schema should
+// say better. As an Observer it adds each call's report. The zero Digest is
+// ready, and is safe for concurrent use.
+//
+// Its memory is bounded: past 2,000 rows, new kinds of failure share one row
+// whose criterion is "(other)".
+type Digest struct {
+	mu    sync.Mutex
+	rows  map[rowKey]*rowTally
+	calls callTally
+}
+
+// A DigestRow is one criterion at one path, under one wrapper's name.
+type DigestRow struct {
+	Name string
+	// Path has a * for each array index.
+	Path      string
+	Criterion string
+	// Advisory means that these failures rejected nothing.
+	Advisory bool
+	// Failed counts the attempts that failed it.
+	Failed int
+	// Retried counts those that were followed by another answer, and Mended
+	// those of them where that answer was readable and no longer failed it.
+	Retried, Mended int
+	// Tokens is the cost of those retries. Criteria that failed together share it evenly.
+	Tokens int
+	// Values are the commonest wrong values, commonest first. Among more than 32
+	// different ones, a count may be too low, but never too high.
+	Values []DigestValue
+}
+
+// A DigestValue is a wrong value, as a Failure's Received, and how often it came.
+type DigestValue struct {
+	Received string
+	Count    int
+}
+
+// NeverMended reports that three or more retries all left the failure standing:
+// a sign that the prompt or the schema is at fault, not the model's luck.
+func (r DigestRow) NeverMended() bool { return r.Retried >= leastRetriesToBlame && r.Mended == 0 }
+
+type rowKey struct {
+	name, path, criterion string
+	advisory              bool
+}
+
+type rowTally struct {
+	DigestRow
+	values []valueTally
+}
+
+// valueTally is a counter of the space-saving algorithm: a new value takes over
+// the weakest counter, and inherits its weight but not its count.
+type valueTally struct {
+	DigestValue
+	weight int
+}
+
+type callTally struct{ all, atOnce, afterRetry, failed int }
+
+// Observe adds the report of each EventStop.
+func (d *Digest) Observe(_ context.Context, e Event) {
+	if e.Type == EventStop {
+		d.Add(e.Report)
+	}
+}
+
+// Add counts one report.
+func (d *Digest) Add(r *Report) {
+	if r == nil {
+		return
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.calls.add(r)
+
+	var earlier []*rowTally // the rows that rejected the attempt before
+	for i, a := range r.Attempts {
+		failed := d.countFailures(r.Name, a.Verdict.Failures)
+		answered := !a.Broken && (r.Stop != StopInterim || i < len(r.Attempts)-1)
+		for n, row := range earlier {
+			row.Tokens += (a.Usage.TotalTokens + n) / len(earlier) // the shares add up exactly
+			if !answered {
+				continue
+			}
+			row.Retried++
+			if !slices.Contains(failed, row) && readable(a.Verdict) {
+				row.Mended++
+			}
+		}
+		earlier = slices.DeleteFunc(failed, func(row *rowTally) bool { return row.Advisory })
+	}
+}
+
+func (c *callTally) add(r *Report) {
+	c.all++
+	switch {
+	case r.Stop != StopAccepted && r.Stop != StopInterim:
+		c.failed++
+	case len(r.Attempts) > 1:
+		c.afterRetry++
+	default:
+		c.atOnce++
+	}
+}
+
+func (d *Digest) countFailures(name string, failures []validators.Failure) []*rowTally {
+	var failed []*rowTally
+	for _, f := range failures {
+		row := d.row(rowKey{digestText(name), digestText(pointer.Fold(f.Path)), digestText(f.Criterion), f.Advisory})
+		if !slices.Contains(failed, row) {
+			failed = append(failed, row)
+			row.Failed++
+		}
+		if f.Received != "" {
+			row.countValue(digestText(redact.Text(f.Received)))
+		}
+	}
+	return failed
+}
+
+func digestText(s string) string { return quote.Clip(s, digestTextBytes) }
+
+func (d *Digest) row(key rowKey) *rowTally {
+	if d.rows == nil {
+		d.rows = map[rowKey]*rowTally{}
+	}
+	if d.rows[key] == nil && len(d.rows) >= mostDigestRows {
+		key = rowKey{criterion: "(other)", advisory: key.advisory}
+	}
+	if d.rows[key] == nil {
+		d.rows[key] = &rowTally{DigestRow: DigestRow{Name: key.name, Path: key.path, Criterion: key.criterion, Advisory: key.advisory}}
+	}
+	return d.rows[key]
+}
+
+func (r *rowTally) countValue(received string) {
+	at := slices.IndexFunc(r.values, func(v valueTally) bool { return v.Received == received })
+	if at < 0 {
+		if len(r.values) < countedValues {
+			r.values = append(r.values, valueTally{})
+		}
+		at = slices.Index(r.values, slices.MinFunc(r.values, func(a, b valueTally) int { return cmp.Compare(a.weight, b.weight) }))
+		r.values[at].DigestValue = DigestValue{Received: received}
+	}
+	r.values[at].Count++
+	r.values[at].weight++
+}
+
+// Rows returns the criteria, the most often failed first.
+func (d *Digest) Rows() []DigestRow {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	rows := make([]DigestRow, 0, len(d.rows))
+	for _, tally := range d.rows {
+		row := tally.DigestRow
+		for _, v := range tally.values {
+			row.Values = append(row.Values, v.DigestValue)
+		}
+		slices.SortFunc(row.Values, func(a, b DigestValue) int {
+			return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Received, b.Received))
+		})
+		row.Values = row.Values[:min(len(row.Values), shownValues)]
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b DigestRow) int {
+		return cmp.Or(cmp.Compare(b.Failed, a.Failed), cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.label(), b.label()))
+	})
+	return rows
+}

@@ -1,0 +1,52 @@
+package middleware
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/redraft-go/redraft/internal/quote"
+)
+
+// String prints the digest for a person: the totals, a table of every row, and
+// the criteria that retries never mend. The layout may change between releases.
+func (d *Digest) String() string {
+	const valueBytes = 32
+	rows := d.Rows()
+	d.mu.Lock()
+	calls := d.calls
+	d.mu.Unlock()
+
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %d passed at once, %d after a retry, %d did not pass\n",
+		count(calls.all, "call"), calls.atOnce, calls.afterRetry, calls.failed)
+	if len(rows) == 0 {
+		return b.String()
+	}
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nCRITERION\tFAILED\tMENDED\tTOKENS\tCOMMONEST WRONG VALUES")
+	var stuck []string
+	for _, row := range rows {
+		values := []string{"-"}
+		for i, v := range row.Values {
+			values = append(values[:i], fmt.Sprintf("%s ×%d", quote.Show(v.Received, valueBytes), v.Count))
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d of %d\t%d\t%s\n", row.label(), row.Failed, row.Mended, row.Retried, row.Tokens, strings.Join(values, ", "))
+		if row.NeverMended() {
+			stuck = append(stuck, row.label())
+		}
+	}
+	_ = table.Flush() // a Builder does not fail
+	if len(stuck) > 0 {
+		b.WriteString("\nRetries never mended these, so look at the prompt or the schema:\n  " + strings.Join(stuck, "\n  ") + "\n")
+	}
+	return b.String()
+}
+
+func (r DigestRow) label() string {
+	criterion := r.Criterion
+	if r.Advisory {
+		criterion += ", advisory"
+	}
+	return quote.Line(strings.Join(strings.Fields(r.Name+" "+r.Path+" ("+criterion+")"), " "))
+}

@@ -1,0 +1,107 @@
+package middleware
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/redact"
+)
+
+// A LogObserver writes events to a log/slog logger: at Warn a call that did not
+// pass, at Info a rejected or repaired attempt and a wait, and at Debug the rest.
+type LogObserver struct {
+	// Logger is slog.Default() if nil.
+	Logger *slog.Logger
+	// IncludeText adds the model's output, the values received, and the text of
+	// problems and errors, clipped and with credentials masked.
+	IncludeText bool
+}
+
+// Observe logs attempts, waits and stops.
+func (o LogObserver) Observe(ctx context.Context, e Event) {
+	logger, level := cmp.Or(o.Logger, slog.Default()), levelOf(e)
+	if e.Type == EventStart || e.Type == EventAttemptStart || !logger.Enabled(ctx, level) {
+		return
+	}
+	attrs := []slog.Attr{slog.String("kind", string(e.Kind))}
+	if e.Name != "" {
+		attrs = append(attrs, slog.String("name", e.Name))
+	}
+	switch e.Type {
+	case EventAttempt:
+		attrs = append(attrs, o.attemptAttrs(ctx, e.Attempt)...)
+	case EventWait:
+		attrs = append(attrs, slog.Duration("wait", e.Wait))
+	case EventStop:
+		attrs = append(attrs, slog.String("stop", string(e.Report.Stop)),
+			slog.Int("attempts", len(e.Report.Attempts)), slog.Int("tokens", e.Report.Usage.TotalTokens))
+	}
+	if p := e.Problem; p != nil {
+		attrs = append(attrs, slog.String("error_category", string(p.Category)), slog.Int("status", p.Status),
+			slog.Bool("retryable", p.Retryable), slog.Bool("owner_action_required", p.OwnerActionRequired),
+			slog.Bool("may_have_run", p.MayHaveRun))
+		attrs = o.withText(attrs, "problem", p.Error())
+	}
+	if e.Err != nil && !errors.Is(e.Err, ErrRejected) {
+		attrs = o.withText(append(attrs, slog.String("error_type", fmt.Sprintf("%T", e.Err))), "error", e.Err.Error())
+	}
+	logger.LogAttrs(ctx, level, "redraft "+string(e.Type), attrs...)
+}
+
+func levelOf(e Event) slog.Level {
+	verdict := e.Attempt.Verdict
+	switch {
+	case e.Report != nil && e.Report.Stop != StopAccepted && e.Report.Stop != StopInterim:
+		return slog.LevelWarn
+	case e.Type == EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0:
+		return slog.LevelInfo
+	}
+	return slog.LevelDebug
+}
+
+func (o LogObserver) attemptAttrs(ctx context.Context, a Attempt) []slog.Attr {
+	var failed, received, repairs []string
+	for _, f := range a.Verdict.Failures {
+		failed = appendNew(failed, strings.TrimSpace(pointer.Public(ctx, f.Path)+" ("+f.Criterion+")"))
+		if f.Received != "" {
+			received = appendNew(received, f.Received)
+		}
+	}
+	for _, r := range a.Verdict.Repairs {
+		repairs = appendNew(repairs, r.Kind)
+	}
+	attrs := []slog.Attr{
+		slog.Int("attempt", a.Number), slog.Bool("passed", a.Verdict.OK() && !a.Broken), slog.Float64("score", a.Score),
+		slog.Int("tokens", a.Usage.TotalTokens), slog.Duration("duration", a.Duration),
+	}
+	if len(failed) > 0 {
+		attrs = append(attrs, slog.String("failed", strings.Join(failed, ", ")))
+	}
+	if len(repairs) > 0 {
+		attrs = append(attrs, slog.String("repairs", strings.Join(repairs, ", ")))
+	}
+	return o.withText(o.withText(attrs, "received", strings.Join(received, ", ")), "output", a.Raw)
+}
+
+func (o LogObserver) withText(attrs []slog.Attr, key, text string) []slog.Attr {
+	const textBytes = 2000
+	if !o.IncludeText || text == "" {
+		return attrs
+	}
+	return append(attrs, slog.String(key, quote.Clip(redact.Text(text), textBytes)))
+}
+
+// appendNew keeps the first 20 different items.
+func appendNew(list []string, item string) []string {
+	if len(list) == 20 || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}

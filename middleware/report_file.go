@@ -1,0 +1,161 @@
+package middleware
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"sync"
+)
+
+const (
+	reportVersion = 1
+	// mostLineBytes bounds the memory for reading a file, and so what may be written.
+	mostLineBytes = 256 << 20
+)
+
+// savedReport is one line of a report file.
+type savedReport struct {
+	Version int `json:"redraft_report"`
+	*Report
+}
+
+// A ReportWriter saves reports as JSON Lines, which ReadReports loads. As an
+// Observer it saves each call's report. It is safe for concurrent use.
+//
+// Reports hold the model's text, unmasked, so guard the file as a transcript.
+type ReportWriter struct {
+	mu   sync.Mutex
+	w    io.Writer
+	torn bool // the last write may have left part of a line
+	err  error
+}
+
+// NewReportWriter returns a writer that makes one Write to w for each report.
+func NewReportWriter(w io.Writer) *ReportWriter { return &ReportWriter{w: w} }
+
+// Write saves one report.
+func (w *ReportWriter) Write(r *Report) error {
+	line, err := encodeReport(r)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err == nil {
+		if w.torn {
+			line = append([]byte{'\n'}, line...)
+		}
+		_, err = w.w.Write(line)
+		w.torn = err != nil
+	}
+	if err != nil {
+		err = fmt.Errorf("redraft: saving a report: %w", err)
+	}
+	if w.err == nil {
+		w.err = err
+	}
+	return err
+}
+
+func encodeReport(r *Report) ([]byte, error) {
+	if r == nil {
+		return nil, errors.New("the report is nil")
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(savedReport{Version: reportVersion, Report: r}); err != nil {
+		return nil, err
+	}
+	if line.Len() > mostLineBytes {
+		return nil, errLineTooLong
+	}
+	return line.Bytes(), nil
+}
+
+// Observe saves the report of each EventStop. Err returns its failure.
+func (w *ReportWriter) Observe(_ context.Context, e Event) {
+	if e.Type == EventStop {
+		_ = w.Write(e.Report)
+	}
+}
+
+// Err returns the first error met in saving a report.
+func (w *ReportWriter) Err() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.err
+}
+
+var errLineTooLong = fmt.Errorf("the line is longer than %d MiB", mostLineBytes>>20)
+
+// ReadReports yields the reports that a ReportWriter saved, holding one line in
+// memory at a time. A byte order mark, CRLF and blank lines change nothing. A line
+// that is torn or is no report yields an error that names it, and reading goes on.
+func ReadReports(r io.Reader) iter.Seq2[*Report, error] {
+	return func(yield func(*Report, error) bool) {
+		in := bufio.NewReader(r)
+		if start, _ := in.Peek(2); string(start) == "\xff\xfe" || string(start) == "\xfe\xff" {
+			yield(nil, errors.New("the file is UTF-16; save it as UTF-8"))
+			return
+		}
+		var line []byte
+		for number, more := 1, true; more; number++ {
+			var report *Report
+			var err error
+			line, err = readLine(in, line[:0])
+			more = err == nil || errors.Is(err, errLineTooLong)
+			if err == nil || errors.Is(err, io.EOF) {
+				report, err = decodeReport(line)
+			}
+			if err != nil {
+				err = fmt.Errorf("line %d: %w", number, err)
+			}
+			if (report != nil || err != nil) && !yield(report, err) {
+				return
+			}
+		}
+	}
+}
+
+// readLine appends the next line to line. It reads past the rest of one that is too long.
+func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
+	for size := 0; ; {
+		piece, err := in.ReadSlice('\n')
+		if size += len(piece); size <= mostLineBytes {
+			line = append(line, piece...)
+		}
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+		case size > mostLineBytes:
+			return line, errLineTooLong
+		default:
+			return line, err
+		}
+	}
+}
+
+// decodeReport returns nil for a blank line.
+func decodeReport(line []byte) (*Report, error) {
+	// Joined files have a byte order mark at the start of each.
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) == 0 {
+		return nil, nil
+	}
+	saved := savedReport{Report: &Report{}}
+	err := json.Unmarshal(line, &saved)
+	var syntax *json.SyntaxError
+	switch {
+	case errors.As(err, &syntax):
+		return nil, fmt.Errorf("torn or not JSON, at byte %d", syntax.Offset)
+	case saved.Version > reportVersion:
+		return nil, fmt.Errorf("the report has format version %d, and this release reads up to %d; upgrade redraft", saved.Version, reportVersion)
+	case saved.Version < 1:
+		return nil, errors.New(`not a report: it has no "redraft_report" version`)
+	case err != nil:
+		return nil, fmt.Errorf("damaged report: %w", err)
+	}
+	return saved.Report, nil
+}
