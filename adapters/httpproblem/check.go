@@ -1,0 +1,118 @@
+// Package httpproblem turns failed HTTP responses into problems that a model
+// can act on, and problems into HTTP responses.
+//
+// A client sends through [Transport] and passes each response to [Check]. A
+// server returns errors from a [HandlerFunc], or calls [Write].
+package httpproblem
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+const (
+	mediaType = "application/problem+json"
+	// maxProblemBytes bounds a problem that is read from or written to a response.
+	maxProblemBytes = 16 << 10
+)
+
+// Check returns nil for a status below 400, and leaves that response untouched.
+// For any other it returns a *[problem.Problem] made from the status, the
+// headers and the body, without credentials, markup, stack frames or submitted
+// values that the server echoed.
+//
+// It reads at most 512 KiB of the body, for at most two seconds, and closes
+// it. What it read is put back in resp.Body, and is in the problem's Cause.
+func Check(resp *http.Response) error {
+	if resp == nil {
+		return problem.New(problem.Internal, "There is no HTTP response to check.", "")
+	}
+	if resp.StatusCode < 400 {
+		return nil
+	}
+	raw, readErr := takeBody(resp)
+	header := canonical(resp.Header)
+	text := decodeText(raw, header)
+	if readErr != nil && !jsonStart.MatchString(text) { // the JSON reader sees its own cuts
+		text = withoutCutWord(text)
+	}
+	p, secrets := interpret(resp, header, text)
+	p = sanitize(p, append(secrets, sentCredentials(resp.Request)...))
+	p.Cause = &responseError{status: resp.StatusCode, detail: p.Detail, body: raw, readErr: readErr}
+	return p
+}
+
+// interpret also returns the secrets that the body echoes.
+func interpret(resp *http.Response, header http.Header, text string) (*problem.Problem, []string) {
+	doc := readDocument(text, strings.ToLower(header.Get("Content-Type")))
+	said := readEnvelope(doc, resp.StatusCode)
+	limits := readLimits(header)
+	p, ours := problem.Parse(text)
+	if !ours {
+		p = problem.FromStatus(resp.StatusCode)
+		if category := categorize(resp.StatusCode, said, header, limits); category != p.Category {
+			p = problem.New(category, "", "")
+		}
+		p.Title = cmp.Or(said.title, p.Title)
+		p.Type, p.Instance = resolve(said.uri, resp.Request), said.instance
+		if strings.HasPrefix(p.Instance, "/") { // anything else is more likely a request's ID
+			p.Instance = resolve(p.Instance, resp.Request)
+		}
+		p.Detail, p.Hint, p.Errors = said.detail, said.hint, said.fields
+		p.Extensions, p.MayHaveRun = said.extensions, said.mayHaveRun
+	}
+	p.Status = resp.StatusCode
+	advise(p, said, header, limits)
+	return p, echoedSecrets(doc.root)
+}
+
+// resolve makes a relative URI absolute, since a tool's result has no base.
+func resolve(uri string, req *http.Request) string {
+	ref, err := url.Parse(uri)
+	if uri == "" || err != nil || ref.IsAbs() || req == nil || req.URL == nil {
+		return uri
+	}
+	base := url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}
+	return base.ResolveReference(ref).String()
+}
+
+// sanitize cleans and bounds every text of p, as rendering does.
+func sanitize(p *problem.Problem, secrets []string) *problem.Problem {
+	// Render always writes what Parse reads.
+	clean, _ := problem.Parse(p.Render(problem.WithMaxBytes(maxProblemBytes), problem.WithRedactor(masker(secrets))))
+	clean.Status, clean.RetryAfter = p.Status, p.RetryAfter
+	return clean
+}
+
+// canonical also finds the headers of a response that was built by hand.
+func canonical(header http.Header) http.Header {
+	out := make(http.Header, len(header))
+	for name, values := range header {
+		for _, value := range values {
+			out.Add(name, strings.TrimSpace(value))
+		}
+	}
+	return out
+}
+
+// responseError is the unredacted cause of a problem that Check made.
+type responseError struct {
+	status  int
+	detail  string // as Check read it
+	body    []byte
+	readErr error
+}
+
+func (e *responseError) Error() string {
+	if e.readErr != nil {
+		return fmt.Sprintf("HTTP %d (%v): %s", e.status, e.readErr, e.body)
+	}
+	return fmt.Sprintf("HTTP %d: %s", e.status, e.body)
+}
+
+func (e *responseError) Unwrap() error { return e.readErr }

@@ -1,0 +1,178 @@
+package httpproblem
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+var (
+	// listPaths lead to a list of entries, or to a map from field to messages.
+	listPaths = strings.Fields(`errors errors.error detail details details.causes fieldviolations violations invalidparams
+		fielderrors validationerrors issues causes errorcauses modelstate fields rootcause`)
+	// mapPaths are those of listPaths at which an object is such a map.
+	mapPaths = set(`errors fielderrors validationerrors modelstate fields`)
+	// locationPaths name the field that an entry is about.
+	locationPaths = strings.Fields(`pointer source.pointer source.parameter source.header loc field param parameter
+		property propertypath instancepath path fields name target`)
+	entryTextPaths = slices.Concat(messagePaths, strings.Fields(`defaultmessage reason issue error title`))
+	allowedPaths   = strings.Fields(`allowed allowedvalues params.allowedvalues options enum`)
+	// wholeInputNames stand for the input as a whole in a map of fields.
+	wholeInputNames = set(`non_field_errors __all__ _errors base $`)
+)
+
+// readFields collects the holder's field errors. An entry that names no field
+// describes the whole error and becomes a holder; loose strings are returned.
+func (said *statement) readFields(holder object) (messages []string) {
+	if param := textAt(holder, "param", "field", "parameter", "target"); param != "" {
+		said.addField(pointer(param), cmp.Or(textAt(holder, "code"), "invalid"), nil)
+	}
+	for _, path := range listPaths {
+		value := at(holder, path)
+		if members, ok := value.(object); ok {
+			if mapPaths[path] && at(members, "error") == nil {
+				said.readFieldMap(members, "", true)
+			} else if path == "details" || path == "detail" {
+				said.readFieldMap(members, "", false)
+			}
+			continue
+		}
+		for _, item := range firstEntries(value) {
+			switch item := item.(type) {
+			case string:
+				if path != "fields" && !strings.HasPrefix(item, `{"`) {
+					messages = append(messages, item)
+				}
+			case object:
+				messages = append(messages, said.readEntry(item)...)
+			}
+		}
+	}
+	for _, path := range []string{"error", "message", "messages"} { // their strings are read as messages
+		list, _ := at(holder, path).([]any)
+		for _, item := range firstEntries(list) {
+			if entry, ok := item.(object); ok {
+				messages = append(messages, said.readEntry(entry)...)
+			}
+		}
+	}
+	return messages
+}
+
+func (said *statement) readEntry(entry object) (messages []string) {
+	if strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
+		return nil
+	}
+	text := textAt(entry, entryTextPaths...)
+	for _, path := range locationPaths {
+		if location := pointer(at(entry, path)); location != "" {
+			said.addField(location, cmp.Or(text, textAt(entry, "code", "type")), firstAt(entry, allowedPaths))
+			if code := textAt(entry, "extensions.code"); code != "" { // GraphQL's path is no input
+				said.codes = append(said.codes, code)
+			}
+			return nil
+		}
+	}
+	if len(said.holders) < maxEntries {
+		said.holders = append(said.holders, entry)
+	}
+	if len(messagesOf(entry)) == 0 && !isCode(text) {
+		messages = append(messages, text)
+	}
+	return append(messages, said.readFields(entry)...)
+}
+
+// isFieldMap is true of a body that holds nothing but lists and maps, where
+// even "description" or "title" is the name of a field.
+func isFieldMap(root object) bool {
+	lists := 0
+	for name, value := range root {
+		if _, listed := value.([]any); envelopeNames[fold(name)] || !listed && asObject(value) == nil {
+			return false
+		} else if listed {
+			lists++
+		}
+	}
+	return lists > 0
+}
+
+var envelopeNames = set(`error errors error_messages messages detail details`)
+
+// readFieldMap reads a map from field to messages, which may nest. Unless the
+// map is known to be one, only a list of strings counts as messages.
+func (said *statement) readFieldMap(members object, prefix string, known bool) {
+	for _, name := range sortedNames(members) {
+		location := prefix
+		if !wholeInputNames[fold(name)] {
+			location += pointer(name)
+		}
+		if !known && (isTrace(name) && name != "file" || slices.Contains(listPaths, fold(name))) {
+			continue
+		}
+		_, listed := members[name].([]any)
+		for i, item := range firstEntries(members[name]) {
+			switch item := item.(type) {
+			case string:
+				// An echoed list of values has no sentences.
+				if known || listed && (!isEcho(name) || strings.Contains(item, " ")) {
+					said.addField(location, item, nil)
+				}
+			case object:
+				if text := textAt(item, "message", "msg", "error"); text != "" && (known || listed) {
+					said.addField(location, text, nil)
+				} else if listed {
+					said.readFieldMap(item, location+pointer([]any{i}), known)
+				} else if known || !isEcho(name) {
+					said.readFieldMap(item, location, known)
+				}
+			}
+		}
+	}
+}
+
+func (said *statement) addField(location, text string, allowed any) {
+	if said.seenFields == nil {
+		said.seenFields = map[[2]string]bool{}
+	}
+	if text == "" || len(said.fields) == maxEntries || said.seenFields[[2]string{location, text}] {
+		return
+	}
+	said.seenFields[[2]string{location, text}] = true
+	field := problem.FieldError{Pointer: location, Detail: withoutEchoes(text)}
+	if list, ok := allowed.([]any); ok {
+		for _, value := range list {
+			if text := spelling(value); text != "" {
+				field.Allowed = append(field.Allowed, text)
+			}
+		}
+	}
+	said.fields = append(said.fields, field)
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// pointer writes a location as a JSON Pointer. A name stays one step, as the
+// service spelt it, since a dot or a bracket may be part of it.
+func pointer(location any) string {
+	if steps, ok := location.([]any); ok {
+		var b strings.Builder
+		for _, step := range steps {
+			if index, ok := step.(int); ok {
+				step = strconv.Itoa(index)
+			}
+			b.WriteString("/" + pointerEscapes.Replace(spelling(step)))
+		}
+		return b.String()
+	}
+	name, _ := location.(string)
+	switch name = strings.TrimPrefix(name, "$."); {
+	case name == "" || name == "#":
+		return ""
+	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, "#/"):
+		return strings.TrimPrefix(name, "#")
+	}
+	return "/" + pointerEscapes.Replace(name)
+}

@@ -1,0 +1,114 @@
+package httpproblem
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+type object = map[string]any
+
+// fold makes errorCode, error_code and Error-Code the same name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// sameName is fold(name) == folded, for ASCII and without the allocation.
+func sameName(name, folded string) bool {
+	n := 0
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c == '_' || c == '-' || c == '.' || c == '@' || c == '$':
+		case n < len(folded) && c|0x20 == folded[n]:
+			n++
+		default:
+			return false
+		}
+	}
+	return n == len(folded)
+}
+
+// at follows a path of folded names, separated by dots. It is nil if nothing is there.
+func at(value any, path string) any {
+	for step := range strings.SplitSeq(path, ".") {
+		members, _ := value.(object)
+		value = members[step]
+		if value != nil {
+			continue
+		}
+		found := ""
+		for name, member := range members {
+			if member != nil && sameName(name, step) && (value == nil || name < found) {
+				found, value = name, member
+			}
+		}
+	}
+	return value
+}
+
+func firstAt(value any, paths []string) any {
+	for _, path := range paths {
+		if found := at(value, path); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// textAt is the first string at one of the paths.
+func textAt(value any, paths ...string) string {
+	for _, path := range paths {
+		if text, _ := at(value, path).(string); strings.TrimSpace(text) != "" {
+			return strings.TrimSpace(text)
+		}
+	}
+	return ""
+}
+
+// flagAt is nil unless one of the holders has a boolean at one of the paths.
+func flagAt(holders []object, paths ...string) *bool {
+	for _, holder := range holders {
+		for _, path := range paths {
+			if flag, ok := at(holder, path).(bool); ok {
+				return &flag
+			}
+		}
+	}
+	return nil
+}
+
+// spelling is a string or a number as text, and "" for any other value.
+func spelling(value any) string {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value)
+	case json.Number:
+		return value.String()
+	}
+	return ""
+}
+
+// items takes a single value as a list of one.
+func items(value any) []any {
+	if list, ok := value.([]any); ok || value == nil {
+		return list
+	}
+	return []any{value}
+}
+
+func sortedNames(members object) []string { return slices.Sorted(maps.Keys(members)) }
+
+func set(words string) map[string]bool {
+	members := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		members[fold(word)] = true
+	}
+	return members
+}

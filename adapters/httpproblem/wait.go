@@ -1,0 +1,232 @@
+package httpproblem
+
+import (
+	"cmp"
+	"math"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+const (
+	// maxWait keeps an absurd wait from overflowing.
+	maxWait = 10 * 365 * 24 * time.Hour
+	// secondaryLimitWait is what GitHub documents for a secondary limit that states no wait.
+	secondaryLimitWait = time.Minute
+)
+
+var (
+	millisecondHeaders = []string{"Retry-After-Ms", "X-Ms-Retry-After-Ms", "X-Amz-Retry-After", "Grpc-Retry-Pushback-Ms"}
+	secondHeaders      = []string{"Retry-After", "X-Retry-After", "X-Ratelimit-Retry-After"}
+	verdictHeaders     = []string{"X-Should-Retry", "Stripe-Should-Retry"}
+	waitMembers        = []struct {
+		path string
+		unit time.Duration
+	}{
+		{"retryafterms", time.Millisecond}, {"retryafter", time.Second}, {"retryafterseconds", time.Second},
+		{"retrydelay", time.Second}, {"retrydelay.seconds", time.Second}, {"extensions.retryafter", time.Second},
+		{"retryin", time.Second}, {"waitseconds", time.Second},
+	}
+
+	decimal       = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
+	limitParam    = regexp.MustCompile(`\b(r|t|remaining|reset)=([^;,\s]*)`)
+	quotedPolicy  = regexp.MustCompile(`"[^"]*"`)
+	waitInMessage = regexp.MustCompile(`(?:(?:try again|retry|available) (?:in|after)|\bwait) ` +
+		`(?:((?:\d+(?:\.\d+)?(?:ms|s|m|h))+)\b|(\d+(?:\.\d+)?) ?(millisecond|sec|min|hour))`)
+	units = map[string]time.Duration{"millisecond": time.Millisecond, "sec": time.Second, "min": time.Minute, "hour": time.Hour}
+)
+
+// limits is what the headers say about waiting.
+type limits struct {
+	now    time.Time     // by the server's clock
+	stated bool          // a header states a wait, perhaps of zero
+	exact  bool          // in milliseconds, so other figures are its rounding
+	wait   time.Duration // that wait
+	spent  bool          // some allowance is at zero
+	reset  time.Duration // until all those at zero are refilled
+	// looseReset is the latest reset that comes with no count of what remains.
+	looseReset time.Duration
+}
+
+// advise sets whether and when to call again, and whether a person has to act.
+func advise(p *problem.Problem, said *statement, header http.Header, limits limits) {
+	inBody := said.wait(limits.now)
+	wait, stated := max(limits.wait, inBody), limits.stated || inBody > 0
+	if limits.exact {
+		wait = limits.wait
+	}
+	if stated && !p.OwnerActionRequired {
+		p.Retryable = true
+	}
+	if flag := flagAt(said.holders, "retryable", "retriable", "isretryable", "istransient", "extensions.retryable"); flag != nil {
+		p.Retryable = *flag
+	}
+	if verdict, ok := retryVerdict(header); ok {
+		p.Retryable = verdict
+	}
+	if flag := flagAt(said.holders, "owneractionrequired"); flag != nil {
+		p.OwnerActionRequired = *flag
+	}
+	switch {
+	case !p.Retryable && p.RetryAfter == 0: // a wait would suggest that waiting helps
+	case stated:
+		p.RetryAfter = wait
+	case p.Category == problem.RateLimit:
+		words := said.words(p.Status)
+		p.RetryAfter = cmp.Or(limits.reset, limits.looseReset, waitInWords(words))
+		if p.RetryAfter == 0 && strings.Contains(words, "secondary rate limit") {
+			p.RetryAfter = secondaryLimitWait
+		}
+	default:
+		p.RetryAfter = limits.reset
+	}
+}
+
+func retryVerdict(header http.Header) (retry, ok bool) {
+	for _, name := range verdictHeaders {
+		if value := strings.ToLower(header.Get(name)); value == "true" || value == "false" {
+			return value == "true", true
+		}
+	}
+	pushback := header.Get("Grpc-Retry-Pushback-Ms")
+	return false, pushback != "" && !decimal.MatchString(pushback)
+}
+
+func readLimits(header http.Header) limits {
+	l := limits{now: time.Now()}
+	if date, ok := parseDate(header.Get("Date")); ok {
+		l.now = date
+	}
+	for _, name := range millisecondHeaders {
+		if !l.stated && decimal.MatchString(header.Get(name)) {
+			l.wait, l.stated = parseWait(header.Get(name), time.Millisecond, l.now)
+			l.exact = true
+		}
+	}
+	for _, name := range secondHeaders {
+		if !l.stated {
+			l.wait, l.stated = parseWait(header.Get(name), time.Second, l.now)
+		}
+	}
+	// Vendors pair their headers by name: x-ratelimit-reset-tokens and x-ratelimit-remaining-tokens.
+	values := map[string]string{}
+	for name := range header {
+		if folded := fold(name); strings.Contains(folded, "ratelimit") {
+			values[folded] = header.Get(name)
+		}
+	}
+	for name, value := range values {
+		switch {
+		case strings.Contains(name, "remaining"):
+			l.note(value, 0)
+		case strings.Contains(name, "reset") && values[name+"after"] == "":
+			counter := strings.Replace(strings.TrimSuffix(name, "after"), "reset", "remaining", 1)
+			l.note(values[counter], parseReset(value, l.now))
+		}
+	}
+	l.readRateLimitField(strings.Join(header.Values("RateLimit"), ","))
+	return l
+}
+
+// readRateLimitField reads the IETF draft's list of `"name";r=0;t=50`, and its
+// earlier form `limit=10, remaining=0, reset=50`.
+func (l *limits) readRateLimitField(field string) {
+	field = quotedPolicy.ReplaceAllString(field, "")
+	if strings.Contains(field, "remaining=") {
+		field = strings.ReplaceAll(field, ",", ";")
+	}
+	for policy := range strings.SplitSeq(field, ",") {
+		var remaining string
+		var reset time.Duration
+		for _, param := range limitParam.FindAllStringSubmatch(policy, -1) {
+			if param[1] == "r" || param[1] == "remaining" {
+				remaining = param[2]
+			} else if decimal.MatchString(param[2]) {
+				reset, _ = parseWait(param[2], time.Second, l.now)
+			}
+		}
+		l.note(remaining, reset)
+	}
+}
+
+// note records one allowance. Its reset means nothing while some of it remains.
+func (l *limits) note(remaining string, reset time.Duration) {
+	if remaining == "" {
+		l.looseReset = max(l.looseReset, reset)
+	} else if n, err := strconv.ParseFloat(remaining, 64); err == nil && n == 0 {
+		l.spent, l.reset = true, max(l.reset, reset)
+	}
+}
+
+// parseReset tells by its size whether a number is an epoch time or a delay,
+// and whether it is in seconds or milliseconds.
+func parseReset(value string, now time.Time) time.Duration {
+	const hour, day = 3600, 86400
+	unit := time.Second
+	if n, _ := strconv.ParseFloat(value, 64); n < 1e9 && (n > day && math.Mod(n, day) != 0 ||
+		n > hour && math.Mod(n, 500) == 0 && math.Mod(n, hour) != 0) {
+		unit = time.Millisecond
+	}
+	wait, _ := parseWait(value, unit, now)
+	return wait
+}
+
+// parseWait reads a number of units, an epoch time, a duration such as 2m0s or a date.
+func parseWait(value string, unit time.Duration, now time.Time) (time.Duration, bool) {
+	if decimal.MatchString(value) {
+		n, _ := strconv.ParseFloat(value, 64) // infinite if too large
+		switch {
+		case unit == time.Second && n >= 1e9 && n < 4e9:
+			return until(time.UnixMilli(int64(n*1000)), now), true
+		case n >= 1e12 && n < 4e12:
+			return until(time.UnixMilli(int64(n)), now), true
+		}
+		return time.Duration(math.Round(min(n*float64(unit), float64(maxWait)))), true
+	}
+	if wait, err := time.ParseDuration(value); err == nil && value[0] != '-' && value[0] != '+' {
+		return min(wait, maxWait), true
+	}
+	date, ok := parseDate(value)
+	return until(date, now), ok
+}
+
+func until(then, now time.Time) time.Duration { return min(max(then.Sub(now), 0), maxWait) }
+
+func parseDate(value string) (time.Time, bool) {
+	for _, layout := range []string{http.TimeFormat, time.RFC850, time.ANSIC, time.RFC3339, time.RFC1123Z, time.RFC1123} {
+		if date, err := time.Parse(layout, value); err == nil {
+			return date, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// wait is the first wait that a member of the body states.
+func (said *statement) wait(now time.Time) time.Duration {
+	for _, holder := range said.holders {
+		for _, member := range waitMembers {
+			value := at(holder, member.path)
+			if _, isText := value.(string); value == nil || isText && said.isProblem && member.path == "retryafter" {
+				continue // in a problem, a member of the wrong type is absent
+			}
+			if wait, _ := parseWait(spelling(value), member.unit, now); wait > 0 {
+				return wait
+			}
+		}
+	}
+	return 0
+}
+
+// waitInWords reads "try again in 20s" and "available in 30 seconds".
+func waitInWords(words string) time.Duration {
+	match := waitInMessage.FindStringSubmatch(words)
+	if match == nil {
+		return 0
+	}
+	wait, _ := parseWait(match[1]+match[2], units[match[3]], time.Now())
+	return wait
+}
