@@ -1,7 +1,47 @@
 // Package outline states a JSON Schema in a prompt.
+//
+// An outline looks like the JSON that it asks for, with a type in place of each
+// value and the constraints and description after it in parentheses. It costs
+// fewer tokens than the schema, and small models do not echo it back. A schema
+// that an outline cannot say in full is stated as JSON Schema.
 package outline
+
+import (
+	"errors"
+	"strings"
+)
+
+const (
+	// slack is how much longer than its document an outline may be, so that a
+	// tiny schema has one and references cannot blow one up.
+	slack    = 256
+	maxDepth = 32
+)
+
+var errCannotSay = errors.New("no outline says this")
 
 // Instruction asks for a reply that fits the document, which is compact JSON.
 func Instruction(document []byte) string {
-	return "Reply with only a JSON value that fits this JSON Schema:\n" + string(document)
+	w := newWriter(document, true)
+	shape, err := w.reference(rootReference, 0)
+	if err == nil && w.sawOpen {
+		w = newWriter(document, false)
+		shape, err = w.reference(rootReference, 0)
+	}
+	text := strings.Join(append([]string{shape}, w.definitions...), "\n")
+	if err != nil || len(text) > w.limit {
+		return "Reply with only a JSON value that fits this JSON Schema:\n" + string(document)
+	}
+	noun, closed := "value", ""
+	switch {
+	case w.sawUnion:
+	case strings.HasPrefix(shape, "{"):
+		noun = "object"
+	case strings.HasPrefix(shape, "["):
+		noun = "array"
+	}
+	if w.allClosed && w.sawClosed {
+		closed = ", with no other keys"
+	}
+	return "Reply with only a JSON " + noun + " of this shape" + closed + ":\n" + text
 }

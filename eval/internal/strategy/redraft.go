@@ -1,0 +1,84 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/eval/internal/meter"
+	"github.com/redraft-go/redraft/eval/internal/task"
+	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// redraft runs the library with its defaults. Giving up yields an empty output.
+func (r Runner) redraft(ctx context.Context, model llms.Model, t *task.Task, strict bool) (string, error) {
+	v, err := validator(t, strict)
+	if err != nil {
+		return "", err
+	}
+	checked := middleware.Model(model, v, middleware.WithName(t.Kind))
+	resp, err := checked.GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
+	if errors.Is(err, middleware.ErrRejected) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return resp.Choices[0].Content, nil
+}
+
+func question(t *task.Task) []llms.MessageContent {
+	return []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, t.Prompt)}
+}
+
+func validator(t *task.Task, strict bool) (validators.Validator, error) {
+	if t.Schema == nil {
+		return t.Prose(), nil
+	}
+	var checks []validators.Validator
+	var options []schema.Option
+	if strict {
+		options = append(options, schema.Strict())
+		checks = append(checks, validators.Func(func(_ context.Context, output string) (validators.Verdict, error) {
+			return validators.Verdict{Output: Unfence(output)}, nil
+		}))
+	}
+	s, err := schema.Compile(t.Schema, options...)
+	if err != nil {
+		return nil, err
+	}
+	var rules []validators.Validator
+	for _, rule := range t.Rules {
+		rules = append(rules, validators.Rule(rule.Name(), rule.Check))
+	}
+	return validators.Sequence(append(checks, s, validators.All(rules...))...), nil
+}
+
+// firstRequest is what the library sends first, so that the baselines gain as
+// much from its statement of the schema as it does.
+func firstRequest(ctx context.Context, t *task.Task) ([]llms.MessageContent, error) {
+	v, err := validator(t, false)
+	if err != nil {
+		return nil, err
+	}
+	var spy interceptor
+	if _, err = middleware.Model(&spy, v).GenerateContent(ctx, question(t)); !errors.Is(err, errIntercepted) {
+		return nil, errors.Join(errors.New("the library sent no request"), err)
+	}
+	return spy.messages, nil
+}
+
+var errIntercepted = errors.New("intercepted")
+
+type interceptor struct {
+	meter.Model
+	messages []llms.MessageContent
+}
+
+func (i *interceptor) GenerateContent(_ context.Context, messages []llms.MessageContent, _ ...llms.CallOption) (*llms.ContentResponse, error) {
+	i.messages = messages
+	return nil, errIntercepted
+}

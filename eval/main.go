@@ -1,0 +1,118 @@
+// Eval measures what redraft's retry gains and costs on a real model, against
+// simpler strategies and against Python's instructor and pydantic-ai.
+//
+// From the repository's root, with BFCL in REDRAFT_PUBLIC_DATA:
+//
+//	go run ./eval -replay
+//	go run ./eval -url URL -model NAME -recordings FOLDER [-tasks FILE]
+//
+// docs/evaluation.md has the results, the method and the format of a task.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/eval/internal/strategy"
+	"github.com/redraft-go/redraft/internal/provider"
+)
+
+// The built-in sets, which also name their recordings.
+const (
+	reportedSet = "reported"
+	tuningSet   = "tuning"
+	toolsSet    = "tools"
+)
+
+type settings struct {
+	live                       provider.Config
+	replay, prune, json, peers bool
+	export                     bool
+	tasks, recordings          string
+	reports, chart, outcomes   string
+	strategies                 []string
+	parallel, maxTokens        int
+	stdout, stderr             io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	if err != nil && !errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(os.Stderr, "eval:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	s := &settings{stdout: stdout, stderr: stderr}
+	if err := s.parse(args); err != nil {
+		return err
+	}
+	if s.tasks == toolsSet {
+		return s.runEpisodes(ctx)
+	}
+	return s.runTasks(ctx)
+}
+
+func (s *settings) parse(args []string) error {
+	flags := flag.NewFlagSet("eval", flag.ContinueOnError)
+	flags.SetOutput(s.stderr)
+	s.live.Flags(flags)
+	all := strategy.Names()
+	names := flags.String("strategies", strings.Join(all[:len(all)-1], ","), "a list of strategies, or all, which adds "+strategy.Native)
+	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
+	flags.StringVar(&s.recordings, "recordings", filepath.Join("eval", "recordings"), "`folder` of the recordings; use one for each model")
+	flags.BoolVar(&s.replay, "replay", false, "use no model; a request with no recording is an error")
+	flags.BoolVar(&s.prune, "prune", false, "after a live run, drop the recorded exchanges that it did not use")
+	flags.BoolVar(&s.json, "json", false, "print one JSON row for each strategy, not tables")
+	flags.BoolVar(&s.peers, "peers", false, "also score the answers that eval/peers/run.py saved")
+	flags.BoolVar(&s.export, "export", false, "print the peers' tasks as JSON Lines, and run nothing")
+	flags.StringVar(&s.reports, "reports", "", "save the redraft strategy's reports to this JSON Lines `file`")
+	flags.StringVar(&s.outcomes, "outcomes", "", "save each task's outputs and scores to this JSON Lines `file`")
+	flags.StringVar(&s.chart, "chart", "", "draw the results in this SVG `file`")
+	flags.IntVar(&s.parallel, "parallel", 8, "tasks to run at once")
+	flags.IntVar(&s.maxTokens, "max-tokens", 400, "token limit of each reply")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if s.strategies = strings.Split(*names, ","); *names == "all" {
+		s.strategies = all
+	}
+	for i, name := range s.strategies {
+		if !slices.Contains(all, name) || slices.Contains(s.strategies[:i], name) {
+			return fmt.Errorf("strategy %q is unknown or repeated: choose from %s", name, strings.Join(all, ", "))
+		}
+	}
+	return s.check(flags.Args())
+}
+
+func (s *settings) check(extra []string) error {
+	isLive := s.live != provider.Config{}
+	switch {
+	case len(extra) > 0:
+		return fmt.Errorf("unexpected argument %q: give a task file with -tasks", extra[0])
+	case s.parallel < 1 || s.maxTokens < 1:
+		return errors.New("-parallel and -max-tokens must be at least 1")
+	case s.replay && (isLive || s.prune):
+		return errors.New("-replay takes no -provider, -url, -model or -prune")
+	case !s.replay && !isLive && !s.export:
+		return errors.New("give -replay, or the -model to run live (-h lists the flags)")
+	case s.tasks == toolsSet && (s.peers || s.export || s.reports != "" || s.chart != ""):
+		return errors.New("-tasks tools takes no -peers, -export, -reports or -chart")
+	case (s.peers || s.reports != "") && !slices.Contains(s.strategies, strategy.Redraft):
+		return errors.New("-peers and -reports need the redraft strategy")
+	case s.peers && s.json:
+		return errors.New("-peers adds tables, so it cannot go with -json")
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/eval/internal/results"
+	"github.com/redraft-go/redraft/eval/internal/strategy"
+	"github.com/redraft-go/redraft/eval/internal/task"
+)
+
+// peerTasks is the subset that the peers run: every second BFCL task, and the
+// first four of each other family that has a schema. A family's ids differ only
+// after their last hyphen.
+func peerTasks(tasks []*task.Task) []*task.Task {
+	const perFamily = 4
+	var subset []*task.Task
+	public, seen := 0, map[string]int{}
+	for _, t := range tasks {
+		family := t.ID
+		if i := strings.LastIndexByte(t.ID, '-'); i >= 0 {
+			family = t.ID[:i]
+		}
+		if t.Kind == task.KindBFCL {
+			if public++; public%2 == 1 {
+				subset = append(subset, t)
+			}
+		} else if seen[family]++; t.Schema != nil && seen[family] <= perFamily {
+			subset = append(subset, t)
+		}
+	}
+	return subset
+}
+
+func (s *settings) printPeers(model string, tasks []*task.Task, redraft results.Series) error {
+	subset := peerTasks(tasks)
+	if len(subset) == 0 {
+		return fmt.Errorf("no task in %s has a schema for the peers", s.tasks)
+	}
+	indexes := make([]int, len(subset))
+	for i, t := range subset {
+		indexes[i] = slices.Index(tasks, t)
+	}
+	series := []results.Series{redraft.Pick(indexes)}
+	for _, name := range []string{"instructor", "pydantic-ai"} {
+		path := filepath.Join(s.recordings, "peers", name+".jsonl")
+		peer, err := scorePeer(path, model, subset)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		series = append(series, peer)
+	}
+	fmt.Fprintf(s.stdout, "\n### Peers\n\n%d tasks.\n\n%s\n%s",
+		len(subset), results.Totals(series, nil), results.Comparisons(series[0], series[1:], nil))
+	return nil
+}
+
+// scorePeer scores the answers that peers/run.py saved, as any strategy's are.
+func scorePeer(path, model string, tasks []*task.Task) (results.Series, error) {
+	var series results.Series
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return series, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	var header struct {
+		Version              int
+		Peer, Release, Model string
+	}
+	if err := decoder.Decode(&header); err != nil || header.Version != 1 || header.Model != model {
+		return series, fmt.Errorf("these are not version 1 answers from %s", model)
+	}
+	type answer struct {
+		ID, Output    string
+		Calls, Tokens int
+	}
+	answers := map[string]answer{}
+	for decoder.More() {
+		var a answer
+		if err := decoder.Decode(&a); err != nil {
+			return series, err
+		}
+		answers[a.ID] = a
+	}
+	series.Strategy = header.Peer + " " + header.Release
+	for _, t := range tasks {
+		a, ok := answers[t.ID]
+		if !ok {
+			return series, fmt.Errorf("task %s has no answer: run eval/peers/run.py", t.ID)
+		}
+		series.Outcomes = append(series.Outcomes, strategy.Score(t, a.Output, a.Calls, a.Tokens))
+	}
+	return series, nil
+}

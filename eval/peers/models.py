@@ -1,0 +1,81 @@
+"""Builds, for a task, the pydantic model that a user of a peer would write."""
+
+import datetime
+import ipaddress
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, EmailStr, Field, create_model, model_validator
+
+Json = dict[str, Any]
+
+TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict, "array": list}
+FORMATS = {"date": datetime.date, "date-time": datetime.datetime, "email": EmailStr, "ipv4": ipaddress.IPv4Address}
+KEYWORDS = {
+    "description": "description",
+    "pattern": "pattern",
+    "minimum": "ge",
+    "maximum": "le",
+    "exclusiveMinimum": "gt",
+    "minItems": "min_length",
+}
+STRUCTURE = {"type", "enum", "format", "items", "properties", "required", "additionalProperties", "default"}
+
+
+def model_for(task: Json) -> type[BaseModel]:
+    def check_rules(self: BaseModel) -> BaseModel:
+        errors = [e for rule in task.get("rules", []) if (e := broken(rule, self.model_dump(mode="json")))]
+        if errors:
+            raise ValueError("\n".join(errors))
+        return self
+
+    validators = {"check_rules": model_validator(mode="after")(check_rules)}
+    return create_model("Output", __base__=object_model("Output", task["schema"]), __validators__=validators)
+
+
+def object_model(name: str, schema: Json) -> type[BaseModel]:
+    fields = {}
+    for key, member in schema["properties"].items():
+        default = ... if key in schema.get("required", []) else member.get("default")
+        fields[key] = (annotation(key, member, nullable=default is None), default)
+    extra = "forbid" if schema.get("additionalProperties") is False else "allow"
+    return create_model(name, __config__=ConfigDict(extra=extra), **fields)
+
+
+def annotation(name: str, schema: Json, nullable: bool = False) -> Any:
+    if unknown := schema.keys() - KEYWORDS.keys() - STRUCTURE:
+        raise NotImplementedError(f"{name}: no pydantic form for {sorted(unknown)}")
+    if "enum" in schema:
+        base = Literal[tuple(schema["enum"])]
+    elif "properties" in schema:
+        base = object_model(name.title().replace("_", ""), schema)
+    elif "items" in schema:
+        base = list[annotation(name, schema["items"])]
+    elif "format" in schema:
+        base = FORMATS[schema["format"]]
+    else:
+        base = TYPES.get(schema.get("type"), Any)
+    limits = {KEYWORDS[k]: v for k, v in schema.items() if k in KEYWORDS}
+    return Annotated[base | None if nullable else base, Field(**limits)]
+
+
+def broken(rule: Json, value: Json) -> str | None:
+    """Words a broken rule as the Go program does."""
+    if "sum" in rule:
+        total = sum(term for path in rule["sum"] for term in look_up(value, path))
+        stated = sum(look_up(value, rule["equals"]))
+        if abs(total - stated) > 1e-6:
+            return f"the sum of {' + '.join(rule['sum'])} is {total:.12g}, but {rule['equals']} is {stated:.12g}"
+        return None
+    for earlier, later in zip(rule["ascending"], rule["ascending"][1:]):
+        for a in look_up(value, earlier):
+            for b in look_up(value, later):
+                if a >= b:
+                    return f"{earlier} ({a}) must come before {later} ({b})"
+    return None
+
+
+def look_up(value: Json, path: str) -> list[Any]:
+    found = [value]
+    for step in path.split("/")[1:]:
+        found = [child for parent in found for child in (parent if step == "*" else [parent[step]])]
+    return found

@@ -1,0 +1,113 @@
+package recording
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+
+	"github.com/redraft-go/redraft/internal/provider"
+)
+
+const maxBody = 64 << 20
+
+// Replay serves the recording on loopback until stop is called, and returns the
+// configuration of a client for it. A request with no recording is an error.
+func (r *Recording) Replay() (client provider.Config, stop func()) {
+	return r.serve(provider.Config{Provider: r.header.Provider, Model: r.header.Model, Key: provider.NoKey})
+}
+
+// Record is Replay for a recording from Open, except that a request with no
+// recording goes to the live server. Only successful responses are saved.
+func (r *Recording) Record(live provider.Config) (client provider.Config, stop func()) {
+	return r.serve(live)
+}
+
+func (r *Recording) serve(config provider.Config) (provider.Config, func()) {
+	server := httptest.NewServer(&handler{recording: r, live: config.URL, provider: config.Provider})
+	config.URL = server.URL
+	return config, server.Close
+}
+
+type handler struct {
+	recording *Recording
+	live      string // empty in a replay
+	provider  string
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	status, body, err := h.respond(req)
+	if err != nil {
+		// A status that no client retries.
+		status, body = http.StatusFailedDependency, h.errorBody(err)
+	}
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body) // fails only if the client has gone
+}
+
+func (h *handler) respond(req *http.Request) (status int, body string, err error) {
+	request, err := readAll(req.Body)
+	if err != nil {
+		return 0, "", err
+	}
+	sum := sha256.Sum256(append([]byte(req.URL.Path+"\n"), request...))
+	key := hex.EncodeToString(sum[:])
+	if response, ok := h.recording.find(key); ok {
+		return http.StatusOK, response, nil
+	}
+	if h.live == "" {
+		return 0, "", fmt.Errorf("no recording of request %s: it is new or its wording has changed, so it needs a live model", key[:12])
+	}
+	status, body, err = h.forward(req, request)
+	if err == nil && status == http.StatusOK {
+		body, err = h.recording.add(key, body)
+	}
+	return status, body, err
+}
+
+func (h *handler) forward(req *http.Request, request []byte) (int, string, error) {
+	out, err := http.NewRequestWithContext(req.Context(), req.Method, h.live+req.URL.RequestURI(), bytes.NewReader(request))
+	if err != nil {
+		return 0, "", err
+	}
+	out.Header = req.Header.Clone()
+	out.Header.Del("Accept-Encoding") // so that the transport decompresses
+	resp, err := http.DefaultClient.Do(out)
+	if err != nil {
+		return 0, "", err
+	}
+	defer resp.Body.Close()
+	body, err := readAll(resp.Body)
+	if err != nil {
+		return 0, "", err
+	}
+	// A proxy's page, or an error in a stream, would be replayed for good.
+	var reply struct{ Error any }
+	last := body[bytes.LastIndexByte(bytes.TrimSpace(body), '\n')+1:]
+	if json.Unmarshal(body, &reply) != nil && json.Unmarshal(last, &reply) != nil || (resp.StatusCode == http.StatusOK && reply.Error != nil) {
+		return 0, "", fmt.Errorf("the server answered %s with no reply: %.200q", resp.Status, body)
+	}
+	return resp.StatusCode, string(body), nil
+}
+
+// errorBody has the shape from which the provider's client takes a message.
+func (h *handler) errorBody(err error) string {
+	message, _ := json.Marshal(err.Error()) // a string cannot fail
+	if h.provider == "ollama" {
+		return fmt.Sprintf(`{"error":%s}`, message)
+	}
+	return fmt.Sprintf(`{"error":{"message":%s}}`, message)
+}
+
+func readAll(r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
+	if len(data) > maxBody {
+		return nil, fmt.Errorf("a body is over %d MiB", maxBody>>20)
+	}
+	return data, err
+}
