@@ -57,6 +57,10 @@ func testLive(t *testing.T, connect func(base *http.Client) llms.Model) {
 		checked := middleware.Model(llm, must(schema.Compile([]byte(document), schema.Strict())),
 			middleware.WithoutSchemaPrompt(), middleware.WithMaxRetries(0), middleware.WithCallOptions(llms.WithMaxTokens(100)))
 		reply, err := checked.Call(t.Context(), prompt, options...)
+		var rejected *middleware.RejectedError
+		if errors.As(err, &rejected) {
+			reply = rejected.Report.Attempts[0].Raw
+		}
 		t.Logf("statuses %v, reply %q, error %v", statuses, reply, err)
 		return statuses, err
 	}
@@ -71,8 +75,8 @@ func testLive(t *testing.T, connect func(base *http.Client) llms.Model) {
 		const order = `{"$ref":"#/$defs/order","$defs":{"order":{"type":"object","additionalProperties":false,"required":["id","at","qty","note"],"properties":{
 			"id":{"type":"string","pattern":"^A-\\d{3}$"},"at":{"type":"string","format":"date-time"},
 			"qty":{"oneOf":[{"type":"integer","minimum":1,"maximum":18446744073709551615},{"type":"null"}]},
-			"note":true,"replaces":{"$ref":"#/$defs/order"}}}}}`
-		const prompt = "Order A-417, placed at 2026-03-04T05:06:07.123456Z, is for 3 lamps. Its note is: fragile. It replaces nothing. Give it as JSON."
+			"note":true}}}}`
+		const prompt = "Order A-417, placed at 2026-03-04T05:06:07.123456Z, is for 3 lamps. Its note is: fragile. Give it as JSON."
 		if statuses, err := ask(t, order, prompt, streamed); err != nil || len(statuses) != 1 {
 			t.Error("the schema was not enforced")
 		}

@@ -42,6 +42,7 @@ func (w *writer) stringForm(s *shape) {
 	}
 	if pattern != "" {
 		w.member("pattern", quote(pattern))
+		w.tally.ruleNames += (w.ruleName + 4) * 2 * strings.Count(pattern, "{")
 	}
 }
 
@@ -71,24 +72,41 @@ func (w *writer) numberBounds(s *shape) {
 	if !w.bounds {
 		return
 	}
-	for _, keyword := range []string{"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"} {
-		bound := s.stated(keyword, "number")
-		if bound == nil {
-			continue
-		}
-		value, _ := strconv.ParseFloat(bound.text, 64) // ±Inf if out of range
-		if strings.HasSuffix(keyword, "aximum") {
-			value = -value
-		}
-		// Every valid answer would be longer than llama.cpp lets an integer grow.
-		w.failed = w.failed || w.grammar && s.kind == "integer" && value >= 1e16
-
-		// llama.cpp reads an integer's bounds as int64, whose extremes mean "none".
-		whole, err := strconv.ParseInt(bound.text, 10, 64)
-		if err == nil && whole > math.MinInt64+1 && whole < math.MaxInt64 || s.kind == "number" && err != nil && survivesParsing(bound.text) {
-			w.member(keyword, bound.text)
+	lower := w.bound(s, 1, "minimum", "exclusiveMinimum")
+	upper := w.bound(s, -1, "maximum", "exclusiveMaximum")
+	for _, b := range []bound{lower, upper} {
+		// llama.cpp's grammar for one long bound alone lacks valid integers: 8011 and up lacks 8011.
+		alone := s.kind == "integer" && (lower.keyword == "" || upper.keyword == "")
+		if b.keyword != "" && (!alone || len(strings.TrimPrefix(b.literal, "-")) <= 2) {
+			w.member(b.keyword, b.literal)
 		}
 	}
+	if length := max(len(lower.literal), len(upper.literal)); s.kind == "integer" {
+		w.tally.ranges += length * length
+	}
+}
+
+type bound struct{ keyword, literal string }
+
+// bound returns the first of the keywords that a server will read exactly, if
+// any. sign is 1 for a lower bound and -1 for an upper one.
+func (w *writer) bound(s *shape, sign float64, keywords ...string) bound {
+	for _, keyword := range keywords {
+		n := s.stated(keyword, "number")
+		if n == nil {
+			continue
+		}
+		// Every valid answer may be longer than llama.cpp lets an integer grow.
+		value, _ := strconv.ParseFloat(n.text, 64) // ±Inf if out of range
+		w.failed = w.failed || s.kind == "integer" && sign*value >= 1e16
+
+		// llama.cpp reads an integer's bounds as int64, whose extremes mean "none".
+		whole, err := strconv.ParseInt(n.text, 10, 64)
+		if err == nil && whole > math.MinInt64+1 && whole < math.MaxInt64 || s.kind == "number" && err != nil && survivesParsing(n.text) {
+			return bound{keyword, n.text}
+		}
+	}
+	return bound{}
 }
 
 // survivesParsing reports whether an int64 or a float64 holds the number exactly as written.

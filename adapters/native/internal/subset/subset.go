@@ -75,13 +75,27 @@ func Anthropic(document []byte) (Rewrite, bool) {
 	return Rewrite{Schema: w.out.Bytes()}, true
 }
 
-// Ollama rewrites for llama.cpp's converter from schemas to grammars.
+// Ollama rewrites for llama.cpp's converter from schemas to grammars. It reports
+// false if the grammar may not fit the buffer that Ollama gives it, since Ollama
+// then cuts it short and its model runner crashes.
 func Ollama(document []byte) (Rewrite, bool) {
-	w, ok := rewrite(document, dialect{bounds: true, formats: []string{"date-time", "time", "date", "uuid"}, grammar: true})
-	if !ok {
-		return Rewrite{}, false
+	for _, bounds := range []bool{true, false} { // wide ranges make the longest rules
+		w, ok := rewrite(document, dialect{bounds: bounds, formats: []string{"date-time", "time", "date", "uuid"}, grammar: true})
+		if !ok {
+			break
+		}
+		if w.grammarBytes() < max(32<<10, min(1<<20, 4*w.out.Len())) {
+			return Rewrite{Schema: w.out.Bytes(), ShortNumbers: w.tally.numbers > 0}, true
+		}
 	}
-	return Rewrite{Schema: w.out.Bytes(), ShortNumbers: w.tally.numbers > 0}, true
+	return Rewrite{}, false
+}
+
+// grammarBytes overestimates the length of llama.cpp's grammar.
+func (w *writer) grammarBytes() int {
+	const builtInRules = 1500
+	t := w.tally
+	return builtInRules + 2*w.out.Len() + t.ruleNames + 8*t.enumValues + 30*t.ranges + 24*t.excluded
 }
 
 // A dialect is what a provider takes beyond types, properties, items, enum and anyOf.

@@ -34,6 +34,7 @@ func TestKeywords(t *testing.T) {
 		{"bounds keep their digits", `{"type":"integer","minimum":1,"maximum":9007199254740993}`, same, `{"type":"integer"}`, same},
 		{"bounds past int64", `{"type":"integer","minimum":0,"maximum":18446744073709551615}`,
 			`{"type":"integer","minimum":0}`, `{"type":"integer"}`, `{"type":"integer","minimum":0}`},
+		{"one long bound alone", `{"type":"integer","minimum":8011}`, `{"type":"integer"}`, `{"type":"integer"}`, `{"type":"integer"}`},
 		{"a fraction bounds an integer", `{"type":"integer","exclusiveMaximum":2.5}`, `{"type":"integer"}`, `{"type":"integer"}`, `{"type":"integer"}`},
 		{"a fraction bounds a number", `{"type":"number","exclusiveMaximum":2.50}`, same, `{"type":"number"}`, same},
 		{"only long integers", `{"type":"integer","minimum":100000000000000000}`, nothing, `{"type":"integer"}`, nothing},
@@ -239,5 +240,21 @@ func TestSharedDefinitionsStayShared(t *testing.T) {
 		if got, ok := p.rewrite([]byte(schema)); !ok || len(got.Schema) > len(schema) {
 			t.Errorf("%s: sent is %t, and %d bytes became %d", p.name, ok, len(schema), len(got.Schema))
 		}
+	}
+}
+
+// Ollama 0.24.0 crashes on a grammar over its buffer, which long paths reach with a short schema.
+func TestOllamaGrammarLimit(t *testing.T) {
+	under := func(name string) []byte {
+		return []byte(`{"type":"object","properties":{"` + name + `":` + closedObject(60, `{"type":"string"}`, false) + `}}`)
+	}
+	_, short := subset.Ollama(under("a"))
+	_, long := subset.Ollama(under(strings.Repeat("a", 100)))
+	if !short || long {
+		t.Errorf("sent is %t under a short name and %t under a long one", short, long)
+	}
+	got, _ := subset.Ollama([]byte(closedObject(20, `{"type":"integer","minimum":-2147483648,"maximum":2147483647}`, true)))
+	if string(got.Schema) != closedObject(20, `{"type":"integer"}`, true) {
+		t.Errorf("twenty wide ranges became %s", got.Schema)
 	}
 }

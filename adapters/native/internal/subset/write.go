@@ -21,6 +21,11 @@ type tally struct {
 	text                 int // bytes of names and enum values
 	longEnumBytes        int // of the largest enum that has many values
 	numbers              int // places where an unlisted number may stand
+
+	// What makes llama.cpp's grammar longer than the schema.
+	ruleNames int // bytes of the names of its rules, which spell out their paths
+	ranges    int // the squares of the lengths of integers' bounds
+	excluded  int // bytes of the declared names of open objects
 }
 
 // A writer writes shapes as one schema. What is used twice goes under $defs.
@@ -32,6 +37,7 @@ type writer struct {
 	defs      []*shape
 	usesAny   bool
 	recursive bool
+	ruleName  int // the length of llama.cpp's name for the current place
 	tally     tally
 	out       bytes.Buffer
 	failed    bool
@@ -86,6 +92,7 @@ func (w *writer) document() {
 			s := w.defs[i]
 			w.member(w.names[s], "")
 			w.tally.text += len(w.names[s])
+			w.ruleName = len("ref-defs-" + w.names[s])
 			w.members(s, s.description)
 			w.out.WriteByte('}')
 		}
@@ -99,8 +106,11 @@ func (w *writer) document() {
 	w.failed = w.failed || w.out.Len() > maxBytes
 }
 
-// schema writes s, or a reference to it.
-func (w *writer) schema(s *shape) {
+// schema writes s, or a reference to it. step is llama.cpp's name for the way from its parent.
+func (w *writer) schema(s *shape, step string) {
+	w.ruleName += len(step) + 1
+	defer func() { w.ruleName -= len(step) + 1 }()
+	w.tally.ruleNames += 2 * w.ruleName
 	description := s.description
 	if s = simplest(s); description == "" {
 		description = s.description
@@ -135,7 +145,7 @@ func (w *writer) members(s *shape, description string) {
 		w.member("anyOf", "[")
 		for _, branch := range s.branches {
 			w.separate()
-			w.schema(branch)
+			w.schema(branch, "alternative-00")
 		}
 		w.out.WriteByte(']')
 	default:
@@ -151,7 +161,7 @@ func (w *writer) members(s *shape, description string) {
 		w.object(s)
 	case s.kind == "array":
 		w.member("items", "")
-		w.schema(s.items)
+		w.schema(s.items, "item")
 		w.arrayBounds(s)
 	case s.kind == "string":
 		w.stringForm(s)
@@ -168,13 +178,17 @@ func (w *writer) object(s *shape) {
 	switch {
 	case s.extra == open:
 		w.tally.open++
+		w.tally.ruleNames += 12 * (w.ruleName + len("-additional-kv"))
+		for _, p := range s.properties {
+			w.tally.excluded += len(p.name)
+		}
 		if simplest(s.values).kind == kindAny {
 			w.tally.numbers++
 			w.member("additionalProperties", "true")
 			return
 		}
 		w.member("additionalProperties", "")
-		w.schema(s.values)
+		w.schema(s.values, "additional-value")
 	case s.extra == closed || w.closes:
 		w.member("additionalProperties", "false")
 	default:
@@ -188,7 +202,14 @@ func (w *writer) properties(properties []property) {
 		w.tally.properties++
 		w.tally.text += len(p.name)
 		w.member(p.name, "")
-		w.schema(p.shape)
+		w.schema(p.shape, p.name)
+		mentions := 2 // of the rule for its key and value
+		if !p.required {
+			mentions = 6 // and of one for the properties after it
+		}
+		w.tally.ruleNames += mentions * (w.ruleName + len(p.name) + len("--rest"))
+		// llama.cpp would take the rule for this property for the root's.
+		w.failed = w.failed || w.grammar && p.name == ""
 	}
 	w.out.WriteByte('}')
 	w.member("required", "[")
