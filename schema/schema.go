@@ -1,88 +1,105 @@
-// Package schema checks a model's reply against a JSON Schema.
 package schema
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
-	"sort"
-	"strings"
 	"sync"
 
-	derive "github.com/invopop/jsonschema"
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
+	"github.com/redraft-go/redraft/schema/internal/gotype"
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/judge"
 	"github.com/redraft-go/redraft/schema/internal/outline"
-	"github.com/redraft-go/redraft/validators"
+	"github.com/redraft-go/redraft/schema/internal/value"
 )
 
-// A Schema is a compiled JSON Schema, and a validators.Validator.
+// A Schema is a compiled JSON Schema. It is a validators.Validator, marshals to
+// its document, and is safe for concurrent use. Make one with Compile or For.
 type Schema struct {
-	document []byte
-	root     *jsonschema.Schema
-	strict   bool
+	document    string
+	graph       *graph.Graph
+	judge       *judge.Judge
+	strict      bool
+	plan        *gotype.Plan // nil unless it comes from For
+	instruction func() string
 }
 
-// An Option changes how a schema is compiled or applied.
-type Option interface{ apply(*Schema) }
+var errEmpty = errors.New("schema: the Schema is nil or empty; make one with Compile or For")
 
-type strict struct{}
-
-func (strict) apply(s *Schema) { s.strict = true }
-
-// Strict turns repair off: the reply must be valid as sent.
-func Strict() Option { return strict{} }
-
-var errEmpty = errors.New("schema: the Schema is empty; make one with Compile or For")
-
-// Compile compiles a JSON Schema document.
+// Compile compiles a JSON Schema document of any draft from 4 to 2020-12. The
+// error for a broken one says where the fault is.
 func Compile(document []byte, opts ...Option) (*Schema, error) {
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, document); err != nil {
+	c, err := configure(opts)
+	if err != nil {
+		return nil, err
+	}
+	root, err := graph.Parse(document)
+	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
-	s := &Schema{document: compact.Bytes()}
-	for _, o := range opts {
-		o.apply(s)
-	}
-	c := jsonschema.NewCompiler()
-	c.LoadURL = func(url string) (io.ReadCloser, error) { return nil, fmt.Errorf("%s was not given", url) }
-	err := c.AddResource("mem:///schema.json", bytes.NewReader(s.document))
-	if err == nil {
-		s.root, err = c.Compile("mem:///schema.json")
-	}
+	s, err := compile(root, c)
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
 	return s, nil
 }
 
-var derived sync.Map
-
-// For derives a schema from a Go type.
-func For[T any](opts ...Option) (*Schema, error) {
-	t := reflect.TypeFor[T]()
-	if s, ok := derived.Load(t); ok && len(opts) == 0 {
-		return s.(*Schema), nil
-	}
-	d := (&derive.Reflector{Anonymous: true, DoNotReference: true}).ReflectFromType(t)
-	d.Version = ""
-	document, err := json.Marshal(d)
+func compile(root *value.Value, c config) (*Schema, error) {
+	g, bundled, err := graph.Compile(root, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	s, err := Compile(document, opts...)
-	if err == nil && len(opts) == 0 {
-		derived.Store(t, s)
-	}
-	return s, err
+	s := &Schema{document: bundled.JSON(), graph: g, judge: judge.New(g), strict: c.strict}
+	s.instruction = sync.OnceValue(func() string { return outline.Instruction([]byte(s.document)) })
+	return s, nil
 }
 
-// MustFor is For, and panics on an error.
+var derived sync.Map // reflect.Type to *Schema
+
+// For derives the schema of T as encoding/json reads it, with the constraints
+// in its jsonschema tags. A field is required unless it is omitempty or
+// omitzero. A reply passes only if it also decodes into a T.
+//
+// A type lists its values with a method Enum() []T, and checks itself with
+// Validate() error or Validate(context.Context) error, wherever in T it stands.
+//
+// With no options, each type is derived once and the Schema is shared.
+func For[T any](opts ...Option) (*Schema, error) {
+	t := reflect.TypeFor[T]()
+	if len(opts) > 0 {
+		return derive(t, opts)
+	}
+	known, ok := derived.Load(t)
+	if !ok {
+		s, err := derive(t, nil)
+		if err != nil {
+			return nil, err
+		}
+		known, _ = derived.LoadOrStore(t, s)
+	}
+	return known.(*Schema), nil
+}
+
+func derive(t reflect.Type, opts []Option) (*Schema, error) {
+	c, err := configure(opts)
+	if err != nil {
+		return nil, err
+	}
+	c.Draft = graph.Draft2020
+	plan := gotype.PlanOf(t)
+	root, err := gotype.Derive(plan)
+	if err != nil {
+		return nil, fmt.Errorf("schema: type %s: %w", t, err)
+	}
+	s, err := compile(root, c)
+	if err != nil {
+		return nil, fmt.Errorf("schema: type %s: %w", t, err)
+	}
+	s.plan = plan
+	return s, nil
+}
+
+// MustFor is For, but panics on an error.
 func MustFor[T any](opts ...Option) *Schema {
 	s, err := For[T](opts...)
 	if err != nil {
@@ -91,63 +108,22 @@ func MustFor[T any](opts ...Option) *Schema {
 	return s
 }
 
-// MarshalJSON returns the document.
+func (s *Schema) isEmpty() bool { return s == nil || s.graph == nil }
+
+// MarshalJSON returns the document, compact and in its own order. Documents
+// that it refers to are folded into its $defs.
 func (s *Schema) MarshalJSON() ([]byte, error) {
-	if s == nil || s.root == nil {
+	if s.isEmpty() {
 		return nil, errEmpty
 	}
-	return bytes.Clone(s.document), nil
+	return []byte(s.document), nil
 }
 
-// Instruction is the text that states the schema in a prompt.
+// Instruction returns the text that states the schema in a prompt. It is empty
+// for a nil or zero Schema.
 func (s *Schema) Instruction() string {
-	if s == nil || s.root == nil {
+	if s.isEmpty() {
 		return ""
 	}
-	return outline.Instruction(s.document)
-}
-
-// Validate judges a reply.
-func (s *Schema) Validate(_ context.Context, output string) (v validators.Verdict, err error) {
-	if s == nil || s.root == nil {
-		return v, errEmpty
-	}
-	if inner, ok := strings.CutPrefix(strings.TrimSpace(output), "```json"); ok && !s.strict {
-		output = strings.TrimSpace(strings.TrimSuffix(inner, "```"))
-		v.Output, v.Repairs = output, []validators.Repair{{Kind: "fence"}}
-	}
-	var value any
-	if json.Unmarshal([]byte(output), &value) != nil {
-		v.Failures = []validators.Failure{{Criterion: validators.Unreadable, Expected: "one JSON value", Received: output}}
-		return v, nil
-	}
-	var invalid *jsonschema.ValidationError
-	if err := s.root.Validate(value); !errors.As(err, &invalid) {
-		return v, err
-	}
-	for todo := []*jsonschema.ValidationError{invalid}; len(todo) > 0; todo = append(todo[1:], todo[0].Causes...) {
-		if e := todo[0]; len(e.Causes) == 0 {
-			keyword := e.KeywordLocation[strings.LastIndex(e.KeywordLocation, "/")+1:]
-			v.Failures = append(v.Failures, validators.Failure{Criterion: keyword, Path: e.InstanceLocation, Expected: e.Message})
-		}
-	}
-	sort.Slice(v.Failures, func(i, j int) bool { return v.Failures[i].Error() < v.Failures[j].Error() })
-	return v, nil
-}
-
-// Decode is Validate plus the decoded value, which is zero unless the verdict is OK.
-func Decode[T any](ctx context.Context, s *Schema, output string) (T, validators.Verdict, error) {
-	var value, zero T
-	v, err := s.Validate(ctx, output)
-	if err != nil || !v.OK() {
-		return zero, v, err
-	}
-	if v.Output != "" {
-		output = v.Output
-	}
-	if json.Unmarshal([]byte(output), &value) != nil {
-		v.Failures = []validators.Failure{{Criterion: "decode", Expected: "a value of the Go type"}}
-		value = zero
-	}
-	return value, v, nil
+	return s.instruction()
 }

@@ -1,0 +1,270 @@
+// Package explain words why v5 rejected a value. It follows the value in the
+// order that it was written, and asks v5 about each part.
+package explain
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/judge"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+const (
+	// MaxFailures is the number of failures kept for one reply.
+	MaxFailures = 200
+	// maxOfOneKind keeps a long array's failures from crowding out the others.
+	maxOfOneKind = 100
+	// maxFound ends the search for further kinds.
+	maxFound     = 20_000
+	maxHintBytes = 160
+)
+
+type kind struct {
+	node    *graph.Node
+	keyword string
+}
+
+type visit struct {
+	node  *graph.Node
+	value *value.Value
+}
+
+type explainer struct {
+	session  *judge.Session
+	failures []validators.Failure
+	found    int
+	kinds    map[kind]int
+	visited  map[visit]bool
+	speller  speller
+	path     value.Path
+	// about is the description of the property that is being explained.
+	about string
+}
+
+// Failures explains a value that v5 has rejected.
+func Failures(s *judge.Session, root *graph.Node, v *value.Value) []validators.Failure {
+	e := newExplainer(s)
+	e.walk(root, v)
+	if len(e.failures) == 0 {
+		return []validators.Failure{{Criterion: "schema", Expected: "a value that fits the schema", Received: v.Shown()}}
+	}
+	return e.failures
+}
+
+func newExplainer(s *judge.Session) *explainer {
+	return &explainer{session: s, kinds: map[kind]int{}, visited: map[visit]bool{}}
+}
+
+// report keeps the failure that word makes, if there is room. The failure's
+// path is relative, and its criterion defaults to the keyword.
+func (e *explainer) report(n *graph.Node, keyword string, word func() validators.Failure) {
+	e.found++
+	k := kind{n, keyword}
+	if e.kinds[k]++; e.kinds[k] > maxOfOneKind || len(e.failures) >= MaxFailures {
+		return
+	}
+	f := word()
+	if f.Criterion == "" {
+		f.Criterion = keyword
+	}
+	f.Path = e.path.Pointer() + f.Path
+	if !slices.ContainsFunc(e.failures, func(other validators.Failure) bool {
+		return other.Path == f.Path && other.Criterion == f.Criterion && other.Expected == f.Expected && slices.Equal(other.Allowed, f.Allowed)
+	}) {
+		e.failures = append(e.failures, f)
+	}
+}
+
+// hint joins advice and a description.
+func hint(advice, description string) string {
+	description = strings.Join(strings.Fields(quote.Clip(description, 4*maxHintBytes)), " ")
+	return strings.TrimSpace(advice + " " + quote.Clip(description, maxHintBytes))
+}
+
+// description returns what n, or the schema that it refers to, says of itself.
+func description(n *graph.Node) string {
+	if n == nil {
+		return ""
+	}
+	if n.Description == "" && len(n.AllOf) > 0 {
+		return description(n.AllOf[0])
+	}
+	return n.Description
+}
+
+func (e *explainer) done() bool { return e.found >= maxFound || len(e.failures) >= MaxFailures }
+
+func (e *explainer) walk(n *graph.Node, v *value.Value) {
+	if e.done() || n.Shared && e.session.Valid(n, v) {
+		return
+	}
+	if n.Shared {
+		if e.visited[visit{n, v}] {
+			return
+		}
+		e.visited[visit{n, v}] = true
+	}
+	before := e.found
+	broken := e.session.Broken(n, v)
+	if n.Never || n.Meta != nil || slices.Contains(broken, "type") {
+		if broken != nil {
+			e.wrongType(n, v)
+		}
+		return
+	}
+	for _, keyword := range broken {
+		if keyword != "required" && keyword != "dependentRequired" {
+			e.report(n, keyword, func() validators.Failure { return e.assertion(n, keyword, v) })
+		}
+	}
+	switch v.Kind {
+	case value.Object:
+		e.object(n, v, broken)
+	case value.Array:
+		e.array(n, v)
+	}
+	e.combinations(n, v)
+	// What a failing part would have evaluated is unknown, so these come only alone.
+	if e.found == before && (n.UnevaluatedProperties != nil || n.UnevaluatedItems != nil) {
+		e.unevaluated(n, v)
+	}
+}
+
+// descend explains item i of a container.
+func (e *explainer) descend(n *graph.Node, container *value.Value, i int) {
+	outer := e.about
+	if about := description(n); about != "" || container.Kind == value.Object {
+		e.about = about
+	}
+	e.path.Push(container, i)
+	e.walk(n, container.Items[i])
+	e.path.Pop()
+	e.about = outer
+}
+
+func (e *explainer) wrongType(n *graph.Node, v *value.Value) {
+	keyword := "type"
+	if n.Never {
+		keyword = "false"
+	}
+	e.report(n, keyword, func() validators.Failure { return e.mismatch([]*graph.Node{n}, v) })
+}
+
+// mismatch words a value whose type none of the nodes allows.
+func (e *explainer) mismatch(nodes []*graph.Node, v *value.Value) validators.Failure {
+	f := validators.Failure{Expected: describeAll(nodes), Received: v.Shown()}
+	if choices, finite := graph.ChoicesOf(nodes); finite && len(choices) > 0 {
+		f.Expected, f.Allowed = typeWords(graph.AllowedBy(nodes)), e.choices(choices, v)
+	}
+	var advice string
+	switch allowed := graph.AllowedBy(nodes); {
+	case allowed == 0 && len(e.path) > 0:
+		advice = "Remove it."
+	case allowed&graph.Array != 0 && v.Kind == value.Object && len(v.Items) == 1 && v.Items[0].Kind == value.Array:
+		advice = "Send the array alone, with no object around it."
+	case allowed&graph.Array != 0 && v.Kind != value.Null && v.Kind != value.Array:
+		advice = "Put the items in [ ], even if there is only one."
+	case allowed&graph.Object != 0 && v.Kind == value.Array:
+		advice = "Send one object, with no [ ] around it."
+	case allowed&graph.String != 0 && (v.Kind == value.Number || v.Kind == value.Bool) && f.Allowed == nil:
+		advice = "Put it in double quotes."
+	case allowed&graph.Number != 0 && v.Kind == value.String:
+		advice = "Write a plain number, with no quotes, units or separators."
+	}
+	f.Hint = hint(advice, e.about)
+	return f
+}
+
+func (e *explainer) array(n *graph.Node, v *value.Value) {
+	for i := 0; i < len(v.Items) && n.Item(i) != nil && !e.done(); i++ {
+		if i < len(n.PrefixItems) || !n.Items.Never {
+			e.descend(n.Item(i), v, i)
+			continue
+		}
+		e.report(n, "items", func() validators.Failure {
+			return validators.Failure{Expected: "at most " + count(strconv.Itoa(i), "item"), Received: v.Shown(), Hint: e.has(len(v.Items))}
+		})
+		break
+	}
+	if n.Contains != nil {
+		e.contains(n, v)
+	}
+}
+
+func (e *explainer) has(n int) string { return hint("It has "+strconv.Itoa(n)+".", e.about) }
+
+func (e *explainer) contains(n *graph.Node, v *value.Value) {
+	matched := 0
+	for _, item := range v.Items {
+		if e.session.Valid(n.Contains, item) {
+			matched++
+		}
+	}
+	keyword, limit := "contains", "1"
+	if least, ok := n.Bounds["minContains"]; ok {
+		keyword, limit = "minContains", least
+	}
+	bound := "at least "
+	if float64(matched) >= number(limit) {
+		keyword, limit, bound = "maxContains", n.Bounds["maxContains"], "at most "
+		if limit == "" || float64(matched) <= number(limit) {
+			return
+		}
+	}
+	e.report(n, keyword, func() validators.Failure {
+		expected := bound + count(limit, "item") + " like this: " + describe(n.Contains)
+		return validators.Failure{Expected: expected, Received: v.Shown(), Hint: e.has(matched)}
+	})
+}
+
+func number(literal string) float64 {
+	f, _ := strconv.ParseFloat(literal, 64) // Out of range gives an infinity.
+	return f
+}
+
+func (e *explainer) combinations(n *graph.Node, v *value.Value) {
+	for _, part := range n.AllOf {
+		e.walk(part, v)
+	}
+	e.union(n, "anyOf", n.AnyOf, v)
+	e.union(n, "oneOf", n.OneOf, v)
+	if n.Not != nil && e.session.Valid(n.Not, v) {
+		e.report(n, "not", func() validators.Failure {
+			return validators.Failure{Expected: opposite(n.Not), Received: v.Shown(), Hint: hint("", e.about)}
+		})
+	}
+	if n.If != nil {
+		branch := n.Else
+		if e.session.Valid(n.If, v) {
+			branch = n.Then
+		}
+		if branch != nil {
+			e.walk(branch, v)
+		}
+	}
+}
+
+func (e *explainer) unevaluated(n *graph.Node, v *value.Value) {
+	schema, keyword := n.UnevaluatedProperties, "unevaluatedProperties"
+	if v.Kind == value.Array {
+		schema, keyword = n.UnevaluatedItems, "unevaluatedItems"
+	}
+	for _, i := range e.session.Unevaluated(n, v) {
+		switch {
+		case e.done():
+		case !schema.Never:
+			e.descend(schema, v, i)
+		case v.Kind == value.Object:
+			e.report(n, keyword, func() validators.Failure { return e.unknown(n, v, i) })
+		default:
+			e.report(n, keyword, func() validators.Failure {
+				return validators.Failure{Path: v.Segment(i), Expected: "no item here", Received: v.Items[i].Shown(), Hint: "Remove it."}
+			})
+		}
+	}
+}

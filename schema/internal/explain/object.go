@@ -1,0 +1,138 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
+	if slices.Contains(broken, "required") {
+		for _, name := range n.Required {
+			if !has(v, name) {
+				e.report(n, "required", func() validators.Failure { return e.missing(n, v, name, "") })
+			}
+		}
+	}
+	for i, member := range v.Items {
+		if e.done() {
+			return
+		}
+		if n.PropertyNames != nil {
+			if key := text(member.Key); !e.session.Valid(n.PropertyNames, key) {
+				e.report(n, "propertyNames", func() validators.Failure { return e.badName(n.PropertyNames, key) })
+			}
+		}
+		schemas, additional := n.Member(member.Key, e.session.Matches)
+		if additional && schemas[0].Never {
+			e.report(n, "additionalProperties", func() validators.Failure { return e.unknown(n, v, i) })
+			continue
+		}
+		for _, schema := range schemas {
+			e.descend(schema, v, i)
+		}
+	}
+	for _, d := range n.Dependencies {
+		if !has(v, d.Name) {
+			continue
+		}
+		for _, name := range d.Required {
+			if !has(v, name) {
+				e.report(n, "dependentRequired", func() validators.Failure {
+					return e.missing(n, v, name, "It must come with "+quote.String(d.Name)+".")
+				})
+			}
+		}
+		if d.Schema != nil {
+			e.walk(d.Schema, v)
+		}
+	}
+}
+
+// has is Get for an object of any size.
+func has(object *value.Value, name string) bool {
+	members, _ := object.Plain().(map[string]any)
+	_, ok := members[name]
+	return ok
+}
+
+func text(s string) *value.Value { return &value.Value{Kind: value.String, Text: s} }
+
+func (e *explainer) missing(n *graph.Node, object *value.Value, name, advice string) validators.Failure {
+	f := validators.Failure{Path: value.Segment(name), Expected: "the property " + text(name).Brief(), Received: quote.Nothing}
+	schema := n.Declared(name)
+	if schema != nil {
+		if choices, finite := schema.Choices(); finite {
+			f.Allowed = e.choices(choices, nil)
+		} else if schema.Allows != graph.All {
+			f.Expected += ", " + typeWords(schema.Allows)
+		}
+	}
+	if advice == "" {
+		advice = "Add it."
+		var strays []string
+		for _, member := range object.Items[:min(len(object.Items), maxAllowed)] {
+			if !slices.Contains(n.Names().All, member.Key) {
+				strays = append(strays, member.Key)
+			}
+		}
+		if stray, ok := e.speller.nearest(name, strays); ok {
+			advice = "Rename " + text(stray).Brief() + " to " + text(name).Brief() + "."
+		}
+	}
+	f.Hint = hint(advice, description(schema))
+	return f
+}
+
+// unknown words member i, which the object may not have.
+func (e *explainer) unknown(n *graph.Node, object *value.Value, i int) validators.Failure {
+	member := object.Items[i]
+	f := validators.Failure{Path: object.Segment(i), Expected: "a declared property name", Received: text(member.Key).Shown(), Hint: "Remove it."}
+	var names, absent []string
+	for _, name := range n.Names().All {
+		// A name that only a branch declares is still additional to n.
+		if n.AdditionalProperties == nil || n.Property(name) != nil {
+			if names = append(names, name); !has(object, name) {
+				absent = append(absent, name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		f.Expected = "no properties"
+	}
+	if len(n.PatternProperties) > 0 {
+		f.Expected = "a name that matches " + n.PatternProperties[0].Pattern.Source
+		for _, p := range n.PatternProperties[1:] {
+			f.Expected += " or " + p.Pattern.Source
+		}
+		f.Expected, f.Hint = quote.Clip(f.Expected, maxExpectedBytes), "Rename or remove it."
+	}
+	if slices.ContainsFunc(absent, func(name string) bool { return member.Get(name) != nil }) {
+		f.Hint = "Remove it, and move its properties up one level."
+	} else if name, ok := e.speller.nearest(member.Key, absent); ok {
+		f.Hint = "Rename it to " + text(name).Brief() + "."
+	}
+	if !slices.Contains(names, member.Key) {
+		choices := make([]*value.Value, len(names))
+		for i, name := range names {
+			choices[i] = text(name)
+		}
+		f.Allowed = e.choices(choices, text(member.Key))
+	}
+	return f
+}
+
+func (e *explainer) badName(names *graph.Node, key *value.Value) validators.Failure {
+	inner := newExplainer(e.session)
+	inner.walk(names, key)
+	f := validators.Failure{Path: value.Segment(key.Text), Expected: "another property name", Received: key.Shown(), Hint: "Rename or remove it."}
+	if len(inner.failures) > 0 {
+		if f.Allowed = inner.failures[0].Allowed; f.Allowed == nil {
+			f.Expected = "as the property's name " + inner.failures[0].Expected
+		}
+	}
+	return f
+}

@@ -1,0 +1,102 @@
+package explain
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+const (
+	// maxComparisons bounds the pairs of letters compared for one reply.
+	maxComparisons = 50_000_000
+	maxLetters     = 64
+)
+
+// A speller finds the texts that are most like another.
+type speller struct{ comparisons int }
+
+// letters drops case and punctuation, so that dueDate equals due_date.
+func letters(s string) []rune {
+	var kept []rune
+	for _, r := range s[:min(len(s), 4*maxLetters)] {
+		if len(kept) < maxLetters && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			kept = append(kept, unicode.ToLower(r))
+		}
+	}
+	return kept
+}
+
+// unlikeness runs from 0, for the same letters, to 1.
+func (s *speller) unlikeness(a []rune, other string) float64 {
+	if s.comparisons > maxComparisons {
+		return 1
+	}
+	b := letters(other)
+	s.comparisons += (len(a) + 8) * (len(b) + 8)
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if len(a) == 0 {
+		return 1
+	}
+	unlike := float64(distance(a, b)) / float64(len(b))
+	if len(a) >= 3 && strings.Contains(string(b), string(a)) {
+		return unlike * nearEnough
+	}
+	return unlike
+}
+
+// nearEnough is the unlikeness up to which a name is taken to be misspelt.
+const nearEnough = 0.4
+
+// distance counts insertions, deletions, changes and swaps of neighbours.
+func distance(a, b []rune) int {
+	var rows [3][maxLetters + 1]int
+	for j := range len(b) + 1 {
+		rows[0][j] = j
+	}
+	for i := 1; i <= len(a); i++ {
+		row, above, twoAbove := &rows[i%3], &rows[(i+2)%3], &rows[(i+1)%3]
+		row[0] = i
+		for j := 1; j <= len(b); j++ {
+			row[j] = min(above[j], row[j-1], above[j-1]) + 1
+			if a[i-1] == b[j-1] {
+				row[j] = min(row[j], above[j-1])
+			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				row[j] = min(row[j], twoAbove[j-2]+1)
+			}
+		}
+	}
+	return rows[len(a)%3][len(b)]
+}
+
+// nearest returns the name that the given one is most likely a slip for.
+func (s *speller) nearest(given string, names []string) (string, bool) {
+	wanted := letters(given)
+	best, least := "", math.Inf(1)
+	for _, name := range names {
+		if unlike := s.unlikeness(wanted, name); unlike < least {
+			best, least = name, unlike
+		}
+	}
+	return best, least <= nearEnough
+}
+
+// sorted returns the choices, those most like got first.
+func (s *speller) sorted(got *value.Value, choices []*value.Value) []*value.Value {
+	if s.comparisons > maxComparisons {
+		return choices
+	}
+	wanted := letters(got.Text)
+	unlike := make(map[*value.Value]float64, len(choices))
+	for _, choice := range choices {
+		if unlike[choice] = s.unlikeness(wanted, choice.Text); got.Kind == value.Number && choice.Kind == value.Number {
+			unlike[choice] = math.Abs(number(got.Text) - number(choice.Text))
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(choices), func(a, b *value.Value) int { return cmp.Compare(unlike[a], unlike[b]) })
+}

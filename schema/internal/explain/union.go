@@ -1,0 +1,223 @@
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// union explains by the one branch that the value was meant for, as its type,
+// its tag or its properties show.
+func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node, v *value.Value) {
+	if len(branches) == 0 {
+		return
+	}
+	fitting := keep(branches, func(b *graph.Node) bool { return e.session.Valid(b, v) })
+	if len(fitting) > 1 && keyword == "oneOf" {
+		e.report(n, keyword, func() validators.Failure {
+			advice := fmt.Sprintf("It fits %d of them.", len(fitting))
+			return validators.Failure{Expected: "only one of these: " + describeAll(fitting), Received: v.Shown(), Hint: hint(advice, e.about)}
+		})
+	}
+	if len(fitting) > 0 {
+		return
+	}
+	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
+	if choices, finite := graph.ChoicesOf(branches); finite && len(choices) > 0 && !holds(choices, v) {
+		e.report(n, "enum", func() validators.Failure { return e.notListed(choices, v) })
+		return
+	}
+	possible := keep(branches, func(b *graph.Node) bool { return b.Allows&graph.TypeOf(v) != 0 })
+	switch {
+	case len(possible) == 0:
+		e.report(n, "type", func() validators.Failure { return e.mismatch(branches, v) })
+	case len(possible) == 1:
+		e.walk(possible[0], v)
+	case v.Kind == value.Object:
+		e.objectUnion(n, keyword, possible, v)
+	case v.Kind == value.Array:
+		e.walk(e.closest(possible, v), v)
+	default:
+		e.report(n, keyword, func() validators.Failure {
+			return validators.Failure{Expected: describeAll(possible), Received: v.Shown(), Hint: hint("", e.about)}
+		})
+	}
+}
+
+func (e *explainer) fits(v *value.Value) func(*graph.Node) bool {
+	return func(n *graph.Node) bool { return e.session.Valid(n, v) }
+}
+
+func keep(nodes []*graph.Node, wanted func(*graph.Node) bool) []*graph.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *graph.Node) bool { return !wanted(n) })
+}
+
+func holds(choices []*value.Value, v *value.Value) bool {
+	return slices.ContainsFunc(choices, func(choice *value.Value) bool { return value.Equal(choice, v) })
+}
+
+// flatten replaces each branch that is only another union by that one's branches.
+func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.Node) bool) []*graph.Node {
+	var flat []*graph.Node
+	for _, b := range branches {
+		if seen[b] {
+			continue
+		}
+		seen[b] = true
+		bare := len(b.Properties)+len(b.Required)+len(b.Bounds)+len(b.AllOf)+len(b.Enum) == 0 && b.Items == nil && b.Types == graph.All
+		if bare && (len(b.AnyOf) == 0) != (len(b.OneOf) == 0) && may(b) {
+			flat = append(flat, flatten(slices.Concat(b.AnyOf, b.OneOf), seen, may)...)
+		} else {
+			flat = append(flat, b)
+		}
+	}
+	return flat
+}
+
+func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph.Node, v *value.Value) {
+	for _, name := range tagsOf(branches) {
+		var tags []*graph.Node
+		for _, b := range branches {
+			tags = append(tags, b.Declared(name))
+		}
+		got := v.Get(name)
+		tagged := keep(branches, func(b *graph.Node) bool {
+			if got == nil {
+				return !slices.Contains(b.Demands(), name)
+			}
+			return e.session.Valid(b.Declared(name), got)
+		})
+		if len(tagged) == 0 {
+			e.badTag(n, name, tags, got)
+			return
+		}
+		if branches = tagged; len(branches) == 1 {
+			break
+		}
+	}
+	if len(branches) > 1 && !slices.ContainsFunc(branches, func(b *graph.Node) bool { return !onlyRequires(b) }) {
+		e.report(n, keyword, func() validators.Failure {
+			return validators.Failure{Expected: describeAll(branches), Received: v.Shown(), Hint: hint("", e.about)}
+		})
+		return
+	}
+	e.walk(e.closest(branches, v), v)
+}
+
+func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *value.Value) {
+	keyword := "enum"
+	if got == nil {
+		keyword = "required"
+	}
+	e.report(n, keyword, func() validators.Failure {
+		choices, _ := graph.ChoicesOf(tags)
+		f := validators.Failure{Path: value.Segment(name), Allowed: e.choices(choices, got), Received: got.Shown()}
+		if got == nil {
+			f.Expected, f.Hint = "the property "+text(name).Brief(), "Add it."
+		} else if len(choices) == 0 {
+			f.Expected = "no value"
+		}
+		return f
+	})
+}
+
+func onlyRequires(n *graph.Node) bool {
+	return len(n.Required) > 0 && len(n.Related()) == 1 && len(n.Properties)+len(n.Bounds) == 0 && n.Not == nil && n.AdditionalProperties == nil
+}
+
+// tagsOf lists the properties that every branch limits to listed values, and
+// not all to the same. The one that tells them apart best comes first.
+func tagsOf(branches []*graph.Node) []string {
+	var tags []string
+	overlap := map[string]int{}
+names:
+	for _, name := range branches[0].Names().All {
+		var schemas []*graph.Node
+		total := 0
+		for _, b := range branches {
+			schema := b.Declared(name)
+			if schema == nil {
+				continue names
+			}
+			choices, finite := schema.Choices()
+			if !finite {
+				continue names
+			}
+			schemas, total = append(schemas, schema), total+len(choices)
+		}
+		if all, _ := graph.ChoicesOf(schemas); len(all)*len(branches) > total {
+			tags, overlap[name] = append(tags, name), 2*total-len(all)
+		}
+	}
+	slices.SortStableFunc(tags, func(a, b string) int { return overlap[a] - overlap[b] })
+	return tags
+}
+
+// closest returns the first of the branches that most of the container fits.
+func (e *explainer) closest(branches []*graph.Node, v *value.Value) *graph.Node {
+	best, most := branches[0], 0
+	for i, b := range branches {
+		if score := e.score(b, v); i == 0 || score > most {
+			best, most = b, score
+		}
+	}
+	return best
+}
+
+func (e *explainer) score(n *graph.Node, v *value.Value) int {
+	const sample, tagWeight = 100, 10
+	score := -len(e.session.Broken(n, v))
+	for _, name := range n.Demands() {
+		if v.Kind == value.Object && !has(v, name) {
+			score--
+		}
+	}
+	for i, item := range v.Items[:min(len(v.Items), sample)] {
+		schema := n.Item(i)
+		if v.Kind == value.Object {
+			if schema = n.Declared(item.Key); schema == nil {
+				if n.Names().Has(item.Key) {
+					score += 2
+				} else if n.AdditionalProperties != nil && n.AdditionalProperties.Never {
+					score--
+				}
+			}
+		}
+		if schema == nil {
+			continue
+		}
+		choices, finite := schema.Choices()
+		switch valid, isTag := e.session.Valid(schema, item), finite && len(choices) == 1; {
+		case isTag && valid:
+			score += tagWeight
+		case isTag:
+			score -= tagWeight
+		case valid:
+			score += 3
+		case schema.Allows&graph.TypeOf(item) != 0:
+			score += 2
+		default:
+			score++
+		}
+	}
+	return score
+}
+
+// describeAll words a choice between schemas.
+func describeAll(nodes []*graph.Node) string {
+	const most = 8
+	var parts []string
+	for _, n := range nodes {
+		if part := describe(n); !slices.Contains(parts, part) {
+			if parts = append(parts, part); len(parts) == most {
+				break
+			}
+		}
+	}
+	return quote.Clip(strings.Join(parts, ", or "), maxExpectedBytes)
+}

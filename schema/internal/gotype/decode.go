@@ -1,0 +1,250 @@
+package gotype
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+const maxFailures = 100
+
+// A Decoder fills one Go value from JSON that has passed a schema. Unlike
+// encoding/json it drops and zeroes nothing in silence, and says where it fails.
+type Decoder struct {
+	// Strict refuses 3.0 for an integer, which encoding/json cannot decode.
+	Strict bool
+	// Foreign means that the schema was not derived from the type, so a null
+	// that it allows may have no place in the Go value.
+	Foreign bool
+
+	Failures []validators.Failure
+	Repairs  []validators.Repair
+	// Respelt maps the numbers that Repairs speaks of to their new spelling.
+	Respelt map[*value.Value]*value.Value
+	// Rounded maps each number that a float cannot hold to what it holds instead.
+	Rounded map[*value.Value]*value.Value
+
+	ctx    context.Context
+	path   value.Path
+	failed int
+	err    error
+}
+
+// Decode fills the addressable target. An error means that the type cannot be
+// decoded, or that one of its methods broke.
+func (d *Decoder) Decode(ctx context.Context, p *Plan, v *value.Value, target reflect.Value) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("decoding %s panicked: %v", p.typ, r)
+		}
+	}()
+	d.ctx = ctx
+	d.decode(p, v, target)
+	return d.err
+}
+
+func (d *Decoder) fail(f validators.Failure) {
+	if d.failed++; len(d.Failures) < maxFailures {
+		f.Path = d.path.Pointer() + f.Path
+		d.Failures = append(d.Failures, f)
+	}
+}
+
+func (d *Decoder) refuse(criterion, expected string, v *value.Value) {
+	d.fail(validators.Failure{Criterion: criterion, Expected: expected, Received: v.Shown()})
+}
+
+func (d *Decoder) decode(p *Plan, v *value.Value, target reflect.Value) {
+	if d.err != nil || d.failed >= maxFailures {
+		return
+	}
+	failed := d.failed
+	switch kind := p.typ.Kind(); {
+	case p.unsupported != nil:
+		d.err = fmt.Errorf("decoding into %s: %w", p.typ, p.unsupported)
+	case v.Kind == value.Null && (!p.fromJSON || p.typ == timeType):
+		if d.Foreign && kind != reflect.Pointer && kind != reflect.Slice && kind != reflect.Map && kind != reflect.Interface {
+			d.refuse("type", "a value other than null", v)
+		}
+		if kind != reflect.Slice && kind != reflect.Map {
+			return // There is no value to check.
+		}
+	case p.fromJSON || p.fromText:
+		d.custom(p, v, target)
+	case kind == reflect.Pointer:
+		target.Set(reflect.New(p.elem.typ))
+		d.decode(p.elem, v, target.Elem())
+	case kind == reflect.Interface:
+		target.Set(reflect.ValueOf(d.untyped(v)))
+	case kind == reflect.Struct:
+		d.object(p, v, target)
+	case kind == reflect.Map:
+		d.entries(p, v, target)
+	case kind == reflect.Slice || kind == reflect.Array:
+		d.array(p, v, target)
+	default:
+		d.scalar(v, target)
+	}
+	if p.checks && d.failed == failed && d.err == nil && target.CanInterface() {
+		d.check(target.Addr().Interface())
+	}
+}
+
+// check runs a value's own Validate method.
+func (d *Decoder) check(receiver any) {
+	var err error
+	switch r := receiver.(type) {
+	case checker:
+		err = r.Validate()
+	case contextChecker:
+		err = r.Validate(d.ctx)
+	}
+	if err == nil {
+		return
+	}
+	var verdict validators.Verdict
+	if verdict, d.err = validators.Rule("validate", func(string) error { return err }).Validate(d.ctx, ""); d.ctx.Err() != nil {
+		d.err = d.ctx.Err()
+	}
+	for _, f := range verdict.Failures {
+		if d.fail(f); f.Advisory {
+			d.failed--
+		}
+	}
+}
+
+func (d *Decoder) object(p *Plan, v *value.Value, target reflect.Value) {
+	if v.Kind != value.Object {
+		d.refuse("type", "an object", v)
+		return
+	}
+	var folded map[*plannedField]*value.Value
+	for i, member := range v.Items {
+		f := p.byName[member.Key]
+		d.path.Push(v, i)
+		if f == nil {
+			if folded == nil {
+				folded = map[*plannedField]*value.Value{}
+			}
+			f = d.foldedField(p, v, member, folded)
+		}
+		if f != nil {
+			d.field(f, member, target)
+		}
+		d.path.Pop()
+	}
+}
+
+// foldedField finds the field of a key in another letter case, unless a second key fills it.
+func (d *Decoder) foldedField(p *Plan, object, member *value.Value, folded map[*plannedField]*value.Value) *plannedField {
+	f := p.byFold[value.Fold(member.Key)]
+	if f == nil {
+		return nil
+	}
+	if folded[f] == nil {
+		if folded[f] = object.Get(f.name); folded[f] == nil {
+			folded[f] = member
+			return f
+		}
+	}
+	if !value.Equal(folded[f], member) {
+		d.fail(value.Conflict("", folded[f], member))
+	}
+	return nil
+}
+
+func (d *Decoder) field(f *plannedField, v *value.Value, target reflect.Value) {
+	for _, i := range f.Index {
+		if f.unreachable {
+			break
+		}
+		if target.Kind() == reflect.Pointer {
+			if target.IsNil() {
+				target.Set(reflect.New(target.Type().Elem()))
+			}
+			target = target.Elem()
+		}
+		target = target.Field(i)
+	}
+	if f.quoted && v.Kind != value.Null && !f.plan.target().writesItself() {
+		inner := value.Whole(v.Text, value.Strict).Value
+		if v.Kind != value.String || inner == nil || !isExact(inner, v.Text, f.plan.target().typ.Kind()) {
+			d.refuse("type", "a string that holds "+scalarWords(f.plan.target().typ), v)
+			return
+		}
+		v = inner
+	}
+	d.decode(f.plan, v, target)
+}
+
+// isExact reports whether encoding/json would take the text under the option "string".
+func isExact(inner *value.Value, text string, kind reflect.Kind) bool {
+	if inner.Kind == value.String {
+		return text[0] == '"' && text[len(text)-1] == '"'
+	}
+	digits, _ := value.Integer(text)
+	return inner.Text == text && (inner.Kind == value.Bool || inner.Kind == value.Number && (digits == text || !isSigned(kind) && !isUnsigned(kind)))
+}
+
+func (d *Decoder) entries(p *Plan, v *value.Value, target reflect.Value) {
+	if v.Kind != value.Object {
+		d.refuse("type", "an object", v)
+		return
+	}
+	target.Set(reflect.MakeMapWithSize(p.typ, len(v.Items)))
+	key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+	for i, member := range v.Items {
+		failed, size := d.failed, target.Len()
+		key.SetZero()
+		elem.SetZero()
+		d.path.Push(v, i)
+		d.mapKey(p.key, member.Key, key)
+		d.decode(p.elem, member, elem)
+		if target.SetMapIndex(key, elem); d.failed == failed && target.Len() == size && d.failed < maxFailures {
+			d.refuse("duplicate_key", "this key only once, in any spelling", &value.Value{Kind: value.String, Text: member.Key})
+		}
+		d.path.Pop()
+	}
+}
+
+func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
+	failed := d.failed
+	v := &value.Value{Kind: value.String, Text: name}
+	switch parsed := value.Prefix(name, 0, value.Strict).Value; {
+	case p.fromText:
+		d.custom(p, v, key)
+	case key.Kind() == reflect.String:
+		key.SetString(name)
+	case parsed != nil && parsed.Kind == value.Number && isExact(parsed, name, key.Kind()):
+		d.scalar(parsed, key)
+	default:
+		d.refuse("propertyNames", "an integer as the key", v)
+	}
+	if p.checks && d.failed == failed {
+		d.check(key.Addr().Interface())
+	}
+}
+
+func (d *Decoder) array(p *Plan, v *value.Value, target reflect.Value) {
+	switch isSlice := target.Kind() == reflect.Slice; {
+	case isSlice && v.Kind == value.String && p.elem.typ.Kind() == reflect.Uint8:
+		d.bytes(v, target)
+		return
+	case v.Kind != value.Array:
+		d.refuse("type", "an array", v)
+		return
+	case isSlice:
+		target.Set(reflect.MakeSlice(p.typ, len(v.Items), len(v.Items)))
+	case target.Len() != len(v.Items):
+		d.refuse("items", fmt.Sprintf("exactly %d items", target.Len()), v)
+		return
+	}
+	for i, item := range v.Items {
+		d.path.Push(v, i)
+		d.decode(p.elem, item, target.Index(i))
+		d.path.Pop()
+	}
+}

@@ -1,0 +1,293 @@
+package gotype
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// maxInlined is the size, in schemas, from which named structs go into $defs.
+// Below it only recursive types do, since models follow an inline schema best.
+const maxInlined = 2000
+
+var errTooLarge = errors.New("the schema is too large to inline")
+
+// invopop's own walk disagrees with encoding/json on embedded structs, custom
+// decoding and null, and overflows the stack on some types. So the deriver
+// walks the Plan, and builds invopop's schemas, which keeps its methods working.
+type deriver struct {
+	root   *Plan
+	share  bool
+	size   int
+	open   map[*Plan]bool
+	names  map[*Plan]string
+	defs   jsonschema.Definitions
+	fields []string // the way to the current field, for errors
+}
+
+// Derive returns the schema of a type.
+func Derive(p *Plan) (document *value.Value, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("a method of the type panicked: %v", r)
+		}
+	}()
+	// A caller who asks for a *T wants a T, and would not expect nil.
+	if p.target().typ.Kind() == reflect.Struct {
+		p = p.target()
+	}
+	s, err := derive(p, false)
+	if errors.Is(err, errTooLarge) {
+		s, err = derive(p, true)
+	}
+	if err != nil {
+		return nil, err
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return nil, err
+	}
+	parsed := value.Whole(string(text), value.Document)
+	if parsed.Err != nil {
+		return nil, fmt.Errorf("expected %s", parsed.Err.Expected)
+	}
+	if parsed.Value.IsTrue() {
+		return &value.Value{Kind: value.Object}, nil
+	}
+	return tidy(parsed.Value), nil
+}
+
+func derive(p *Plan, share bool) (*jsonschema.Schema, error) {
+	d := deriver{root: p, share: share, open: map[*Plan]bool{}, names: map[*Plan]string{}, defs: jsonschema.Definitions{}}
+	s, err := d.schema(p)
+	if err != nil {
+		if len(d.fields) > 0 {
+			err = fmt.Errorf("field %s: %w", strings.Join(d.fields, "."), err)
+		}
+		return nil, err
+	}
+	if s.Definitions == nil {
+		s.Definitions = jsonschema.Definitions{}
+	}
+	for name, definition := range d.defs {
+		s.Definitions[name] = definition
+	}
+	if len(s.Definitions) == 0 {
+		s.Definitions = nil
+	}
+	return s, nil
+}
+
+// tidy puts each type keyword first and $defs last.
+func tidy(v *value.Value) *value.Value {
+	v = v.Map(func(_ int, item *value.Value) *value.Value { return tidy(item) })
+	rank := func(member *value.Value) int {
+		if member.Key == "type" && (member.Kind == value.String || member.Kind == value.Array) {
+			return -1
+		}
+		if member.Key == "$defs" {
+			return 1
+		}
+		return 0
+	}
+	if v.Kind == value.Object {
+		slices.SortStableFunc(v.Items, func(a, b *value.Value) int { return rank(a) - rank(b) })
+	}
+	return v
+}
+
+// schema returns a schema that the caller may change.
+func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
+	if d.size++; d.size > maxInlined && !d.share {
+		return nil, errTooLarge
+	}
+	if d.open[p] && p.typ.Name() != "" || d.names[p] != "" {
+		return d.reference(p), nil
+	}
+	d.open[p] = true
+	s, err := d.build(p)
+	d.open[p] = false
+	if err != nil || p == d.root {
+		return s, err
+	}
+	if d.names[p] != "" || d.share && s.Properties != nil && p.typ.Name() != "" {
+		reference := d.reference(p)
+		d.defs[d.names[p]] = s
+		return reference, nil
+	}
+	return s, nil
+}
+
+var notInName = regexp.MustCompile(`(?:[^\[\],*]*[./]|[^\pL\pN_])+`)
+
+func (d *deriver) reference(p *Plan) *jsonschema.Schema {
+	if p == d.root {
+		return &jsonschema.Schema{Ref: "#"}
+	}
+	if d.names[p] == "" {
+		base := strings.Trim(notInName.ReplaceAllString(p.typ.Name(), "_"), "_")
+		name := base
+		for n := 2; d.defs[name] != nil; n++ {
+			name = fmt.Sprint(base, n)
+		}
+		d.names[p], d.defs[name] = name, &jsonschema.Schema{}
+	}
+	return &jsonschema.Schema{Ref: "#/$defs/" + d.names[p]}
+}
+
+func (d *deriver) build(p *Plan) (*jsonschema.Schema, error) {
+	if p.unsupported != nil {
+		return nil, p.unsupported
+	}
+	s, err := d.declared(p)
+	if s != nil || err != nil {
+		return s, err
+	}
+	if p.fromJSON || p.fromText {
+		s, err = d.custom(p)
+	} else {
+		s, err = d.plain(p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, extend(p, s)
+}
+
+// plain describes a type by its kind.
+func (d *deriver) plain(p *Plan) (*jsonschema.Schema, error) {
+	switch kind := p.typ.Kind(); {
+	case p.typ == numberType:
+		return &jsonschema.Schema{Type: "number"}, nil
+	case p.typ == durationType:
+		return &jsonschema.Schema{Type: "integer", Description: "In nanoseconds: one second is 1000000000."}, nil
+	case isSigned(kind) || isUnsigned(kind):
+		return integer(p.typ), nil
+	case kind == reflect.Interface:
+		return &jsonschema.Schema{}, nil
+	case isFloat(kind):
+		return &jsonschema.Schema{Type: "number"}, nil
+	case kind == reflect.Bool:
+		return &jsonschema.Schema{Type: "boolean"}, nil
+	case kind == reflect.String:
+		return &jsonschema.Schema{Type: "string"}, nil
+	case kind == reflect.Struct:
+		return d.object(p, true)
+	case p.isBytes():
+		return orNull(&jsonschema.Schema{Type: "string", ContentEncoding: "base64"}), nil
+	}
+	elem, err := d.schema(p.elem)
+	if err != nil {
+		return nil, err
+	}
+	switch p.typ.Kind() {
+	case reflect.Pointer:
+		return orNull(elem), nil
+	case reflect.Slice:
+		return orNull(&jsonschema.Schema{Type: "array", Items: elem}), nil
+	case reflect.Array:
+		length := uint64(p.typ.Len())
+		return &jsonschema.Schema{Type: "array", Items: elem, MinItems: &length, MaxItems: &length}, nil
+	}
+	names, err := keyNames(p.key)
+	return orNull(&jsonschema.Schema{Type: "object", AdditionalProperties: elem, PropertyNames: names}), err
+}
+
+// integer states the range where a model could pass it. The decoder holds 64-bit types to theirs.
+func integer(t reflect.Type) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "integer"}
+	least, greatest := integerRange(t)
+	if t.Bits() < 64 || least == "0" {
+		s.Minimum = json.Number(least)
+	}
+	if t.Bits() < 64 {
+		s.Maximum = json.Number(greatest)
+	}
+	return s
+}
+
+const (
+	signedPattern   = `^-?(0|[1-9][0-9]*)$`
+	unsignedPattern = `^(0|[1-9][0-9]*)$`
+)
+
+func keyNames(key *Plan) (*jsonschema.Schema, error) {
+	switch kind := key.typ.Kind(); {
+	case isSigned(kind) && !key.fromText:
+		return &jsonschema.Schema{Pattern: signedPattern}, nil
+	case isUnsigned(kind) && !key.fromText:
+		return &jsonschema.Schema{Pattern: unsignedPattern}, nil
+	}
+	values, err := enumOf(key.typ)
+	if values == nil {
+		return nil, err
+	}
+	return &jsonschema.Schema{Enum: values}, nil
+}
+
+// typeOf returns the one type of a schema besides null, or nothing.
+func typeOf(s *jsonschema.Schema) string {
+	if types, ok := s.Extras["type"].([]string); ok {
+		return types[0]
+	}
+	return s.Type
+}
+
+// orNull also admits null, with a list of types where it can.
+func orNull(s *jsonschema.Schema) *jsonschema.Schema {
+	combined := s.Ref != "" || s.Const != nil || s.Not != nil || s.If != nil || len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) > 0
+	switch {
+	case combined && (len(s.AnyOf) == 0 || s.AnyOf[len(s.AnyOf)-1].Type != "null"):
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{s, {Type: "null"}}}
+	case combined:
+		return s
+	case s.Type != "" && s.Type != "null":
+		setExtra(s, "type", []string{s.Type, "null"})
+		s.Type = ""
+	}
+	if s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v any) bool { return v == nil }) {
+		s.Enum = append(slices.Clip(s.Enum), nil)
+	}
+	return s
+}
+
+func setExtra(s *jsonschema.Schema, keyword string, v any) {
+	if s.Extras == nil {
+		s.Extras = map[string]any{}
+	}
+	s.Extras[keyword] = v
+}
+
+// object describes a struct. If it is not exact, the struct's own decoding may
+// want other forms, so only the fields with a jsonschema tag are constrained.
+func (d *deriver) object(p *Plan, exact bool) (*jsonschema.Schema, error) {
+	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
+	if exact {
+		s.AdditionalProperties = jsonschema.FalseSchema
+	}
+	for _, f := range p.fields {
+		tag := f.Tag.Get("jsonschema")
+		if tag == "-" {
+			continue
+		}
+		d.fields = append(d.fields, f.Name)
+		property := &jsonschema.Schema{Description: f.Tag.Get("jsonschema_description")}
+		if exact || tag != "" {
+			var err error
+			if property, err = d.property(p, f, s); err != nil {
+				return nil, err
+			}
+		}
+		s.Properties.Set(f.name, property)
+		d.fields = d.fields[:len(d.fields)-1]
+	}
+	return s, nil
+}

@@ -1,0 +1,203 @@
+package gotype
+
+import (
+	"encoding"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// The number of digits that always survive a float32 and a float64.
+const float32Digits, float64Digits = 6, 15
+
+func scalarWords(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.Bool:
+		return "true or false"
+	case isFloat(kind) || t == numberType:
+		return "a number"
+	case kind == reflect.String:
+		return "a string"
+	}
+	return "an integer"
+}
+
+func (d *Decoder) scalar(v *value.Value, target reflect.Value) {
+	switch kind := target.Kind(); {
+	case kind == reflect.String && target.Type() != numberType && v.Kind == value.String,
+		kind == reflect.String && target.Type() == numberType && v.Kind == value.Number:
+		target.SetString(v.Text)
+	case kind == reflect.Bool && v.Kind == value.Bool:
+		target.SetBool(v.IsTrue())
+	case isFloat(kind) && v.Kind == value.Number:
+		target.SetFloat(d.float(v, target.Type().Bits()))
+	case (isSigned(kind) || isUnsigned(kind)) && v.Kind == value.Number:
+		d.integer(v, target)
+	default:
+		d.refuse("type", scalarWords(target.Type()), v)
+	}
+}
+
+// digits returns a whole number as encoding/json needs it for an integer.
+func (d *Decoder) digits(v *value.Value, unsigned bool) (string, bool) {
+	digits, whole := value.Integer(v.Text)
+	if digits == "-0" && unsigned {
+		digits = "0"
+	}
+	if digits == v.Text {
+		return digits, true
+	}
+	if !whole || d.Strict {
+		d.refuse("type", "an integer written with digits only", v)
+		return "", false
+	}
+	note(&d.Respelt, v, digits)
+	if len(d.Repairs) < value.MaxRepairs {
+		detail := v.Brief() + " read as " + d.Respelt[v].Brief()
+		d.Repairs = append(d.Repairs, validators.Repair{Kind: "integer", Path: d.path.Pointer(), Detail: detail})
+	}
+	return digits, true
+}
+
+func note(swaps *map[*value.Value]*value.Value, number *value.Value, literal string) {
+	if *swaps == nil {
+		*swaps = map[*value.Value]*value.Value{}
+	}
+	(*swaps)[number] = &value.Value{Kind: value.Number, Key: number.Key, Text: literal}
+}
+
+func (d *Decoder) integer(v *value.Value, target reflect.Value) {
+	digits, ok := d.digits(v, target.CanUint())
+	if !ok {
+		return
+	}
+	var err error
+	if bits := target.Type().Bits(); target.CanUint() {
+		var n uint64
+		n, err = strconv.ParseUint(digits, 10, bits)
+		target.SetUint(n)
+	} else {
+		var n int64
+		n, err = strconv.ParseInt(digits, 10, bits)
+		target.SetInt(n)
+	}
+	if err == nil {
+		return
+	}
+	if least, greatest := integerRange(target.Type()); digits[0] == '-' {
+		d.refuse("minimum", "at least "+least, v)
+	} else {
+		d.refuse("maximum", "at most "+greatest, v)
+	}
+}
+
+// held parses a number, and returns what the float holds if that is another number.
+func held(v *value.Value, bits int) (f float64, other string, inRange bool) {
+	f, err := strconv.ParseFloat(v.Text, bits)
+	if short := len(v.Text) <= float32Digits || bits == 64 && len(v.Text) <= float64Digits; err != nil || short && !strings.ContainsAny(v.Text, "eE") {
+		return f, "", err == nil
+	}
+	other = strconv.FormatFloat(f, 'g', -1, bits)
+	if other == v.Text || value.Canonical(json.Number(other)) == value.Canonical(v.Plain()) {
+		return f, "", true
+	}
+	return f, other, f != 0
+}
+
+func (d *Decoder) float(v *value.Value, bits int) float64 {
+	f, other, inRange := held(v, bits)
+	if !inRange {
+		d.refuse("type", fmt.Sprintf("a number within the range of a %d-bit float", bits), v)
+	} else if other != "" {
+		note(&d.Rounded, v, other)
+	}
+	return f
+}
+
+// untyped is the value as encoding/json gives it for an any, except that an
+// integer which a float64 would change stays a json.Number.
+func (d *Decoder) untyped(v *value.Value) any {
+	switch v.Kind {
+	case value.Number:
+		if len(v.Text) > float64Digits && !strings.ContainsAny(v.Text, ".eE") {
+			if f, other, inRange := held(v, 64); other != "" || !inRange || strconv.FormatFloat(f, 'f', 0, 64) != v.Text {
+				return json.Number(v.Text)
+			}
+		}
+		return d.float(v, 64)
+	case value.Array:
+		items := make([]any, len(v.Items))
+		for i, item := range v.Items {
+			d.path.Push(v, i)
+			items[i] = d.untyped(item)
+			d.path.Pop()
+		}
+		return items
+	case value.Object:
+		members := make(map[string]any, len(v.Items))
+		for i, member := range v.Items {
+			d.path.Push(v, i)
+			members[member.Key] = d.untyped(member)
+			d.path.Pop()
+		}
+		return members
+	}
+	return v.Plain()
+}
+
+func (d *Decoder) bytes(v *value.Value, target reflect.Value) {
+	decoded, err := base64.StdEncoding.DecodeString(v.Text)
+	if err != nil {
+		d.refuse("contentEncoding", "base64 text", v)
+	}
+	target.SetBytes(decoded)
+}
+
+// custom hands the value to the type's own UnmarshalJSON or UnmarshalText.
+func (d *Decoder) custom(p *Plan, v *value.Value, target reflect.Value) {
+	if p.typ == bigIntType && v.Kind == value.Number {
+		digits, ok := d.digits(v, false)
+		if !ok {
+			return
+		}
+		v = &value.Value{Kind: value.Number, Text: digits}
+	}
+	var err error
+	switch receiver := target.Addr().Interface().(type) {
+	case json.Unmarshaler:
+		err = receiver.UnmarshalJSON([]byte(v.Source()))
+	case encoding.TextUnmarshaler:
+		if v.Kind != value.String {
+			d.refuse("type", "a string", v)
+			return
+		}
+		err = receiver.UnmarshalText([]byte(v.Text))
+	}
+	var worded *validators.Failure
+	switch {
+	case err == nil:
+	case errors.As(err, &worded) && worded != nil:
+		f := *worded
+		if f.Criterion == "" {
+			f.Criterion = "decode"
+		}
+		d.fail(f)
+	case p.typ == timeType:
+		d.refuse("format", "a date and time as YYYY-MM-DDThh:mm:ssZ (RFC 3339), with a capital T and Z and seconds below 60", v)
+	default:
+		const maxReason = 160
+		name, _, _ := strings.Cut(p.typ.Name(), "[")
+		d.fail(validators.Failure{
+			Criterion: "decode", Expected: strings.TrimSpace("a valid " + name), Received: v.Shown(),
+			Hint: "The reason: " + quote.String(quote.Clip(err.Error(), maxReason)),
+		})
+	}
+}

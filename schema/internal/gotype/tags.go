@@ -1,0 +1,282 @@
+package gotype
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/big"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+
+	"github.com/redraft-go/redraft/schema/internal/pattern"
+)
+
+// A subject is a schema that tags apply to, with the plan of its type.
+type subject struct {
+	*jsonschema.Schema
+	plan *Plan
+}
+
+// jsonType is the subject's type, also behind a reference, or nothing if any will do.
+func (s subject) jsonType() string {
+	if name := typeOf(s.Schema); name != "" || s.Ref == "" && s.AnyOf == nil || s.plan.fromJSON {
+		return name
+	}
+	switch s.plan.typ.Kind() {
+	case reflect.Slice, reflect.Array:
+		return "array"
+	case reflect.Struct, reflect.Map:
+		return "object"
+	}
+	return ""
+}
+
+// item returns the subject that an array's tags about single values apply to.
+func (s subject) item() subject {
+	for s.jsonType() == "array" && s.Items != nil && s.plan.elem != nil {
+		s = subject{s.Items, s.plan.elem.target()}
+	}
+	return s
+}
+
+// splitTag cuts at commas, except those after a backslash.
+func splitTag(tag string) []string {
+	var parts []string
+	for _, part := range strings.Split(strings.ReplaceAll(tag, `\,`, "\x00"), ",") {
+		if part != "" {
+			parts = append(parts, strings.ReplaceAll(part, "\x00", ","))
+		}
+	}
+	return parts
+}
+
+// property describes a field by its type and its tags, and notes in the parent
+// whether it is required.
+func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schema) (*jsonschema.Schema, error) {
+	plan := f.plan
+	if receiver, ok := zero(owner.typ).(propertyAliased); ok {
+		if alias := reflect.TypeOf(receiver.JSONSchemaProperty(f.name)); alias != nil {
+			plan = PlanOf(alias)
+		}
+	}
+	s, err := d.schema(plan.target())
+	if err != nil {
+		return nil, err
+	}
+	if f.quoted && !plan.target().writesItself() {
+		s = quoted(plan.target().typ, s)
+	}
+	t := tagging{subject: subject{s, plan.target()}, parent: parent, name: f.name, required: !f.optional, nullable: plan != plan.target()}
+	if receiver, ok := zero(owner.typ).(documented); ok {
+		t.description = receiver.GetFieldDocString(f.Name)
+	}
+	t.description = cmp.Or(f.Tag.Get("jsonschema_description"), t.description)
+	if err := t.applyAll(f.Tag); err != nil {
+		return nil, err
+	}
+	if t.required {
+		parent.Required = append(parent.Required, f.name)
+	}
+	return t.finish(), nil
+}
+
+// quoted describes a scalar under the option "string".
+func quoted(t reflect.Type, plain *jsonschema.Schema) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "string", Description: plain.Description}
+	for _, v := range plain.Enum {
+		text, _ := json.Marshal(v) // It came from JSON.
+		s.Enum = append(s.Enum, string(text))
+	}
+	switch kind := t.Kind(); {
+	case s.Enum != nil:
+	case kind == reflect.Bool:
+		s.Enum = []any{"true", "false"}
+	case isSigned(kind):
+		s.Pattern = signedPattern
+	case isUnsigned(kind):
+		s.Pattern = unsignedPattern
+	}
+	return s
+}
+
+// A tagging applies one field's tags.
+type tagging struct {
+	subject
+	parent             *jsonschema.Schema
+	name, description  string
+	required, nullable bool
+	enum               []any
+}
+
+func (t *tagging) applyAll(tag reflect.StructTag) error {
+	for _, key := range []string{"jsonschema", "jsonschema_description", "jsonschema_extras"} {
+		if _, ok := tag.Lookup(key); !ok && strings.Contains(string(tag), key+":") {
+			return fmt.Errorf(`the %s tag is malformed: write %[1]s:"...", with each backslash doubled`, key)
+		}
+	}
+	for _, part := range splitTag(tag.Get("jsonschema")) {
+		keyword, argument, _ := strings.Cut(part, "=")
+		if err := t.apply(keyword, argument, keyword == part); err != nil {
+			return fmt.Errorf("jsonschema tag %q: %w", part, err)
+		}
+	}
+	for _, part := range splitTag(tag.Get("jsonschema_extras")) {
+		keyword, argument, ok := strings.Cut(part, "=")
+		if !ok {
+			return fmt.Errorf("jsonschema_extras tag %q: expected keyword=value", part)
+		}
+		if earlier, repeated := t.Extras[keyword].([]any); repeated {
+			t.Extras[keyword] = append(earlier, untypedArgument(argument))
+		} else if earlier, repeated := t.Extras[keyword]; repeated {
+			t.Extras[keyword] = []any{earlier, untypedArgument(argument)}
+		} else {
+			setExtra(t.Schema, keyword, untypedArgument(argument))
+		}
+	}
+	return nil
+}
+
+func (t *tagging) finish() *jsonschema.Schema {
+	s := t.Schema
+	if item := t.item(); t.enum != nil {
+		if item.Enum = t.enum; item.Extras["type"] != nil {
+			orNull(item.Schema)
+		}
+	}
+	// A nil slice or map is empty, so it would break the constraint.
+	if least := cmp.Or(s.MinItems, s.MinProperties); least != nil && *least > 0 && s.Extras["type"] != nil {
+		s.Type = typeOf(s)
+		delete(s.Extras, "type")
+	}
+	if t.plan.typ == durationType {
+		t.description = strings.TrimSpace(t.description + " " + s.Description)
+	}
+	if t.nullable {
+		s = orNull(s)
+	}
+	s.Description = cmp.Or(t.description, s.Description)
+	return s
+}
+
+var errUnknownKeyword = errors.New(`unknown keyword (write enum=a,enum=b for a list, \\, for a comma in a value, and description=... for a description)`)
+
+func (t *tagging) apply(keyword, argument string, bare bool) error {
+	flags := map[string]*bool{
+		"required": &t.required, "nullable": &t.nullable, "uniqueItems": &t.UniqueItems,
+		"readOnly": &t.ReadOnly, "writeOnly": &t.WriteOnly, "deprecated": &t.Deprecated,
+	}
+	if flag := flags[keyword]; flag != nil {
+		on, err := strconv.ParseBool(argument)
+		if *flag = on || bare; err != nil && !bare {
+			return errors.New("expected true or false")
+		}
+		if keyword == "uniqueItems" {
+			return t.needs("array")
+		}
+		return nil
+	}
+	if bare {
+		return errUnknownKeyword
+	}
+	switch keyword {
+	case "title":
+		t.Title = argument
+	case "description":
+		t.description = argument
+	case "anchor":
+		t.Anchor = argument
+	case "type":
+		t.Type = argument
+		delete(t.Extras, "type")
+	case "oneof_required":
+		t.parent.OneOf = requireIn(t.parent.OneOf, argument, t.name)
+	case "anyof_required":
+		t.parent.AnyOf = requireIn(t.parent.AnyOf, argument, t.name)
+	case "oneof_type", "anyof_type":
+		t.Type = ""
+		setExtra(t.Schema, "type", strings.Split(argument, ";"))
+	case "enum", "const", "default", "example":
+		return t.applyValue(keyword, argument)
+	default:
+		return t.applyConstraint(keyword, argument)
+	}
+	return nil
+}
+
+// requireIn adds a property to the named group of required ones.
+func requireIn(groups []*jsonschema.Schema, title, name string) []*jsonschema.Schema {
+	i := slices.IndexFunc(groups, func(group *jsonschema.Schema) bool { return group.Title == title })
+	if i < 0 {
+		return append(groups, &jsonschema.Schema{Title: title, Required: []string{name}})
+	}
+	groups[i].Required = append(groups[i].Required, name)
+	return groups
+}
+
+func (s subject) needs(types ...string) error {
+	if name := s.jsonType(); name != "" && !slices.Contains(types, name) {
+		return fmt.Errorf("it has no effect on a JSON %s", name)
+	}
+	return nil
+}
+
+func (t *tagging) applyConstraint(keyword, argument string) error {
+	item := t.item()
+	counts := map[string]struct {
+		field **uint64
+		on    subject
+		of    string
+	}{
+		"minLength": {&item.MinLength, item, "string"}, "maxLength": {&item.MaxLength, item, "string"},
+		"minItems": {&t.MinItems, t.subject, "array"}, "maxItems": {&t.MaxItems, t.subject, "array"},
+		"minProperties": {&item.MinProperties, item, "object"}, "maxProperties": {&item.MaxProperties, item, "object"},
+	}
+	if count, ok := counts[keyword]; ok {
+		n, err := strconv.ParseUint(argument, 10, 64)
+		if *count.field = &n; err != nil {
+			return errors.New("expected a whole number")
+		}
+		return count.on.needs(count.of)
+	}
+	bounds := map[string]*json.Number{
+		"minimum": &item.Minimum, "maximum": &item.Maximum, "multipleOf": &item.MultipleOf,
+		"exclusiveMinimum": &item.ExclusiveMinimum, "exclusiveMaximum": &item.ExclusiveMaximum,
+	}
+	if bound := bounds[keyword]; bound != nil {
+		n, err := numberArgument(argument)
+		if err != nil {
+			return err
+		}
+		if keyword == "multipleOf" && compare(n, "0") <= 0 {
+			return errors.New("expected a number above 0")
+		}
+		// A tag can narrow the range of a sized integer, but not widen it.
+		if *bound == "" || keyword == "multipleOf" || (compare(n, *bound) > 0) == strings.HasSuffix(keyword, "inimum") {
+			*bound = n
+		}
+		return item.needs("integer", "number")
+	}
+	switch keyword {
+	case "format":
+		item.Format = argument
+		return nil
+	case "pattern":
+		if _, err := pattern.Compile(argument); err != nil {
+			return err
+		}
+		item.Pattern = argument
+		return item.needs("string")
+	}
+	return errUnknownKeyword
+}
+
+func compare(a, b json.Number) int {
+	x, _ := new(big.Rat).SetString(string(a))
+	y, _ := new(big.Rat).SetString(string(b))
+	return x.Cmp(y)
+}

@@ -1,0 +1,58 @@
+package graph
+
+import (
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// bundle moves the documents that root refers to into its $defs, and points
+// every $ref there. Ids go, since they would change what a pointer means.
+func (c *compiler) bundle(root *value.Value) *value.Value {
+	if len(c.documents) == 1 {
+		return root
+	}
+	definitions := &value.Value{Kind: value.Object, Key: "$defs"}
+	if own := root.Get("$defs"); own != nil && own.Kind == value.Object {
+		definitions.Items = slices.Clone(own.Items)
+	}
+	prefixes := map[*document]string{}
+	for _, d := range c.documents[1:] {
+		name := strings.TrimSuffix(path.Base(d.name), ".json")
+		for definitions.Get(name) != nil {
+			name += "_"
+		}
+		prefixes[d] = "/$defs" + value.Segment(name)
+		definitions.Items = append(definitions.Items, &value.Value{Key: name})
+	}
+
+	var rewrite func(v *value.Value) *value.Value
+	rewrite = func(v *value.Value) *value.Value {
+		if target := c.targets[v]; target != nil {
+			at := c.places[target]
+			fragment := url.URL{Fragment: prefixes[at.document] + at.pointer}
+			return &value.Value{Kind: value.String, Key: v.Key, Text: "#" + fragment.EscapedFragment()}
+		}
+		rewritten := v.Map(func(_ int, item *value.Value) *value.Value { return rewrite(item) })
+		if _, isSchema := c.places[v]; !isSchema || v.Kind != value.Object {
+			return rewritten
+		}
+		return v.WithItems(slices.DeleteFunc(slices.Clone(rewritten.Items), func(member *value.Value) bool {
+			return member.Key == "$id" || member.Key == "id" || member.Key == "$schema" && v != root
+		}))
+	}
+
+	own := len(definitions.Items) - len(prefixes)
+	for i, definition := range definitions.Items {
+		if i >= own {
+			definitions.Items[i] = rewrite(c.documents[1+i-own].root.root).WithKey(definition.Key)
+		} else {
+			definitions.Items[i] = rewrite(definition)
+		}
+	}
+	members := slices.DeleteFunc(rewrite(root).Items, func(member *value.Value) bool { return member.Key == "$defs" })
+	return root.WithItems(append(members, definitions))
+}

@@ -1,0 +1,208 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/schema/internal/pattern"
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// maxNodes bounds a graph, which dynamic references can make larger than its document.
+const maxNodes = 200_000
+
+// Options say how to read a document.
+type Options struct {
+	// Draft applies to a document without $schema.
+	Draft         int
+	IgnoreFormats bool
+	FS            fs.FS
+	Documents     map[string][]byte
+}
+
+type compiler struct {
+	Options
+	documents []*document
+	schemas   []*value.Value
+	places    map[*value.Value]place
+	resources map[string][]*value.Value
+	nicknames map[string][]*value.Value // ids under the keyword of another draft
+	members   map[*value.Value]map[string]*value.Value
+	targets   map[*value.Value]*value.Value // what each $ref resolved to
+	nodes     map[instance]*Node
+	patterns  map[string]*pattern.Pattern
+	err       error
+}
+
+// An instance is a schema in a dynamic scope. It gets a node for each scope,
+// which makes $dynamicRef an ordinary edge.
+type instance struct {
+	schema *value.Value
+	scope  string
+}
+
+// A scope binds each dynamic anchor to its outermost schema.
+type scope struct {
+	bound map[string]*value.Value
+	key   string
+}
+
+// Compile reads a document. It also returns the document with those that it
+// refers to folded in, so that a model sees all of it.
+func Compile(root *value.Value, opts Options) (*Graph, *value.Value, error) {
+	c := &compiler{
+		Options:   opts,
+		places:    map[*value.Value]place{},
+		resources: map[string][]*value.Value{},
+		nicknames: map[string][]*value.Value{},
+		members:   map[*value.Value]map[string]*value.Value{},
+		targets:   map[*value.Value]*value.Value{},
+		nodes:     map[instance]*Node{},
+		patterns:  map[string]*pattern.Pattern{},
+	}
+	c.addDocument(root, "", home+"root.schema", dialect{draft: opts.Draft})
+	g := &Graph{Root: c.node(root, c.places[root], scope{})}
+	c.checkUnused()
+	if c.err != nil {
+		return nil, nil, c.err
+	}
+	state := map[*Node]progress{}
+	for _, n := range g.survey(g.Root, map[*Node]progress{}, nil) {
+		if err := n.sumTypes(state); err != nil {
+			return nil, nil, err
+		}
+	}
+	return g, c.bundle(root), nil
+}
+
+// checkUnused finds malformed keywords in definitions that nothing refers to.
+func (c *compiler) checkUnused() {
+	used := make(map[*value.Value]bool, len(c.nodes))
+	for instance := range c.nodes {
+		used[instance.schema] = true
+	}
+	for _, schema := range c.schemas {
+		at := c.places[schema]
+		if !used[schema] && schema.Kind == value.Object && schema.Get("$ref") == nil {
+			r := reader{compiler: c, schema: schema, place: at, n: &Node{}}
+			r.assertions()
+		}
+	}
+}
+
+func (c *compiler) fail(at place, format string, args ...any) {
+	if c.err == nil {
+		c.err = fmt.Errorf("%s: %w", at, fmt.Errorf(format, args...))
+	}
+}
+
+func (c *compiler) enter(outer scope, r *resource) scope {
+	inner := outer
+	for _, name := range slices.Sorted(maps.Keys(r.dynamic)) {
+		if inner.bound[name] == nil {
+			bound := map[string]*value.Value{name: r.dynamic[name]}
+			maps.Copy(bound, inner.bound)
+			inner = scope{bound, inner.key + c.places[bound[name]].String() + "\n"}
+		}
+	}
+	return inner
+}
+
+// node returns the node of a schema. at is its place, if it is not indexed.
+func (c *compiler) node(schema *value.Value, at place, outer scope) *Node {
+	if known, ok := c.places[schema]; ok {
+		at = known
+	}
+	inner := c.enter(outer, at.resource)
+	key := instance{schema, inner.key}
+	if n := c.nodes[key]; n != nil {
+		return n
+	}
+	n := &Node{Types: All, where: at.String()}
+	c.nodes[key] = n
+	switch {
+	case c.err != nil:
+	case len(c.nodes) > maxNodes:
+		c.fail(at, "the schema has over %d parts", maxNodes)
+	case schema.Kind == value.Bool:
+		n.Never = !schema.IsTrue()
+	case schema.Kind != value.Object:
+		c.fail(at, "expected a schema (an object, true or false), not %s", schema.Brief())
+	default:
+		r := reader{compiler: c, schema: schema, place: at, scope: inner, n: n}
+		if r.isBareReference() {
+			n.AllOf = r.references()
+			if len(n.AllOf) == 1 && !schema.Get("nullable").IsTrue() {
+				// The target stands in, which saves a step for every value.
+				c.nodes[key] = n.AllOf[0]
+			}
+		} else {
+			r.read()
+		}
+		if schema.Get("nullable").IsTrue() {
+			n.admitNull()
+		}
+	}
+	return c.nodes[key]
+}
+
+// admitNull applies OpenAPI's nullable.
+func (n *Node) admitNull() {
+	if n.Const == nil && len(n.inPlace())+len(n.tests()) == 0 {
+		if n.Types |= Null; n.Enum != nil {
+			n.Enum = distinct(append(n.Enum, &value.Value{Kind: value.Null, Text: "null"}))
+		}
+		return
+	}
+	rest := &Node{
+		Types: All, where: n.where, Const: n.Const, Enum: n.Enum,
+		AllOf: n.AllOf, AnyOf: n.AnyOf, OneOf: n.OneOf, Not: n.Not, If: n.If, Then: n.Then, Else: n.Else,
+	}
+	n.Const, n.Enum, n.AllOf, n.OneOf, n.Not, n.If, n.Then, n.Else = nil, nil, nil, nil, nil, nil, nil, nil
+	n.Types |= Null
+	n.AnyOf = []*Node{rest, {Types: Null}}
+}
+
+// isBareReference reports whether $ref is all that counts in the schema.
+func (r *reader) isBareReference() bool {
+	return r.schema.Get("$ref") != nil && (r.draft < Draft2019 || !slices.ContainsFunc(r.schema.Items, func(member *value.Value) bool {
+		return !slices.Contains([]string{"$ref", "$schema", "$id", "$defs", "definitions", "$comment", "title"}, member.Key)
+	}))
+}
+
+// references returns the nodes that $ref and its dynamic kin lead to.
+func (r *reader) references() []*Node {
+	var nodes []*Node
+	for _, keyword := range []string{"$ref", "$recursiveRef", "$dynamicRef"} {
+		if keyword != "$ref" && r.draft < Draft2019 {
+			break
+		}
+		reference := r.get(keyword, value.String, "a string")
+		if reference == nil {
+			continue
+		}
+		target, err := r.resolve(reference.Text, r.resource)
+		if errors.Is(err, errNotGiven) {
+			if meta := metaschema(reference.Text); meta != nil {
+				nodes = append(nodes, &Node{Types: All, Meta: meta})
+				continue
+			}
+		}
+		if err != nil {
+			r.fail(r.at("/"+keyword), "cannot resolve %q: %w", reference.Text, err)
+			continue
+		}
+		_, anchor, _ := strings.Cut(reference.Text, "#")
+		if keyword == "$ref" {
+			r.targets[reference] = target
+		} else if bound := r.scope.bound[anchor]; bound != nil && r.places[target].dynamic[anchor] == target {
+			target = bound
+		}
+		nodes = append(nodes, r.node(target, r.place, r.scope))
+	}
+	return nodes
+}

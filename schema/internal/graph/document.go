@@ -1,0 +1,125 @@
+package graph
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// maxDocumentBytes bounds one schema document.
+const maxDocumentBytes = 32 << 20
+
+// The drafts, by the numbers that order them.
+const (
+	Draft4    = 4
+	Draft6    = 6
+	Draft7    = 7
+	Draft2019 = 2019
+	Draft2020 = 2020
+)
+
+// Parse reads a document as an editor may have saved it.
+func Parse(data []byte) (*value.Value, error) {
+	if len(data) > maxDocumentBytes {
+		return nil, fmt.Errorf("the document is over %d bytes", maxDocumentBytes)
+	}
+	text := strings.TrimPrefix(toUTF8(data), "\ufeff")
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("the document is empty")
+	}
+	parsed := value.Whole(text, value.Document)
+	if err := parsed.Err; err != nil {
+		return nil, fmt.Errorf("%s: expected %s, near %q", err.Position(text), err.Expected, err.Nearby(text))
+	}
+	if len(parsed.Conflicts) > 0 {
+		return nil, fmt.Errorf("#%s: the key appears twice with different values", parsed.Conflicts[0].Path)
+	}
+	return parsed.Value, nil
+}
+
+// toUTF8 decodes UTF-16 with a byte order mark, which PowerShell writes.
+func toUTF8(data []byte) string {
+	var order binary.ByteOrder = binary.LittleEndian
+	if bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+		order = binary.BigEndian
+	} else if !bytes.HasPrefix(data, []byte{0xff, 0xfe}) {
+		return string(data)
+	}
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = order.Uint16(data[2*i:])
+	}
+	return string(utf16.Decode(units))
+}
+
+// draftOf returns the draft that a metaschema's URI names, or zero.
+func draftOf(uri string) int {
+	_, name, ok := strings.Cut(uri, "json-schema.org/")
+	if !ok {
+		return 0
+	}
+	for _, known := range []struct {
+		prefix string
+		draft  int
+	}{
+		{"draft-03/", Draft4}, {"draft-04/", Draft4}, {"draft-05/", Draft4}, {"draft-06/", Draft6}, {"draft-07/", Draft7},
+		{"draft/2019-09/", Draft2019}, {"draft/2020-12/", Draft2020},
+	} {
+		if strings.HasPrefix(name, known.prefix) {
+			return known.draft
+		}
+	}
+	return 0
+}
+
+// A dialect is the draft of a resource, less the vocabularies that its
+// metaschema leaves out.
+type dialect struct {
+	draft        int
+	noValidation bool
+	noApplicator bool
+}
+
+func (c *compiler) dialectOf(schema *value.Value, inherited dialect) dialect {
+	named := schema.Get("$schema")
+	if named == nil || named.Kind != value.String {
+		return inherited
+	}
+	if draft := draftOf(named.Text); draft != 0 {
+		return dialect{draft: draft}
+	}
+	uri, _, _ := strings.Cut(named.Text, "#")
+	meta, err := c.fetch(uri)
+	if err != nil {
+		return inherited // A vendor's own metaschema says nothing that we can use.
+	}
+	d := inherited
+	if base := meta.Get("$schema"); base != nil && draftOf(base.Text) != 0 {
+		d = dialect{draft: draftOf(base.Text)}
+	}
+	if vocabularies := meta.Get("$vocabulary"); vocabularies != nil {
+		d.noValidation, d.noApplicator = true, true
+		for _, v := range vocabularies.Items {
+			d.noValidation = d.noValidation && !strings.HasSuffix(v.Key, "/vocab/validation")
+			d.noApplicator = d.noApplicator && !strings.HasSuffix(v.Key, "/vocab/applicator")
+		}
+	}
+	return d
+}
+
+// resolveURI resolves a reference that has no fragment. What is no URI stays
+// as it is, and can still be matched as a name.
+func resolveURI(base, reference string) string {
+	from, baseErr := url.Parse(base)
+	to, err := url.Parse(reference)
+	if baseErr != nil || err != nil || from.Opaque != "" && !to.IsAbs() {
+		return reference
+	}
+	return from.ResolveReference(to).String()
+}

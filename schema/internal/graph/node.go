@@ -1,0 +1,144 @@
+// Package graph reads a schema document of any draft into one form: a graph of
+// nodes with every reference resolved. It judges no value.
+package graph
+
+import (
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/redraft-go/redraft/schema/internal/pattern"
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// A Graph is a compiled document. It is read-only and safe for concurrent use.
+type Graph struct {
+	Root *Node
+	// Branches means that several nodes can apply to one value.
+	Branches bool
+	// Open means that some object with declared properties admits others.
+	Open bool
+}
+
+// A Property is a name, or a pattern of names, with its schema.
+type Property struct {
+	Name    string
+	Pattern *pattern.Pattern
+	Schema  *Node
+}
+
+// A Dependency is what the presence of a property demands.
+type Dependency struct {
+	Name     string
+	Required []string
+	Schema   *Node
+}
+
+// A Node is one schema. $ref, dependencies, nullable and the tuple form of
+// items are expressed by the other keywords.
+type Node struct {
+	// Never is the schema false.
+	Never bool
+	// Meta stands for a draft's metaschema, which v5 has built in.
+	Meta        *jsonschema.Schema
+	Description string
+
+	// Types is All if the keyword is absent.
+	Types Types
+	// DigitsOnly is draft 4's rule that 1.0 is no integer.
+	DigitsOnly bool
+	// Enum is nil if the keyword is absent.
+	Enum    []*value.Value
+	Const   *value.Value
+	Format  string
+	Pattern *pattern.Pattern
+	// Bounds holds the numeric keywords, such as minimum and maxLength, by name.
+	Bounds      map[string]string
+	UniqueItems bool
+
+	Properties            []Property
+	PatternProperties     []Property
+	AdditionalProperties  *Node
+	UnevaluatedProperties *Node
+	PropertyNames         *Node
+	Required              []string
+	Dependencies          []Dependency
+
+	PrefixItems      []*Node
+	Items            *Node
+	UnevaluatedItems *Node
+	Contains         *Node
+	// ContainsEvaluates is 2020-12's rule that a contained item is evaluated.
+	ContainsEvaluates bool
+
+	AllOf, AnyOf, OneOf []*Node
+	Not, If, Then, Else *Node
+
+	// Shared means that more than one edge leads here, and Recursive that one
+	// of them closes a cycle.
+	Shared, Recursive bool
+	// Allows sums up the types that can pass. It errs towards too many.
+	Allows Types
+
+	where    string
+	declared map[string]*Node
+	summary  summary
+}
+
+// Property returns the schema of a declared property, or nil.
+func (n *Node) Property(name string) *Node { return n.declared[name] }
+
+// Item returns the schema of an array's item, or nil.
+func (n *Node) Item(index int) *Node {
+	if index < len(n.PrefixItems) {
+		return n.PrefixItems[index]
+	}
+	return n.Items
+}
+
+// Member returns the schemas that apply to an object's member. matches runs a pattern.
+func (n *Node) Member(name string, matches func(*pattern.Pattern, string) bool) (schemas []*Node, additional bool) {
+	if declared := n.declared[name]; declared != nil {
+		schemas = append(schemas, declared)
+	}
+	for _, p := range n.PatternProperties {
+		if matches(p.Pattern, name) {
+			schemas = append(schemas, p.Schema)
+		}
+	}
+	if schemas == nil && n.AdditionalProperties != nil {
+		return []*Node{n.AdditionalProperties}, true
+	}
+	return schemas, false
+}
+
+// inPlace returns the nodes that describe the same value as n.
+func (n *Node) inPlace() []*Node {
+	nodes := append(append(append([]*Node{}, n.AllOf...), n.AnyOf...), n.OneOf...)
+	for _, d := range n.Dependencies {
+		nodes = appendNodes(nodes, d.Schema)
+	}
+	return appendNodes(nodes, n.Then, n.Else)
+}
+
+// tests returns the nodes that the same value is only tried against.
+func (n *Node) tests() []*Node { return appendNodes(nil, n.Not, n.If) }
+
+// children returns the nodes that apply to the values inside.
+func (n *Node) children() []*Node {
+	nodes := appendNodes(nil, n.AdditionalProperties, n.UnevaluatedProperties, n.PropertyNames, n.Items, n.UnevaluatedItems, n.Contains)
+	for _, p := range n.Properties {
+		nodes = append(nodes, p.Schema)
+	}
+	for _, p := range n.PatternProperties {
+		nodes = append(nodes, p.Schema)
+	}
+	return append(nodes, n.PrefixItems...)
+}
+
+func appendNodes(nodes []*Node, more ...*Node) []*Node {
+	for _, n := range more {
+		if n != nil {
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes
+}

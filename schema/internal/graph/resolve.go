@@ -1,0 +1,278 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// home is the directory of a document that has no $id.
+const home = "mem:///"
+
+// A document is the schema being compiled, or one that it refers to.
+type document struct {
+	name string // empty for the first
+	root *resource
+}
+
+// A resource is a schema with an id of its own, and what it holds.
+type resource struct {
+	dialect
+	document *document
+	uri      string
+	root     *value.Value
+	anchors  map[string][]*value.Value
+	dynamic  map[string]*value.Value // $recursiveAnchor has the empty name
+}
+
+// A place is where a schema stands.
+type place struct {
+	*resource
+	pointer string
+}
+
+func (p place) String() string { return p.document.name + "#" + p.pointer }
+
+func (p place) at(segments string) place { return place{p.resource, p.pointer + segments} }
+
+// addDocument indexes a document that was found at the URI.
+func (c *compiler) addDocument(root *value.Value, name, uri string, inherited dialect) {
+	d := &document{name: name}
+	d.root = &resource{dialect: c.dialectOf(root, inherited), document: d, uri: uri, root: root}
+	c.documents = append(c.documents, d)
+	c.resources[uri] = append(c.resources[uri], root)
+	c.index(root, place{resource: d.root})
+}
+
+// index records the place, the id and the anchors of a schema and of those in it.
+func (c *compiler) index(schema *value.Value, at place) {
+	if _, done := c.places[schema]; done {
+		return
+	}
+	at.resource = c.identify(schema, at.resource)
+	c.places[schema] = at
+	c.schemas = append(c.schemas, schema)
+	if schema.Kind != value.Object {
+		return
+	}
+	for _, member := range schema.Items {
+		inner := at.at(value.Segment(member.Key))
+		switch holds := subschemasOf(member.Key); {
+		case holds == none || member.Key == "$defs" && at.draft < Draft2019 && member.Kind != value.Object:
+		case holds == byName && member.Kind == value.Object || holds == direct && member.Kind == value.Array:
+			for i, item := range member.Items {
+				if item.Kind == value.Object {
+					c.index(item, inner.at(member.Segment(i)))
+				}
+			}
+		case member.Kind == value.Object:
+			c.index(member, inner)
+		}
+	}
+}
+
+type holding uint8
+
+const (
+	none holding = iota
+	direct
+	byName
+)
+
+func subschemasOf(keyword string) holding {
+	switch keyword {
+	case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
+		return byName
+	case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties",
+		"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		return direct
+	}
+	return none
+}
+
+func textOf(schema *value.Value, keyword string) string {
+	if v := schema.Get(keyword); v != nil && v.Kind == value.String {
+		return v.Text
+	}
+	return ""
+}
+
+// identify registers a schema's names and returns the resource it belongs to.
+func (c *compiler) identify(schema *value.Value, r *resource) *resource {
+	id, foreignID := textOf(schema, "$id"), textOf(schema, "id")
+	if r.draft == Draft4 {
+		id, foreignID = foreignID, id
+	}
+	if r.draft < Draft2019 && schema.Get("$ref") != nil {
+		id, foreignID = "", id
+	}
+	if foreignID != "" {
+		c.nicknames[foreignID] = append(c.nicknames[foreignID], schema)
+	}
+	base, anchor, _ := strings.Cut(id, "#")
+	if uri := resolveURI(r.uri, base); base != "" && uri != r.uri {
+		c.resources[uri] = append(c.resources[uri], schema)
+		if schema != r.root {
+			r = &resource{dialect: c.dialectOf(schema, r.dialect), document: r.document, root: schema}
+		}
+		r.uri = uri
+	}
+	if r.anchors == nil {
+		r.anchors, r.dynamic = map[string][]*value.Value{}, map[string]*value.Value{}
+	}
+	dynamic := textOf(schema, "$dynamicAnchor")
+	for _, name := range []string{anchor, textOf(schema, "$anchor"), dynamic} {
+		if name != "" {
+			r.anchors[name] = append(r.anchors[name], schema)
+		}
+	}
+	if dynamic != "" || schema == r.root && schema.Get("$recursiveAnchor").IsTrue() {
+		r.dynamic[dynamic] = schema
+	}
+	return r
+}
+
+var errNotGiven = errors.New("it is not in the document; hand it over with WithDocuments or WithFS")
+
+// fetch reads a document that the user handed over. It opens nothing else.
+func (c *compiler) fetch(uri string) (*value.Value, error) {
+	names := []string{uri, uri + "#"}
+	directory := home
+	if len(c.documents) > 0 {
+		base := c.documents[0].root.uri
+		directory = base[:strings.LastIndexByte(base, '/')+1]
+	}
+	path, relative := strings.CutPrefix(uri, directory)
+	if unescaped, err := url.PathUnescape(path); err == nil {
+		path = unescaped
+	}
+	if relative {
+		names = append(names, path, "./"+path)
+	}
+	for _, name := range names {
+		if data, ok := c.Documents[name]; ok {
+			return Parse(data)
+		}
+	}
+	if c.FS == nil || !relative || !fs.ValidPath(path) {
+		return nil, errNotGiven
+	}
+	data, err := fs.ReadFile(c.FS, path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+// resolve finds the schema that a reference names.
+func (c *compiler) resolve(reference string, from *resource) (*value.Value, error) {
+	base, fragment, _ := strings.Cut(reference, "#")
+	target, err := c.resolveIn(base, fragment, from)
+	if err == nil {
+		return target, nil
+	}
+	// Generators stamp an id on subschemas and still point from the top, or
+	// use the id keyword of another draft.
+	if base == "" {
+		if target, rootErr := c.resolveIn(base, fragment, from.document.root); rootErr == nil {
+			return target, nil
+		}
+	}
+	if named := c.nicknames[reference]; named != nil {
+		return only(named)
+	}
+	if named := append(c.nicknames[base], c.nicknames[base+"#"]...); len(named) == 1 && base != "" {
+		return c.follow(named[0], fragment)
+	}
+	return nil, err
+}
+
+func (c *compiler) resolveIn(base, fragment string, from *resource) (*value.Value, error) {
+	uri := resolveURI(from.uri, base)
+	if base == "" || uri == from.uri {
+		return c.follow(from.root, fragment)
+	}
+	if c.resources[uri] == nil {
+		fetched, err := c.fetch(uri)
+		if err != nil {
+			return nil, err
+		}
+		c.addDocument(fetched, strings.TrimPrefix(uri, home), uri, from.dialect)
+	}
+	root, err := only(c.resources[uri])
+	if err != nil {
+		return nil, err
+	}
+	return c.follow(root, fragment)
+}
+
+// only returns the one schema that bears an id.
+func only(schemas []*value.Value) (*value.Value, error) {
+	for _, other := range schemas[1:] {
+		if !value.Equal(schemas[0], other) {
+			return nil, errors.New("two different schemas have that id")
+		}
+	}
+	return schemas[0], nil
+}
+
+// follow finds a fragment, which is a JSON Pointer or an anchor.
+func (c *compiler) follow(root *value.Value, fragment string) (*value.Value, error) {
+	decoded, err := url.PathUnescape(fragment)
+	if err != nil {
+		decoded = fragment
+	}
+	anchored := c.places[root].anchors[decoded]
+	if anchored == nil || strings.HasPrefix(decoded, "/") {
+		for _, pointer := range []string{decoded, fragment, "/" + decoded} {
+			if target := c.point(root, pointer); target != nil {
+				return target, nil
+			}
+		}
+	}
+	if anchored != nil {
+		return only(anchored)
+	}
+	if fragment == "/" {
+		return root, nil
+	}
+	return nil, fmt.Errorf("there is nothing at #%s", fragment)
+}
+
+func (c *compiler) point(v *value.Value, pointer string) *value.Value {
+	segments := strings.Split(pointer, "/")
+	if segments[0] != "" {
+		return nil
+	}
+	at := c.places[v]
+	for _, segment := range segments[1:] {
+		if i, err := strconv.Atoi(segment); err == nil && v.Kind == value.Array && i >= 0 && i < len(v.Items) {
+			v = v.Items[i]
+		} else if v = c.member(v, strings.ReplaceAll(strings.ReplaceAll(segment, "~1", "/"), "~0", "~")); v == nil {
+			return nil
+		}
+		if known, ok := c.places[v]; ok {
+			at = known
+		} else {
+			at = at.at("/" + segment)
+		}
+	}
+	c.index(v, at)
+	return v
+}
+
+// member is Get with an index, since one object may hold thousands of definitions.
+func (c *compiler) member(object *value.Value, key string) *value.Value {
+	if object.Kind == value.Object && c.members[object] == nil {
+		c.members[object] = make(map[string]*value.Value, len(object.Items))
+		for _, member := range object.Items {
+			c.members[object][member.Key] = member
+		}
+	}
+	return c.members[object][key]
+}

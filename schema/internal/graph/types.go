@@ -1,0 +1,76 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// Types is a set of JSON Schema's types.
+type Types uint8
+
+// The types. A number is an integer or has a fraction.
+const (
+	Object Types = 1 << iota
+	Array
+	String
+	Integer
+	Fraction
+	Boolean
+	Null
+
+	Number = Integer | Fraction
+	All    = Object | Array | String | Number | Boolean | Null
+)
+
+type namedType struct {
+	name  string
+	types Types
+}
+
+var namedTypes = []namedType{
+	{"object", Object}, {"array", Array}, {"string", String}, {"number", Number},
+	{"integer", Integer}, {"boolean", Boolean}, {"null", Null},
+}
+
+func typeNamed(name string) Types {
+	if i := slices.IndexFunc(namedTypes, func(t namedType) bool { return t.name == name }); i >= 0 {
+		return namedTypes[i].types
+	}
+	return 0
+}
+
+// Names lists the set as the type keyword would.
+func (t Types) Names() []string {
+	var names []string
+	for _, named := range namedTypes {
+		if t&named.types == named.types {
+			names = append(names, named.name)
+			t &^= named.types
+		}
+	}
+	if t&Fraction != 0 {
+		names = append(names, "number")
+	}
+	return names
+}
+
+// TypeOf returns the type of a value.
+func TypeOf(v *value.Value) Types {
+	switch v.Kind {
+	case value.Object:
+		return Object
+	case value.Array:
+		return Array
+	case value.String:
+		return String
+	case value.Bool:
+		return Boolean
+	case value.Number:
+		if _, whole := value.Integer(v.Text); whole {
+			return Integer
+		}
+		return Fraction
+	}
+	return Null
+}

@@ -1,0 +1,258 @@
+// Package guide repairs a value where the schema leaves one reading. It never
+// changes its input, and whether the result is valid is for the judge to say.
+package guide
+
+import (
+	"slices"
+
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/judge"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// KeyCase is the kind of the repair that respells a key.
+const KeyCase = "key_case"
+
+// A Result is a value with the repairs that made it.
+type Result struct {
+	Value   *value.Value
+	Repairs []validators.Repair
+	// Conflicts are keys that name one property with different values.
+	Conflicts []validators.Failure
+}
+
+// absorb takes over the records of a value that lies at the segment.
+func (r *Result) absorb(segment string, inner Result) {
+	for _, repair := range inner.Repairs[:min(len(inner.Repairs), value.MaxRepairs-len(r.Repairs))] {
+		repair.Path = segment + repair.Path
+		r.Repairs = append(r.Repairs, repair)
+	}
+	for _, conflict := range inner.Conflicts[:min(len(inner.Conflicts), value.MaxRepairs-len(r.Conflicts))] {
+		conflict.Path = segment + conflict.Path
+		r.Conflicts = append(r.Conflicts, conflict)
+	}
+}
+
+// then continues with a later result for the same value.
+func (r *Result) then(next Result) {
+	r.Value = next.Value
+	r.absorb("", next)
+}
+
+func (r *Result) replace(kind string, v *value.Value) {
+	detail := r.Value.Brief() + " read as " + v.Brief()
+	r.then(Result{Value: v.WithKey(r.Value.Key), Repairs: []validators.Repair{{Kind: kind, Detail: detail}}})
+}
+
+type visit struct {
+	node  *graph.Node
+	value *value.Value
+}
+
+type guide struct {
+	session *judge.Session
+	// done keeps a recursive union from being tried anew at every level.
+	done map[visit]Result
+	// room is the number of values that strings may still unfold into.
+	room int
+}
+
+// Repair returns v as the schema would have it.
+func Repair(s *judge.Session, root *graph.Node, v *value.Value) Result {
+	g := guide{session: s, done: map[visit]Result{}, room: value.MaxValues / 2}
+	return g.repair(root, v, 0)
+}
+
+// repair decides on the value itself from all that n allows in any branch, and
+// then goes inside.
+func (g *guide) repair(n *graph.Node, v *value.Value, depth int) Result {
+	remember := n.Shared && v.IsContainer()
+	if known, ok := g.done[visit{n, v}]; ok {
+		return known
+	}
+	r := Result{Value: v}
+	if v.Kind == value.String {
+		g.text(n, &r, depth)
+	}
+	switch r.Value.Kind {
+	case value.Number:
+		if digits, whole := value.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
+			r.replace("integer", &value.Value{Kind: value.Number, Text: digits})
+		}
+	case value.Object:
+		g.keys(n, &r)
+	}
+	if r.Value.IsContainer() {
+		r.then(g.inside(n, r.Value, depth))
+	}
+	if remember {
+		g.done[visit{n, v}] = r
+	}
+	return r
+}
+
+// text respells an enum value, or unquotes a value where no string is allowed.
+func (g *guide) text(n *graph.Node, r *Result, depth int) {
+	text := r.Value.Text
+	if n.Allows&graph.String != 0 {
+		if word, ok := n.Words().Respell(text); ok && !g.session.Valid(n, r.Value) {
+			r.replace("enum_case", &value.Value{Kind: value.String, Text: word})
+		}
+		return
+	}
+	parsed := value.Whole(text, value.Lenient)
+	if parsed.Err != nil || graph.TypeOf(parsed.Value)&n.Allows&^(graph.Null|graph.String) == 0 {
+		return
+	}
+	g.session.Grant(parsed.Count)
+	switch inner := parsed.Value; {
+	case !inner.IsContainer() && inner.Text == text:
+		r.replace("quoted_scalar", inner)
+	case inner.IsContainer() && parsed.Count <= g.room && depth+height(inner) <= value.MaxDepth:
+		g.room -= parsed.Count
+		r.replace("encoded_json", inner)
+		r.absorb("", Result{Repairs: parsed.Repairs, Conflicts: parsed.Conflicts})
+	}
+}
+
+func height(v *value.Value) int {
+	if !v.IsContainer() {
+		return 0
+	}
+	tallest := 0
+	for _, item := range v.Items {
+		tallest = max(tallest, height(item))
+	}
+	return tallest + 1
+}
+
+// keys respells the keys that differ from one declared name by letter case.
+func (g *guide) keys(n *graph.Node, r *Result) {
+	object := r.Value
+	var kept []*value.Value
+	var named map[string]*value.Value
+	for i, member := range object.Items {
+		name, ok := n.Names().Respell(member.Key)
+		if !ok || n.Property(member.Key) != nil || g.isOwnKey(n, member.Key, name, object) {
+			if kept != nil {
+				kept = append(kept, member)
+			}
+			continue
+		}
+		if kept == nil {
+			kept = append(make([]*value.Value, 0, len(object.Items)), object.Items[:i]...)
+			named = make(map[string]*value.Value, len(object.Items))
+			for _, other := range object.Items {
+				named[other.Key] = other
+			}
+		}
+		note := Result{Repairs: []validators.Repair{{Kind: KeyCase, Detail: key(member.Key) + " read as " + key(name)}}}
+		if first := named[name]; first == nil {
+			named[name] = member
+			kept = append(kept, member.WithKey(name))
+		} else if !value.Equal(first, member) {
+			note = Result{Conflicts: []validators.Failure{value.Conflict("", first, member)}}
+		}
+		r.absorb(value.Segment(name), note)
+	}
+	if kept != nil {
+		r.Value = object.WithItems(kept)
+	}
+}
+
+func key(name string) string { return (&value.Value{Kind: value.String, Text: name}).Brief() }
+
+// isOwnKey reports whether the schema gives the key a meaning as it is spelt.
+func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *value.Value) bool {
+	if slices.Contains(n.Demands(), declared) && object.Get(declared) == nil {
+		return false
+	}
+	return slices.ContainsFunc(n.Related(), func(related *graph.Node) bool {
+		schemas, additional := related.Member(key, g.session.Matches)
+		return len(schemas) > 0 && (!additional || !schemas[0].Never && schemas[0].Allows != graph.All)
+	})
+}
+
+// inside repairs the items of a container by every schema that applies to it.
+func (g *guide) inside(n *graph.Node, v *value.Value, depth int) Result {
+	g.session.Step()
+	r := Result{}
+	r.Value = v.Map(func(i int, item *value.Value) *value.Value {
+		schemas := []*graph.Node{n.Item(i)}
+		if v.Kind == value.Object {
+			schemas, _ = n.Member(item.Key, g.session.Matches)
+		}
+		for _, schema := range schemas {
+			if schema == nil {
+				continue
+			}
+			inner := g.repair(schema, item, depth+1)
+			if item = inner.Value; len(inner.Repairs)+len(inner.Conflicts) > 0 {
+				r.absorb(v.Segment(i), inner)
+			}
+		}
+		return item
+	})
+	for _, part := range n.AllOf {
+		r.then(g.inside(part, r.Value, depth))
+	}
+	g.union(n.AnyOf, &r, depth)
+	g.union(n.OneOf, &r, depth)
+	if n.If != nil {
+		branch := n.Else
+		if g.session.Valid(n.If, r.Value) {
+			branch = n.Then
+		}
+		if branch != nil {
+			r.then(g.inside(branch, r.Value, depth))
+		}
+	}
+	for _, d := range n.Dependencies {
+		if d.Schema != nil && r.Value.Get(d.Name) != nil {
+			r.then(g.inside(d.Schema, r.Value, depth))
+		}
+	}
+	return r
+}
+
+// union takes a branch's repairs only if no other branch reads the value otherwise.
+func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
+	v := r.Value
+	var possible, fitting []*graph.Node
+	for _, branch := range branches {
+		if branch.Allows&graph.TypeOf(v) != 0 {
+			possible = append(possible, branch)
+		}
+	}
+	if len(possible) == 1 {
+		r.then(g.inside(possible[0], v, depth))
+		return
+	}
+	for _, branch := range possible {
+		if g.session.Valid(branch, v) {
+			fitting = append(fitting, branch)
+		}
+	}
+	if fitting != nil {
+		possible = fitting
+	}
+	var reading *Result
+	for _, branch := range possible {
+		tried := Result{Value: v}
+		if v.Kind == value.Object && fitting == nil {
+			g.keys(branch, &tried)
+		}
+		tried.then(g.inside(branch, tried.Value, depth))
+		if fitting == nil && (tried.Value == v || !g.session.Valid(branch, tried.Value)) {
+			continue
+		}
+		if reading != nil && !value.Equal(reading.Value, tried.Value) {
+			return
+		}
+		reading = &tried
+	}
+	if reading != nil {
+		r.then(*reading)
+	}
+}

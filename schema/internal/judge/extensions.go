@@ -1,0 +1,120 @@
+package judge
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+// errRejected stands for every failure behind a gate. v5 only reads it.
+var errRejected = &jsonschema.ValidationError{Message: "rejected"}
+
+// A gate is an edge that v5 crosses through the session.
+type gate struct {
+	session *Session
+	node    *graph.Node
+	// decisive means that a failure here fails the schema that holds the edge.
+	decisive bool
+	// track keeps the edge within v5's current call, which alone knows what is evaluated.
+	track bool
+}
+
+func (g *gate) Validate(ctx jsonschema.ValidationContext, plain any) error {
+	s := g.session
+	if s.lost {
+		return errRejected
+	}
+	var valid bool
+	if g.track {
+		s.Step()
+		valid = ctx.Validate(s.schema(variant{g.node, tracked}), "", plain, "") == nil
+	} else {
+		valid = s.valid(g.node, plain)
+	}
+	if s.lost = !valid && g.decisive; !valid {
+		return errRejected
+	}
+	return nil
+}
+
+// backtrackingNames applies patternProperties that v5's engine cannot run, and
+// additionalProperties, which depends on them.
+type backtrackingNames struct {
+	session *Session
+	node    *graph.Node
+}
+
+func (b backtrackingNames) Validate(ctx jsonschema.ValidationContext, plain any) error {
+	members, _ := plain.(map[string]any)
+	for name, member := range members {
+		schemas, _ := b.node.Member(name, b.session.Matches)
+		for _, n := range schemas {
+			ctx.EvaluatedProp(name)
+			if n != b.node.Property(name) && !b.session.valid(n, member) {
+				return errRejected
+			}
+		}
+	}
+	return nil
+}
+
+// An assertion is a keyword that v5 lacks, or cannot be trusted with as it is.
+type assertion struct {
+	keyword string
+	passes  func(plain any) bool
+}
+
+func (a assertion) Validate(ctx jsonschema.ValidationContext, plain any) error {
+	if a.passes(plain) {
+		return nil
+	}
+	return ctx.Error(a.keyword, "rejected")
+}
+
+func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
+	checks := map[string]func(any) bool{}
+	if n.Enum != nil && len(n.Enum) == 0 {
+		checks["enum"] = func(any) bool { return false }
+	}
+	if n.DigitsOnly {
+		checks["type"] = func(plain any) bool {
+			number, _ := plain.(json.Number)
+			return !strings.ContainsAny(string(number), ".eE")
+		}
+	}
+	if n.Pattern != nil && n.Pattern.Linear == nil {
+		checks["pattern"] = func(plain any) bool {
+			text, ok := plain.(string)
+			return !ok || s.Matches(n.Pattern, text)
+		}
+	}
+	if check := formatCheck(n.Format); check != nil {
+		checks["format"] = check
+	}
+	if n.UniqueItems {
+		checks["uniqueItems"] = uniqueCheck()
+	}
+	return checks
+}
+
+// uniqueCheck has v5 compare the items as canonical strings. Its own hash
+// ignores signs and nesting, so some arrays would take quadratic time.
+func uniqueCheck() func(plain any) bool {
+	unique := blank()
+	unique.UniqueItems = true
+	return func(plain any) bool {
+		items, _ := plain.([]any)
+		if len(items) < 2 {
+			return true
+		}
+		texts := make([]any, len(items))
+		for i, item := range items {
+			texts[i] = value.Canonical(item)
+		}
+		return unique.Validate(texts) == nil
+	}
+}

@@ -1,0 +1,190 @@
+// Package judge asks santhosh-tekuri/jsonschema whether a value is valid.
+//
+// v5 alone takes exponential time on recursive unions, cubic time on deep
+// failures, and cannot be cancelled. So the graph is handed to it with gates
+// on some edges. A gate has v5 judge the subschema in a call of its own,
+// remembers the answer, and counts the work.
+package judge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/schema/internal/pattern"
+	"github.com/redraft-go/redraft/schema/internal/value"
+)
+
+const (
+	// A reply may take baseSteps, and stepsPerValue more for each of its values.
+	baseSteps     = 300_000
+	stepsPerValue = 100
+	// maxMatching is the time that a reply may spend in backtracking patterns.
+	maxMatching = time.Second
+	// largeReply is the number of values from which v5 is stopped at the first
+	// failing item, since it would hold an error for each.
+	largeReply = 20_000
+	maxAnswers = 500_000
+)
+
+// A LimitError says which limit on work a reply passed.
+type LimitError struct{ Expected string }
+
+func (e *LimitError) Error() string { return "expected " + e.Expected }
+
+// A Judge is safe for concurrent use.
+type Judge struct {
+	graph        *graph.Graph
+	small, large sync.Pool
+}
+
+// New returns the judge of a graph.
+func New(g *graph.Graph) *Judge { return &Judge{graph: g} }
+
+// A Session judges the values of one reply. v5 passes no state through a
+// validation, so each session has its own copy of the schemas.
+type Session struct {
+	graph   *graph.Graph
+	large   bool
+	schemas map[variant]*jsonschema.Schema
+
+	ctx      context.Context
+	values   int
+	steps    int
+	matching time.Duration
+	answers  map[question]bool
+	// lost means that the current call to v5 will fail whatever else it finds.
+	lost bool
+}
+
+// A question is a node and the identity of a value.
+type question struct {
+	node  *graph.Node
+	value any
+}
+
+// abort is the panic that unwinds v5.
+type abort struct{ err error }
+
+// Run calls work with a session for a reply of so many values. Work is cut
+// short by a *LimitError or by the context's error.
+func (j *Judge) Run(ctx context.Context, values int, work func(*Session)) (err error) {
+	pool := &j.small
+	if values >= largeReply {
+		pool = &j.large
+	}
+	s, ok := pool.Get().(*Session)
+	if !ok {
+		s = &Session{graph: j.graph, large: values >= largeReply, schemas: map[variant]*jsonschema.Schema{}}
+	}
+	s.ctx, s.values, s.steps, s.matching, s.lost = ctx, 0, baseSteps, 0, false
+	s.Grant(values)
+	defer func() {
+		s.ctx, s.answers = nil, nil
+		switch r := recover().(type) {
+		case nil:
+			pool.Put(s)
+		case abort:
+			err = r.err
+		default:
+			err = fmt.Errorf("the check panicked: %v", r)
+		}
+	}()
+	work(s)
+	return nil
+}
+
+// Grant allows the work of so many more values, up to the limit of a reply.
+func (s *Session) Grant(values int) {
+	values = min(values, value.MaxValues-s.values)
+	s.values += values
+	s.steps += stepsPerValue * values
+}
+
+// Step counts a unit of work, and ends the run if it should not go on.
+func (s *Session) Step() {
+	if s.steps--; s.steps < 0 {
+		panic(abort{&LimitError{"a smaller or simpler value, within the limit on validation steps"}})
+	}
+	if s.steps%1024 == 0 && s.ctx.Err() != nil {
+		panic(abort{s.ctx.Err()})
+	}
+}
+
+// Matches runs a pattern within the reply's time limit.
+func (s *Session) Matches(p *pattern.Pattern, text string) bool {
+	if p.Linear != nil {
+		return p.Linear.MatchString(text)
+	}
+	if err := s.ctx.Err(); err != nil {
+		panic(abort{err})
+	}
+	start := time.Now()
+	matched, ok := p.Match(text)
+	if s.matching += time.Since(start); !ok || s.matching > maxMatching {
+		panic(abort{&LimitError{"shorter text, which the schema's pattern can match within its time limit"}})
+	}
+	return matched
+}
+
+// Valid reports whether v5 accepts the value.
+func (s *Session) Valid(n *graph.Node, v *value.Value) bool { return s.valid(n, v.Plain()) }
+
+func (s *Session) valid(n *graph.Node, plain any) bool {
+	s.Step()
+	if !s.remembers(n) {
+		return s.errorOf(variant{node: n}, plain) == nil
+	}
+	q := question{n, identity(plain)}
+	answer, known := s.answers[q]
+	if !known {
+		answer = s.errorOf(variant{node: n}, plain) == nil
+		if s.answers == nil || len(s.answers) >= maxAnswers {
+			s.answers = map[question]bool{}
+		}
+		s.answers[q] = answer
+	}
+	return answer
+}
+
+// remembers reports whether the same question can come twice, or is slow to answer.
+func (s *Session) remembers(n *graph.Node) bool {
+	const longEnum = 16
+	return len(n.Enum) > longEnum || n.Recursive ||
+		n.Shared && s.graph.Branches && (n.Allows&(graph.Object|graph.Array) != 0 || len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0)
+}
+
+// identity is comparable, and keeps a container alive so that no other takes its address.
+func identity(plain any) any {
+	switch v := plain.(type) {
+	case map[string]any:
+		return reflect.ValueOf(v).UnsafePointer()
+	case []any:
+		if len(v) == 0 {
+			return struct{}{}
+		}
+		return &v[0]
+	}
+	return plain
+}
+
+func (s *Session) errorOf(v variant, plain any) *jsonschema.ValidationError {
+	lost := s.lost
+	s.lost = false
+	err := s.schema(v).Validate(plain)
+	s.lost = lost
+	if err == nil {
+		return nil
+	}
+	var invalid *jsonschema.ValidationError
+	if !errors.As(err, &invalid) {
+		panic(abort{err})
+	}
+	return invalid
+}

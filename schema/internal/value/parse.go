@@ -1,0 +1,319 @@
+package value
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/validators"
+)
+
+// A Mode says what the parser accepts.
+type Mode uint8
+
+const (
+	// Strict is JSON and nothing else.
+	Strict Mode = iota
+	// Lenient also reads the slips that have one meaning, and records them.
+	Lenient
+	// Document is Strict for text that the user wrote: it may be deeper, and
+	// a broken character becomes U+FFFD.
+	Document
+)
+
+// Parsed is the outcome of parsing one value.
+type Parsed struct {
+	// Value is nil if there is an Err.
+	Value *Value
+	Err   *Error
+	// End is the offset after the value, or as far as the parser looked.
+	End int
+	// Count is the number of values, nested ones included.
+	Count int
+	// Members means that at least one key was read, with its colon.
+	Members bool
+	Repairs []validators.Repair
+	// Conflicts lists keys that came twice with different values. Value holds the first.
+	Conflicts []validators.Failure
+}
+
+type parser struct {
+	Parsed
+	text    string
+	at      int
+	mode    Mode
+	slips   int
+	path    Path
+	pending []*Value // the items of the open containers
+	values  []Value  // unused room, allocated in bulk
+	lists   []*Value
+}
+
+// Prefix parses the value that starts at the offset, whatever follows it.
+func Prefix(text string, offset int, mode Mode) Parsed {
+	p := parser{text: text, at: offset, mode: mode}
+	p.Value = p.value()
+	p.End = p.at
+	return p.Parsed
+}
+
+// Whole parses a text that holds one value, and white space around it.
+func Whole(text string, mode Mode) Parsed {
+	p := Prefix(text, SkipSpace(text, 0), mode)
+	if end := SkipSpace(text, p.End); p.Err == nil && end < len(text) {
+		p.Value, p.Err = nil, &Error{Offset: end, Expected: "nothing after the JSON value"}
+	}
+	return p
+}
+
+// SkipSpace returns the first offset from at that is not JSON's white space.
+func SkipSpace(text string, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+		at++
+	}
+	return at
+}
+
+// peek returns the next byte, or zero at the end.
+func (p *parser) peek() byte {
+	if p.at < len(p.text) {
+		return p.text[p.at]
+	}
+	return 0
+}
+
+func (p *parser) fail(expected, hint string) *Value {
+	switch {
+	case p.Err != nil:
+	case p.at >= len(p.text):
+		p.Err = CutOff(len(p.text))
+	default:
+		p.Err = &Error{Offset: p.at, Expected: expected, Hint: hint}
+	}
+	return nil
+}
+
+func (p *parser) exceed(format string, limit int) *Value {
+	p.Err = &Error{Offset: p.at, Expected: fmt.Sprintf(format, limit), Limit: true}
+	return nil
+}
+
+// slip records a repair at the current path.
+func (p *parser) slip(kind string) {
+	p.slips++
+	if len(p.Repairs) < MaxRepairs {
+		repair := validators.Repair{Kind: kind, Path: p.path.Pointer()}
+		if !slices.Contains(p.Repairs, repair) {
+			p.Repairs = append(p.Repairs, repair)
+		}
+	}
+}
+
+func (p *parser) add(kind Kind, text string) *Value {
+	if p.Count++; p.Count > MaxValues {
+		return p.exceed("a size of at most %d values", MaxValues)
+	}
+	if len(p.values) == 0 {
+		p.values = make([]Value, min(p.Count, 256))
+	}
+	v := &p.values[0]
+	p.values = p.values[1:]
+	v.Kind, v.Text = kind, text
+	return v
+}
+
+func (p *parser) value() *Value {
+	switch c := p.peek(); {
+	case c == '{':
+		return p.container(Object, '}')
+	case c == '[':
+		return p.container(Array, ']')
+	case c == '-' || isDigit(c):
+		return p.number()
+	case p.closingQuote() != "":
+		if text, ok := p.quoted(); ok {
+			return p.add(String, text)
+		}
+		return nil
+	}
+	return p.literal()
+}
+
+func (p *parser) container(kind Kind, closer byte) *Value {
+	limit := MaxDepth
+	if p.mode == Document {
+		limit = maxDocumentDepth
+	}
+	if len(p.path) >= limit {
+		return p.exceed("a nesting depth of at most %d", limit)
+	}
+	start, base, slips := p.at, len(p.pending), p.slips
+	p.at++
+	for p.space(); p.Err == nil && p.peek() != closer; {
+		item := p.item(kind, len(p.pending)-base)
+		if item == nil {
+			return nil
+		}
+		p.pending = append(p.pending, item)
+		if p.space(); p.peek() == closer {
+			break
+		}
+		if p.peek() != ',' {
+			return p.unseparated(item, closer)
+		}
+		p.at++
+		if p.space(); p.peek() == closer {
+			if p.mode != Lenient {
+				return p.fail("no comma before "+string(closer), "")
+			}
+			p.slip("trailing_comma")
+		}
+	}
+	if p.Err != nil {
+		return nil
+	}
+	p.at++
+	v := p.add(kind, "")
+	if v == nil {
+		return nil
+	}
+	if v.Items = p.take(base); kind == Object {
+		v.Items = p.distinct(v.Items)
+	}
+	if p.slips == slips {
+		v.Text = p.text[start:p.at]
+	}
+	return v
+}
+
+// unseparated fails after an item, with the likeliest cause as the hint.
+func (p *parser) unseparated(item *Value, closer byte) *Value {
+	hint := "Put a comma between items."
+	switch c := p.peek(); {
+	case c == '}' || c == ']' || c == '`':
+		hint = "Close every bracket, in order."
+	case item.Kind == Number && c != '"' && (p.text[p.at-1] > ' ' || !isDigit(c)):
+		hint = "Write one plain number, with no unit or arithmetic."
+	case item.Kind == String && (c != '"' || p.text[p.at-1] > ' '):
+		hint = `Write a quote inside a string as \".`
+	}
+	return p.fail("a comma or "+string(closer), hint)
+}
+
+func (p *parser) item(container Kind, index int) *Value {
+	step := Step{Index: index}
+	if container == Object {
+		key, ok := p.key()
+		if !ok {
+			return nil
+		}
+		if p.space(); p.peek() != ':' {
+			return p.fail("a colon after the key", "")
+		}
+		p.at++
+		p.Members = true
+		p.space()
+		step = Step{Key: key, Index: -1}
+	}
+	if p.Err != nil {
+		return nil
+	}
+	p.path = append(p.path, step)
+	item := p.value()
+	p.path.Pop()
+	if item != nil {
+		item.Key = step.Key
+	}
+	return item
+}
+
+// take moves the pending items from base on into a list of their own.
+func (p *parser) take(base int) []*Value {
+	n := len(p.pending) - base
+	if n > len(p.lists) {
+		p.lists = make([]*Value, max(n, min(p.Count, 512)))
+	}
+	items := p.lists[:n:n]
+	p.lists = p.lists[n:]
+	copy(items, p.pending[base:])
+	p.pending = p.pending[:base]
+	return items
+}
+
+// distinct drops each member whose key came before.
+func (p *parser) distinct(members []*Value) []*Value {
+	var index map[string]*Value
+	if len(members) > 16 {
+		index = make(map[string]*Value, len(members))
+	}
+	kept := Value{Kind: Object, Items: members[:0]}
+	for _, member := range members {
+		first := index[member.Key]
+		if index == nil {
+			first = kept.Get(member.Key)
+		}
+		if first == nil {
+			if kept.Items = append(kept.Items, member); index != nil {
+				index[member.Key] = member
+			}
+			continue
+		}
+		p.path = append(p.path, Step{Key: member.Key, Index: -1})
+		switch {
+		case len(p.Conflicts) >= MaxRepairs:
+		case !Equal(first, member):
+			p.Conflicts = append(p.Conflicts, Conflict(p.path.Pointer(), first, member))
+		case p.mode == Lenient:
+			p.slip("duplicate_key")
+		}
+		p.path.Pop()
+	}
+	return kept.Items
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func (p *parser) digits() bool {
+	start := p.at
+	for isDigit(p.peek()) {
+		p.at++
+	}
+	return p.at > start
+}
+
+func (p *parser) number() *Value {
+	start := p.at
+	if p.peek() == '-' {
+		p.at++
+	}
+	first := p.at
+	ok := p.digits() && (p.text[first] != '0' || p.at == first+1)
+	if ok && p.peek() == '.' {
+		p.at++
+		ok = p.digits()
+	}
+	exponent := ""
+	if ok && p.peek()|0x20 == 'e' {
+		if p.at++; p.peek() == '+' || p.peek() == '-' {
+			p.at++
+		}
+		first = p.at
+		ok = p.digits()
+		exponent = strings.TrimLeft(p.text[first:p.at], "0")
+	}
+	if !ok {
+		return p.fail("a JSON number", "Write it like 42 or -0.5.")
+	}
+	if p.at-start > MaxNumberLength {
+		p.at = start
+		return p.exceed("a number length of at most %d digits", MaxNumberLength)
+	}
+	if exponent != "" {
+		if n, err := strconv.Atoi(exponent); err != nil || n > MaxExponent {
+			p.at = start
+			return p.exceed("a number with an exponent of at most %d", MaxExponent)
+		}
+	}
+	return p.add(Number, p.text[start:p.at])
+}

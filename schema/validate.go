@@ -1,0 +1,123 @@
+package schema
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/redraft-go/redraft/schema/internal/explain"
+	"github.com/redraft-go/redraft/schema/internal/gotype"
+	"github.com/redraft-go/redraft/schema/internal/judge"
+	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Validate reads the JSON in a reply and judges it. If the reply needed repair,
+// the verdict's Output is the JSON that was judged. An error means that the
+// context ended or that the check itself broke.
+func (s *Schema) Validate(ctx context.Context, output string) (validators.Verdict, error) {
+	return s.check(ctx, output, reflect.Value{})
+}
+
+// Decode is Validate, and also returns the value: the zero T unless the verdict
+// is OK. The schema need not come from T. What passes it but has no faithful
+// form in a T, such as null for an int, is then a failure at its path;
+// properties that T has no field for are left out.
+func Decode[T any](ctx context.Context, s *Schema, output string) (T, validators.Verdict, error) {
+	var decoded T
+	verdict, err := s.check(ctx, output, reflect.ValueOf(&decoded).Elem())
+	if err != nil || !verdict.OK() {
+		var zero T
+		return zero, verdict, err
+	}
+	return decoded, verdict, nil
+}
+
+// A check is the judging of one reply.
+type check struct {
+	*Schema
+	session *judge.Session
+	reply   string
+	// foreign means that the reply is decoded into a type other than the schema's own.
+	foreign bool
+}
+
+// check judges the output and, if target is valid, decodes into it.
+func (s *Schema) check(ctx context.Context, output string, target reflect.Value) (validators.Verdict, error) {
+	if s.isEmpty() {
+		return validators.Verdict{}, errEmpty
+	}
+	if err := ctx.Err(); err != nil {
+		return validators.Verdict{}, err
+	}
+	if len(output) > value.MaxBytes {
+		return unreadable(fmt.Sprintf("a size of at most %d bytes", value.MaxBytes), "It has "+fmt.Sprint(len(output))+"."), nil
+	}
+	c := check{Schema: s, reply: output, foreign: target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type())}
+	whole := value.Whole(output, value.Strict)
+	values := whole.Count
+	if whole.Err != nil {
+		values = min(len(output)/2, value.MaxValues)
+	}
+	var (
+		r         reading
+		decodeErr error
+	)
+	err := s.judge.Run(ctx, values, func(session *judge.Session) {
+		c.session = session
+		if r = c.read(whole); len(r.failures) == 0 {
+			decodeErr = c.decodeAll(ctx, &r, target)
+		}
+	})
+	var limit *judge.LimitError
+	if errors.As(err, &limit) {
+		return validators.Verdict{Failures: []validators.Failure{{Criterion: "limit", Expected: limit.Expected}}}, nil
+	}
+	if err = errors.Join(err, decodeErr); err != nil {
+		return validators.Verdict{}, fmt.Errorf("schema: %w", err)
+	}
+	return r.verdict(), nil
+}
+
+func unreadable(expected, hint string) validators.Verdict {
+	return validators.Verdict{Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected, Hint: hint}}}
+}
+
+// decodeAll decodes into the schema's own type, and then into a foreign one.
+func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value) error {
+	if c.plan != nil {
+		own := target
+		if c.foreign || !own.IsValid() {
+			own = reflect.New(c.plan.Type()).Elem()
+		}
+		if err := c.decode(ctx, r, c.plan, own); err != nil || !(validators.Verdict{Failures: r.failures}).OK() {
+			return err
+		}
+	}
+	if c.foreign {
+		return c.decode(ctx, r, gotype.PlanOf(target.Type()), target)
+	}
+	return nil
+}
+
+func (c *check) decode(ctx context.Context, r *reading, plan *gotype.Plan, target reflect.Value) error {
+	d := gotype.Decoder{Strict: c.strict, Foreign: plan != c.plan}
+	if err := d.Decode(ctx, plan, r.value, target); err != nil {
+		return err
+	}
+	r.failures = append(r.failures, d.Failures...)
+	if d.Rounded != nil {
+		// A float holds 0.99999999999999999999 as 1, which may break a bound.
+		if rounded := r.value.Replace(d.Rounded); !c.session.Valid(c.graph.Root, rounded) {
+			for _, f := range explain.Failures(c.session, c.graph.Root, rounded) {
+				f.Hint = "The number is rounded when it is stored; use fewer digits."
+				r.failures = append(r.failures, f)
+			}
+		}
+	}
+	if d.Respelt != nil {
+		r.value, r.repairs = r.value.Replace(d.Respelt), append(r.repairs, d.Repairs...)
+	}
+	return nil
+}
