@@ -28,8 +28,8 @@ func beginCall(ctx context.Context, c *config) (context.Context, *call) {
 	}
 	if len(call.observers) > 0 {
 		var described json.Marshaler
-		if c.schema != nil {
-			described = c.schema
+		if c.Schema != nil {
+			described = c.Schema
 		}
 		ctx = pointer.WithSchema(ctx, described)
 	}
@@ -84,7 +84,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 		Raw:      reply.Output,
 		Output:   cmp.Or(verdict.Output, reply.Output),
 		Verdict:  verdict,
-		Usage:    own.plus(nested),
+		Usage:    own.Add(nested),
 		Duration: time.Since(a.start),
 		Broken:   err != nil,
 	}
@@ -93,7 +93,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 	}
 	report := a.call.report
 	report.Attempts = append(report.Attempts, attempt)
-	report.Usage = report.Usage.plus(attempt.Usage)
+	report.Usage = report.Usage.Add(attempt.Usage)
 	a.outer.add(attempt.Usage)
 	a.call.run.charge(own)
 

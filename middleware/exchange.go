@@ -26,7 +26,7 @@ func (x *exchange) ask(ctx context.Context, feedback *Feedback) (Reply, error) {
 	client, options := x.destination(feedback)
 	call := &wire.Call{}
 	var statement string
-	if s := x.config.schema; s != nil {
+	if s := x.config.Schema; s != nil {
 		var err error
 		if call.Schema, err = s.MarshalJSON(); err != nil {
 			return Reply{}, err

@@ -24,10 +24,10 @@ func GenerateContent[T any](ctx context.Context, llm llms.Model, messages []llms
 	var d decoder[T]
 	var err error
 	m := newModel(llm, func(c *config) validators.Validator {
-		if c.schema == nil {
-			c.schema, err = schema.For[T]()
+		if c.Schema == nil {
+			c.Schema, err = schema.For[T]()
 		}
-		d.schema = c.schema
+		d.schema = c.Schema
 		return &d
 	}, opts)
 	if err != nil {

@@ -52,18 +52,18 @@ func newModel(llm llms.Model, own func(*config) validators.Validator, opts []Mod
 		llm, c = wrapped.client, wrapped.config
 	}
 	inner := c.model.checks
-	c.model.checks, c.schema = nil, nil
+	c.model.checks, c.Schema = nil, nil
 	c = configure(c, opts)
 	c.require(llm != nil, "the model is nil")
 
 	first := []validators.Validator{own(&c)}
-	if c.schema != nil && prompt.FirstSchema(first[0]) != c.schema {
-		first = slices.Insert(first, 0, validators.Validator(c.schema))
+	if c.Schema != nil && prompt.FirstSchema(first[0]) != c.Schema {
+		first = slices.Insert(first, 0, validators.Validator(c.Schema))
 	}
 	c.model.checks = slices.DeleteFunc(slices.Concat(inner, first, c.model.checks),
 		func(v validators.Validator) bool { return v == nil })
-	if c.schema == nil {
-		c.schema = prompt.FirstSchema(validators.Sequence(c.model.checks...))
+	if c.Schema == nil {
+		c.Schema = prompt.FirstSchema(validators.Sequence(c.model.checks...))
 	}
 	return &model{client: llm, config: c}
 }
@@ -94,7 +94,7 @@ func (m *model) GenerateContent(ctx context.Context, messages []llms.MessageCont
 func (m *model) generate(ctx context.Context, messages []llms.MessageContent, options []llms.CallOption, admit func(*Report) error) (*llms.ContentResponse, error) {
 	options = slices.Concat(m.config.CallOptions, options)
 	resolved := stream.Resolve(options)
-	if m.config.schema != nil && slices.ContainsFunc(resolved.StopWords, isReActStopWord) {
+	if m.config.Schema != nil && slices.ContainsFunc(resolved.StopWords, isReActStopWord) {
 		return nil, errReActUnderSchema
 	}
 	if run := runFrom(ctx); run != nil {
@@ -114,10 +114,7 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 		err = admit(report)
 	}
 	if err != nil {
-		if discardErr := x.gate.Discard(ctx); discardErr != nil {
-			err = errors.Join(err, discardErr)
-		}
-		return nil, err
+		return nil, x.gate.Abandon(ctx, err)
 	}
 	return x.deliver(ctx, report)
 }

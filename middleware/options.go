@@ -78,7 +78,6 @@ type config struct {
 	name          string
 	idempotent    bool
 	feedbackBytes int
-	schema        *schema.Schema
 	observers     []Observer
 	model         modelConfig
 	tool          toolConfig
@@ -167,7 +166,7 @@ func Idempotent() EffectOption {
 // Generate and NewTool it replaces the schema derived from the type.
 func WithSchema(s *schema.Schema) SchemaOption {
 	return setting{set: func(c *config) {
-		c.schema = s
+		c.Schema = s
 		c.require(s != nil, "WithSchema: the schema is nil")
 	}}
 }

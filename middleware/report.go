@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/validators"
@@ -117,7 +118,11 @@ func rejecting(v validators.Verdict) []validators.Failure {
 
 func readable(v validators.Verdict) bool {
 	return !slices.ContainsFunc(v.Failures, func(f validators.Failure) bool {
-		return !f.Advisory && (f.Criterion == validators.Unreadable || f.Criterion == CutOff || f.Criterion == Refused)
+		switch f.Criterion {
+		case validators.Unreadable, CutOff, Refused, effect.Repeated:
+			return !f.Advisory
+		}
+		return false
 	})
 }
 

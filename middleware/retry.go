@@ -42,7 +42,7 @@ type Feedback struct {
 func Retry(ctx context.Context, v validators.Validator, attempt func(ctx context.Context, feedback *Feedback) (Reply, error), opts ...RetryOption) (*Report, error) {
 	c := configure(defaultConfig(KindLoop), opts)
 	c.require(attempt != nil, "Retry: the attempt function is nil")
-	c.schema = prompt.FirstSchema(v)
+	c.Schema = prompt.FirstSchema(v)
 	return loop{config: &c, validator: v, ask: attempt}.run(ctx)
 }
 

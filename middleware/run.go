@@ -108,7 +108,7 @@ func (r *Run) spendRetry(needsTokens bool) bool {
 func (r *Run) charge(u Usage) {
 	for ; r != nil; r = r.parent {
 		r.mu.Lock()
-		r.usage = r.usage.plus(u)
+		r.usage = r.usage.Add(u)
 		r.mu.Unlock()
 	}
 }

@@ -45,13 +45,13 @@ func newTool(inner tools.Tool, opts []ToolOption) *tool {
 	if wrapped, ok := inner.(*tool); ok {
 		inner, c = wrapped.inner, wrapped.config
 	}
-	earlier := c.schema
+	earlier := c.Schema
 	c = configure(c, opts)
 	if inner == nil {
 		c.refuse("the tool is nil")
 		inner = function{}
 	}
-	if earlier != nil && earlier != c.schema {
+	if earlier != nil && earlier != c.Schema {
 		// The outer schema is the one shown, but the tool still needs its own to hold.
 		c.tool.inputChecks = slices.Concat([]validators.Validator{earlier}, c.tool.inputChecks)
 	}
@@ -87,5 +87,5 @@ func (t *tool) Unwrap() tools.Tool { return t.inner }
 func (t *tool) Safety() effect.Safety { return effect.Safety{Idempotent: t.config.idempotent} }
 
 func (t *tool) inputSchema() *schema.Schema {
-	return cmp.Or(t.config.schema, prompt.FirstSchema(validators.Sequence(t.config.tool.inputChecks...)))
+	return cmp.Or(t.config.Schema, prompt.FirstSchema(validators.Sequence(t.config.tool.inputChecks...)))
 }

@@ -30,7 +30,7 @@ func (t *tool) call(ctx context.Context, input string) (string, *problem.Problem
 		return "", nil, err
 	}
 	described := t.config
-	described.schema = t.inputSchema()
+	described.Schema = t.inputSchema()
 	ctx, call := beginCall(ctx, &described)
 
 	o := t.settle(ctx, call, input)
@@ -52,8 +52,8 @@ func (t *tool) settle(ctx context.Context, call *call, input string) outcome {
 		input = "{}" // what a model sends for no arguments
 	}
 	checks := validators.Sequence(t.config.tool.inputChecks...)
-	if t.config.schema != nil {
-		checks = validators.Sequence(t.config.schema, checks)
+	if t.config.Schema != nil {
+		checks = validators.Sequence(t.config.Schema, checks)
 	}
 	verdict, err := validate(ctx, checks, input)
 	if err != nil {

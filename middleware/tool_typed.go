@@ -22,19 +22,19 @@ func NewTool[In, Out any](name, description string, fn func(context.Context, In)
 	c.require(fn != nil, "NewTool: the function is nil")
 	c.name = name
 	plainText := reflect.TypeFor[In]() == reflect.TypeFor[string]()
-	if c.schema == nil && !plainText {
+	if c.Schema == nil && !plainText {
 		var err error
-		if c.schema, err = schema.For[In](); err != nil {
+		if c.Schema, err = schema.For[In](); err != nil {
 			c.refuse(fmt.Sprintf("NewTool %q: %v", name, err))
 		}
 	}
 
 	call := func(ctx context.Context, input string) (string, error) {
 		var in In
-		if c.schema == nil {
+		if c.Schema == nil {
 			reflect.ValueOf(&in).Elem().SetString(input)
 		} else {
-			decoded, verdict, err := schema.Decode[In](ctx, c.schema, input)
+			decoded, verdict, err := schema.Decode[In](ctx, c.Schema, input)
 			if err == nil && !verdict.OK() {
 				err = inputProblem(verdict)
 			}

@@ -30,7 +30,8 @@ func (u Usage) combine(o Usage, op func(a, b int) int) Usage {
 	}
 }
 
-func (u Usage) plus(o Usage) Usage { return u.combine(o, func(a, b int) int { return a + b }) }
+// Add returns the sum of u and o.
+func (u Usage) Add(o Usage) Usage { return u.combine(o, func(a, b int) int { return a + b }) }
 
 func (u Usage) beyond(o Usage) Usage {
 	return u.combine(o, func(a, b int) int { return max(a-b, 0) })
@@ -60,7 +61,7 @@ func (m *meter) add(u Usage) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.usage = m.usage.plus(u)
+	m.usage = m.usage.Add(u)
 }
 
 func (m *meter) read() Usage {

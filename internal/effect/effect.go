@@ -44,3 +44,7 @@ type Tool interface {
 
 // Safety is what a wrapped tool's author has promised.
 type Safety struct{ Idempotent bool }
+
+// Repeated is the criterion of an attempt that asked for a side effect again
+// instead of giving an answer.
+const Repeated = "repeated_side_effect"

@@ -5,6 +5,8 @@ import (
 	"context"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/schema"
 )
 
 // Settings are the choices that an adapter reads, or makes for the loop.
@@ -12,6 +14,7 @@ type Settings struct {
 	Kind         string
 	MaxRetries   int
 	BestEffort   bool
+	Schema       *schema.Schema
 	OmitSchema   bool
 	Live         bool
 	Discard      func(context.Context) error

@@ -4,6 +4,7 @@ package stream
 import (
 	"bytes"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/tmc/langchaingo/llms"
@@ -140,4 +141,12 @@ func (g *Gate) Accept(ctx context.Context, text string) error {
 		chunks = append(chunks, chunk{toReasoning: true, text: []byte(text)})
 	}
 	return g.send(ctx, append(chunks, chunk{text: []byte(text)})...)
+}
+
+// Abandon discards the current attempt of a call that ends in err, and returns err.
+func (g *Gate) Abandon(ctx context.Context, err error) error {
+	if discardErr := g.Discard(ctx); discardErr != nil {
+		return errors.Join(err, discardErr)
+	}
+	return err
 }

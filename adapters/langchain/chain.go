@@ -1,0 +1,164 @@
+package langchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/callbacks"
+	"github.com/tmc/langchaingo/chains"
+	"github.com/tmc/langchaingo/memory"
+	lcschema "github.com/tmc/langchaingo/schema"
+	"github.com/tmc/langchaingo/tools"
+
+	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Chain returns c with its output checked by v, and the whole chain run again
+// when it fails. Each attempt starts from the original input, with the schema,
+// the rejected output and the feedback added. Memory and chain callbacks see one
+// exchange: the user's own words and the accepted answer.
+//
+// It opens a run if ctx has none, so a nil v just gives an executor a run.
+//
+// Once a tool that is not Idempotent has run, there is no further attempt unless
+// the chain is given middleware.Idempotent(). An executor with an unwrapped tool
+// is taken to have run one. Unwrapped tools inside a composite chain cannot be
+// seen: wrap them with middleware.Tools.
+func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.Chain {
+	if c == nil {
+		c = chains.NewTransform(func(context.Context, map[string]any, ...chains.ChainCallOption) (map[string]any, error) {
+			return nil, errors.New("redraft: langchain.Chain: the chain is nil")
+		}, []string{defaultInputKey}, []string{defaultOutputKey})
+	}
+	return &chain{inner: c, validator: v, settings: settingsOf(opts), loop: loopOptions(middleware.KindChain, opts)}
+}
+
+func loopOptions[O option.Option](kind middleware.Kind, opts []O) []middleware.RetryOption {
+	return append(option.As[middleware.RetryOption](opts), option.Func(func(s *option.Settings) { s.Kind = string(kind) }))
+}
+
+type chain struct {
+	inner     chains.Chain
+	validator validators.Validator
+	settings  option.Settings
+	loop      []middleware.RetryOption
+}
+
+func (c *chain) GetInputKeys() []string  { return c.inner.GetInputKeys() }
+func (c *chain) GetOutputKeys() []string { return c.inner.GetOutputKeys() }
+func (c *chain) Unwrap() chains.Chain    { return c.inner }
+
+// GetMemory hands the inner memory to chains.Call, which loads and saves it once
+// around all attempts.
+func (c *chain) GetMemory() lcschema.Memory {
+	if m := c.inner.GetMemory(); m != nil {
+		return m
+	}
+	return memory.NewSimple()
+}
+
+func (c *chain) GetCallbackHandler() callbacks.Handler {
+	if haver, ok := c.inner.(callbacks.HandlerHaver); ok {
+		return haver.GetCallbackHandler()
+	}
+	return nil
+}
+
+func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
+	if !wire.InRun(ctx) {
+		ctx, _ = middleware.NewRun(ctx)
+	}
+	if c.validator == nil {
+		var outputs map[string]any
+		_, err := middleware.Retry(ctx, nil, func(ctx context.Context, _ *middleware.Feedback) (_ middleware.Reply, err error) {
+			outputs, err = c.once(ctx, inputs, options)
+			return middleware.Reply{}, err
+		}, c.loop...)
+		return outputs, err
+	}
+
+	in, out, err := c.keys(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	question, _ := inputs[in].(string)
+	question = prompt.Join(question, statement(c.validator, c.settings, c.agent()))
+	gate := newGate(c.agent(), options, c.settings)
+
+	var outputs []map[string]any // one per attempt
+	report, err := middleware.Retry(ctx, c.validator, func(ctx context.Context, feedback *middleware.Feedback) (middleware.Reply, error) {
+		attemptInputs := maps.Clone(inputs)
+		attemptInputs[in] = question
+		if feedback != nil {
+			attemptInputs[in] = prompt.Join(question, prompt.Fold(feedback.Output, feedback.Message))
+		}
+		if err := gate.Discard(ctx); err != nil {
+			return middleware.Reply{}, err
+		}
+		values, err := c.once(ctx, attemptInputs, gate.options)
+		if err != nil {
+			return middleware.Reply{}, err
+		}
+		outputs = append(outputs, values)
+		text, err := checkedText(values, out)
+		return middleware.Reply{Output: text}, err
+	}, c.loop...)
+	if err != nil {
+		return nil, gate.Abandon(ctx, err)
+	}
+
+	best, _ := report.Best()
+	if err := gate.Accept(ctx, best.Output); err != nil {
+		return nil, err
+	}
+	accepted := maps.Clone(outputs[best.Number-1])
+	accepted[out] = best.Output
+	return accepted, nil
+}
+
+// once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
+func (c *chain) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
+		effect.Begin(ctx)
+	}
+	return c.inner.Call(ctx, inputs, options...)
+}
+
+func isUnwrapped(t tools.Tool) bool {
+	_, wrapped := t.(effect.Tool)
+	return !wrapped
+}
+
+// agent returns the agent that the chain executes, or nil.
+func (c *chain) agent() agents.Agent {
+	switch inner := c.inner.(type) {
+	case *agents.Executor:
+		return inner.Agent
+	case *chain:
+		return inner.agent()
+	}
+	return nil
+}
+
+func (c *chain) keys(ctx context.Context, inputs map[string]any) (in, out string, err error) {
+	keys := slices.Clone(c.GetInputKeys())
+	if c.settings.InputKey == "" {
+		remembered := c.GetMemory().MemoryVariables(ctx)
+		keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(remembered, key) })
+	}
+	in, inErr := inputKey(c.settings.InputKey, keys, c.agent() != nil)
+	if _, isText := inputs[in].(string); inErr == nil && !isText {
+		inErr = fmt.Errorf("redraft: input %q is %T, and only a string can take feedback: name another with langchain.WithInputKey", in, inputs[in])
+	}
+	out, outErr := outputKey(c.settings.OutputKey, c.GetOutputKeys())
+	return in, out, errors.Join(inErr, outErr)
+}

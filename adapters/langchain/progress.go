@@ -1,0 +1,96 @@
+package langchain
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	lcschema "github.com/tmc/langchaingo/schema"
+
+	"github.com/redraft-go/redraft/middleware"
+)
+
+// progress is what Agent must remember when a re-ask leads to a tool call. An
+// executor hands nothing back to an agent but its steps, so it rides at the end
+// of that action's log, and the wrapper keeps no state of its own.
+type progress struct {
+	Rejected []middleware.Attempt // those of earlier calls to Plan
+	Reasks   []reask
+}
+
+// A reask is feedback that was given after some steps.
+type reask struct {
+	Step            int
+	Output, Message string
+	OfAnswer        bool // else it is of a step that could not be taken
+}
+
+func putProgress(actions []lcschema.AgentAction, mark string, p progress) []lcschema.AgentAction {
+	actions = slices.Clone(actions)
+	if encoded, err := json.Marshal(p); err == nil && len(actions) > 0 {
+		actions[0].Log += mark + string(encoded)
+	}
+	return actions
+}
+
+// takeProgress returns the steps as the inner agent made them, and the latest progress.
+func takeProgress(steps []lcschema.AgentStep, mark string) ([]lcschema.AgentStep, progress) {
+	steps = slices.Clone(steps)
+	var latest progress
+	for i, step := range steps {
+		log, encoded, found := strings.Cut(step.Action.Log, mark)
+		var p progress
+		if found && json.Unmarshal([]byte(encoded), &p) == nil {
+			steps[i].Action.Log, latest = log, p
+		}
+	}
+	return steps, latest
+}
+
+// note adds r in place of what it outdates. Feedback on an answer outlasts
+// feedback on a step, since the answer is still owed.
+func (p *progress) note(r reask) {
+	p.Reasks = append(slices.DeleteFunc(p.Reasks, func(old reask) bool {
+		return old.Step == r.Step && (r.OfAnswer || !old.OfAnswer)
+	}), r)
+}
+
+// current returns the feedback that still holds after so many steps: that on the
+// last answer, and that on the step now being taken.
+func (p *progress) current(steps int) []reask {
+	var current []reask
+	for _, r := range p.Reasks {
+		if r.OfAnswer {
+			current = []reask{r}
+		} else if r.Step == steps {
+			current = append(current, r)
+		}
+	}
+	return current
+}
+
+// guardedSteps returns how many of the steps must not be run again: all of them
+// once an answer was rejected, else those before the last re-ask.
+func (p *progress) guardedSteps(steps int) int {
+	guarded := 0
+	for _, r := range p.Reasks {
+		if r.OfAnswer {
+			return steps
+		}
+		guarded = min(r.Step, steps)
+	}
+	return guarded
+}
+
+// joinedWith returns the report with the earlier attempts put first.
+func (p *progress) joinedWith(report *middleware.Report) *middleware.Report {
+	whole := *report
+	whole.Attempts = slices.Concat(p.Rejected, report.Attempts)
+	for i := range whole.Attempts {
+		whole.Attempts[i].Number = i + 1
+	}
+	for _, a := range p.Rejected {
+		whole.Usage = whole.Usage.Add(a.Usage)
+	}
+	return &whole
+}

@@ -1,0 +1,37 @@
+package langchain
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tmc/langchaingo/chains"
+
+	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/schema"
+)
+
+// Run is chains.Run for a typed answer. The asking again is c's job: build it
+// with Chain, or on Agent, and T's schema. An answer that is no T gives the zero
+// T and a *middleware.RejectedError.
+func Run[T any](ctx context.Context, c chains.Chain, input string, options ...chains.ChainCallOption) (T, error) {
+	var zero T
+	if c == nil {
+		return zero, errors.New("redraft: langchain.Run: the chain is nil")
+	}
+	s, err := schema.For[T]()
+	if err != nil {
+		return zero, err
+	}
+	answer, err := chains.Run(ctx, c, input, options...)
+	if err != nil {
+		return zero, err
+	}
+	value, verdict, err := schema.Decode[T](ctx, s, answer)
+	if err == nil && !verdict.OK() {
+		attempt := middleware.Attempt{Number: 1, Raw: answer, Output: answer, Verdict: verdict}
+		err = &middleware.RejectedError{Report: &middleware.Report{
+			Kind: middleware.KindChain, Attempts: []middleware.Attempt{attempt}, Stop: middleware.StopMaxRetries,
+		}}
+	}
+	return value, err
+}

@@ -1,0 +1,119 @@
+package langchain
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/callbacks"
+	"github.com/tmc/langchaingo/chains"
+
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// traits are what the wrappers know of langchaingo's own agents, and of ours.
+type traits struct {
+	// label comes before the final answer of a ReAct agent.
+	label string
+	// handler, if set, makes the agent stream to it.
+	handler callbacks.Handler
+	// stream is the callback that the tool agent was built with.
+	stream func(context.Context, []byte) error
+}
+
+func traitsOf(a agents.Agent) traits {
+	switch a := a.(type) {
+	case *agents.OneShotZeroAgent:
+		return traits{label: "Final Answer:", handler: a.CallbacksHandler}
+	case *agents.ConversationalAgent:
+		return traits{label: "AI:", handler: a.CallbacksHandler}
+	case *agents.OpenAIFunctionsAgent:
+		return traits{handler: a.CallbacksHandler}
+	case *toolAgent:
+		return traits{stream: stream.Resolve(a.settings.CallOptions).StreamingFunc}
+	case *agent:
+		return traitsOf(a.inner)
+	}
+	return traits{}
+}
+
+// statement returns the text that states v's schema to a chain, or to its agent if it has one.
+func statement(v validators.Validator, s option.Settings, a agents.Agent) string {
+	schema := prompt.FirstSchema(v)
+	switch label := traitsOf(a).label; {
+	case schema == nil || s.OmitSchema:
+		return ""
+	case a == nil:
+		return schema.Instruction()
+	case label != "":
+		return `For your final answer only, after "` + label + `": ` + schema.Instruction()
+	}
+	return "For your final answer only, after any tool calls: " + schema.Instruction()
+}
+
+// wholeAnswer reads a ReAct agent's answer from the model's text again. The agent
+// splits at the last label, even one inside the answer, as in "OpenAI: ...".
+func (t traits) wholeAnswer(parsed, modelText string) string {
+	if t.label == "" {
+		return parsed
+	}
+	label := regexp.QuoteMeta(t.label)
+	for _, before := range []string{`(?m)^[ \t]*`, `\b`} {
+		if at := regexp.MustCompile(before + label).FindStringIndex(modelText); at != nil {
+			return strings.TrimSpace(modelText[at[1]:])
+		}
+	}
+	return strings.TrimSpace(parsed)
+}
+
+// stepFormat says what a step that can be parsed looks like.
+func (t traits) stepFormat() string {
+	if t.label == "" {
+		return "a tool call or a final answer, in the format that was given"
+	}
+	return `either an "Action:" line and an "Action Input:" line, or "` + t.label + `" and then the answer`
+}
+
+// A gate holds back a chain's or an agent's stream. options route an attempt through it.
+type gate struct {
+	*stream.Gate
+	options []chains.ChainCallOption
+}
+
+func newGate(a agents.Agent, options []chains.ChainCallOption, s option.Settings) gate {
+	call, t := stream.Resolve(chains.GetLLMCallOptions(options...)), traitsOf(a)
+	switch {
+	case call.StreamingFunc != nil:
+	case t.handler != nil:
+		call.StreamingFunc = func(ctx context.Context, chunk []byte) error {
+			if !s.Live && t.label != "" && waitsForLabel(t.handler) {
+				t.handler.HandleStreamingFunc(ctx, []byte(t.label))
+			}
+			t.handler.HandleStreamingFunc(ctx, chunk)
+			return nil
+		}
+	default:
+		call.StreamingFunc = t.stream
+	}
+	g := gate{Gate: stream.NewGate(call, s), options: options}
+	if held := stream.Resolve(g.Options()).StreamingFunc; held != nil {
+		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
+	}
+	return g
+}
+
+// waitsForLabel reports whether the handler shows only what follows the answer's label.
+func waitsForLabel(h callbacks.Handler) bool {
+	switch h := h.(type) {
+	case *callbacks.AgentFinalStreamHandler:
+		return true
+	case callbacks.CombiningHandler:
+		return slices.ContainsFunc(h.Callbacks, waitsForLabel)
+	}
+	return false
+}
