@@ -4,7 +4,7 @@ import datetime
 import ipaddress
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, EmailStr, Field, create_model, model_validator
+from pydantic import BaseModel, EmailStr, Field, create_model, model_validator
 
 Json = dict[str, Any]
 
@@ -37,8 +37,8 @@ def object_model(name: str, schema: Json) -> type[BaseModel]:
     for key, member in schema["properties"].items():
         default = ... if key in schema.get("required", []) else member.get("default")
         fields[key] = (annotation(key, member, nullable=default is None), default)
-    extra = "forbid" if schema.get("additionalProperties") is False else "allow"
-    return create_model(name, __config__=ConfigDict(extra=extra), **fields)
+    # pydantic's default drops an undeclared key, where the other strategies have to ask again.
+    return create_model(name, **fields)
 
 
 def annotation(name: str, schema: Json, nullable: bool = False) -> Any:

@@ -4,16 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
-	"time"
+	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/adapters/httpproblem"
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/results"
 	"github.com/redraft-go/redraft/eval/internal/strategy"
 	"github.com/redraft-go/redraft/middleware"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // The two ways to tell the model of the failure.
@@ -73,8 +74,9 @@ func (t failingTool) Name() string        { return t.episode.toolName() }
 func (t failingTool) Description() string { return t.episode.Tool }
 
 func (t failingTool) Call(context.Context, string) (string, error) {
-	p := problem.FromStatus(t.episode.Status)
-	p.Detail = t.episode.Body
-	p.RetryAfter, _ = time.ParseDuration(t.episode.Headers["Retry-After"] + "s") // zero where absent
-	return "", p
+	resp := &http.Response{StatusCode: t.episode.Status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(t.episode.Body))}
+	for name, value := range t.episode.Headers {
+		resp.Header.Set(name, value)
+	}
+	return "", httpproblem.Check(resp)
 }

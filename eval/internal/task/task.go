@@ -46,7 +46,7 @@ func Reported(publicData string) ([]*Task, error) {
 }
 
 // Tuning is the set on which wording is chosen: the 80 BFCL tasks whose index
-// ends in 1 or 5, and 36 of the project's own, from other families.
+// ends in 1 or 5, and 70 of the project's own, from other families.
 func Tuning(publicData string) ([]*Task, error) {
 	return builtIn(publicData, "data/tuning.jsonl", 1, 5)
 }

@@ -157,7 +157,7 @@ func TestOwnLabelsAreValidAndTheSetsApart(t *testing.T) {
 			}
 		}
 	}
-	if want := 1 + 80 + 36; len(seen) != want {
+	if want := 1 + 80 + 70; len(seen) != want {
 		t.Errorf("%d tasks, want %d", len(seen), want)
 	}
 }

@@ -19,9 +19,8 @@ func TestOutlines(t *testing.T) {
 	for name, c := range map[string]struct{ document, want string }{
 		"closed objects": {
 			`{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object","properties":{"z":{"type":"string","format":"date","description":"When it\nis due."},"a":{"type":"object","properties":{"n":{"type":"integer","minimum":1,"exclusiveMaximum":9}},"additionalProperties":false}},"required":["z"],"additionalProperties":false}`,
-			"object of this shape, with no other keys:\n{\n" +
-				`  "z": string (When it is due; date as YYYY-MM-DD),` + "\n" +
-				`  "a": {"n": integer (optional; at least 1; below 9)} (optional)` + "\n}",
+			"object of this shape, with no other keys:\n" +
+				`{"z": string (When it is due; date as YYYY-MM-DD), "a": {"n": integer (optional; at least 1; below 9)} (optional)}`,
 		},
 		"closed inside open": {
 			`{"type":"array","items":{"properties":{"a":{"type":"object","properties":{"b":true},"required":["b"],"additionalProperties":false}},"required":["a"]}}`,

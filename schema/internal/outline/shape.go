@@ -142,11 +142,7 @@ func (w *writer) object(s object, at place) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	separator, before, after := ", ", "", ""
-	if at.root && len(properties.keys) > 0 {
-		separator, before, after = ",\n  ", "\n  ", "\n"
-	}
-	members, err := w.join(len(properties.keys), separator, func(i int) (string, error) {
+	members, err := w.join(len(properties.keys), ", ", func(i int) (string, error) {
 		key, member := properties.keys[i], at.inner()
 		member.optional = !required[key]
 		text, err := w.schema(properties.values[key], member)
@@ -160,7 +156,7 @@ func (w *writer) object(s object, at place) (string, error) {
 	case "false":
 		w.sawClosed = true
 		if !w.allClosed {
-			return "{" + before + members + after + "} (no other keys)", nil
+			return "{" + members + "} (no other keys)", nil
 		}
 	case "", "true", "{}":
 		if w.sawOpen = true; members == "" {
@@ -175,9 +171,9 @@ func (w *writer) object(s object, at place) (string, error) {
 		if members == "" {
 			return "{<any key>: " + value + ", ...}", nil
 		}
-		members += separator + "<any other key>: " + value
+		members += ", <any other key>: " + value
 	}
-	return "{" + before + members + after + "}", nil
+	return "{" + members + "}", nil
 }
 
 func takeRequired(s, properties object) (map[string]bool, error) {
