@@ -56,7 +56,7 @@ func testLive(t *testing.T, connect func(base *http.Client) llms.Model) {
 		})})
 		checked := middleware.Model(llm, must(schema.Compile([]byte(document), schema.Strict())),
 			middleware.WithoutSchemaPrompt(), middleware.WithMaxRetries(0), middleware.WithCallOptions(llms.WithMaxTokens(100)))
-		reply, err := checked.Call(t.Context(), prompt, options...)
+		reply, err := llms.GenerateFromSinglePrompt(t.Context(), checked, prompt, options...)
 		var rejected *middleware.RejectedError
 		if errors.As(err, &rejected) {
 			reply = rejected.Report.Attempts[0].Raw

@@ -1,7 +1,6 @@
 package native_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -85,7 +84,7 @@ func TestConcurrentCallsKeepTheirOwnSchemas(t *testing.T) {
 		for i := range calls {
 			group.Go(func() {
 				checked := middleware.Model(llm, must(schema.Compile(fmt.Appendf(nil, `{"type":"object","description":"%d","additionalProperties":false}`, i))))
-				if _, err := checked.Call(context.Background(), "Anything.", llms.WithModel(fmt.Sprint(i))); err != nil {
+				if _, err := llms.GenerateFromSinglePrompt(t.Context(), checked, "Anything.", llms.WithModel(fmt.Sprint(i))); err != nil {
 					t.Error(err)
 				}
 			})
