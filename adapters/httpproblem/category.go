@@ -64,7 +64,7 @@ var (
 		`(?:reached|exceeded|hit) (?:[\w'-]+ ){0,5}(?:usage|spend|spending|billing|budget) (?:limit|cap)|` +
 		`(?:quota|(?:usage|spend|spending|billing|budget|hard|monthly) (?:limit|cap)|monthly \w+(?: \w+)?) (?:\w+ ){0,5}(?:exceeded|reached|exhausted|spent|used up)`)
 	authPhrase = regexp.MustCompile(`credentials were not provided|(?:invalid|incorrect|expired|missing|bad) (?:api[ _-]?key|(?:access |auth |bearer )token|credentials)|` +
-		`^invalid token\.?$|^not authenticated|invalid username/password|(?:api[ _-]?key|access token|security token)(?: \w+){0,5} (?:not valid|invalid|expired)`)
+		`^invalid token\.?$|^not authenticated|^authentication (?:error|failed|required)|invalid username/password|(?:api[ _-]?key|access token|security token)(?: \w+){0,5} (?:not valid|invalid|expired)`)
 	challengeError = regexp.MustCompile(`\berror="?(\w+)`)
 )
 

@@ -91,7 +91,7 @@ func BenchmarkCheck(b *testing.B) {
 		body := parts[0] + strings.Repeat(parts[1], 512<<10/len(parts[1]))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				check(b, response(400, nil, body))
+				_ = check(b, response(400, nil, body))
 			}
 		})
 	}

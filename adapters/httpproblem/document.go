@@ -20,16 +20,20 @@ type document struct {
 }
 
 var (
-	jsonStart = regexp.MustCompile(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[{"]|\]\s*$)|".*"\s*$|null\s*$)`)
-	formBody  = regexp.MustCompile(`^(?:[\w.]+=[^\s&]*&)*(?:error\w*|message)=[^\s&]*(?:&[\w.]+=[^\s&]*)*\s*$`)
-	xmlStart  = regexp.MustCompile(`^<[?A-Za-z]`)
-	htmlSign  = regexp.MustCompile(`(?i)<(?:!doctype html|(?:html|head|h[1-6]|p|div|span|center|pre|br|b|script|style|table)[\s/>])`)
-	htmlRoot  = regexp.MustCompile(`(?is)^(?:<\?.*?\?>\s*)?<(?:!|(?:html|head|body|title|meta|main|section|h[1-6]|p|div|span|center|pre|br|b|script|style|table)[\s/>])`)
+	jsonStart   = regexp.MustCompile(`^(?:\{\s*(?:["}]|$)|\[\s*(?:[{"]|\]\s*$)|".*"\s*$|null\s*$)`)
+	formBody    = regexp.MustCompile(`^(?:[\w.]+=[^\s&]*&)*(?:error\w*|message)=[^\s&]*(?:&[\w.]+=[^\s&]*)*\s*$`)
+	streamEvent = regexp.MustCompile(`^(?:event:.*\n)?data: ?\{`)
+	xmlStart    = regexp.MustCompile(`^<[?A-Za-z]`)
+	htmlSign    = regexp.MustCompile(`(?i)<(?:!doctype html|(?:html|head|h[1-6]|p|div|span|center|pre|br|b|script|style|table)[\s/>])`)
+	htmlRoot    = regexp.MustCompile(`(?is)^(?:<\?.*?\?>\s*)?<(?:!|(?:html|head|body|title|meta|main|section|h[1-6]|p|div|span|center|pre|br|b|script|style|table)[\s/>])`)
 )
 
 // readDocument goes by the text, since the content type is often wrong.
 func readDocument(text, contentType string) document {
 	text = strings.TrimLeft(strings.TrimPrefix(text, ")]}'"), ",\r\n") // a guard against script inclusion
+	if event := streamEvent.FindString(text); event != "" {
+		text = text[len(event)-len("{"):]
+	}
 	doc := document{isProblem: strings.Contains(contentType, "problem+")}
 	switch {
 	case jsonStart.MatchString(text):

@@ -33,7 +33,9 @@ func (said *statement) readFields(holder object) (messages []string) {
 	for _, path := range listPaths {
 		value := at(holder, path)
 		if members, ok := value.(object); ok {
-			if mapPaths[path] && at(members, "error") == nil {
+			if textAt(members, "code") != "" && textAt(members, "message") != "" && path == "errors" {
+				messages = append(messages, said.readEntry(members)...)
+			} else if mapPaths[path] && !wrapsEntries(members) {
 				said.readFieldMap(members, "", true)
 			} else if path == "details" || path == "detail" {
 				said.readFieldMap(members, "", false)
@@ -50,6 +52,9 @@ func (said *statement) readFields(holder object) (messages []string) {
 				messages = append(messages, said.readEntry(item)...)
 			}
 		}
+	}
+	if holder["status"] == "fail" { // JSend
+		said.readFieldMap(asObject(holder["data"]), "", true)
 	}
 	for _, path := range []string{"error", "message", "messages"} { // their strings are read as messages
 		list, _ := at(holder, path).([]any)
@@ -85,6 +90,9 @@ func (said *statement) readEntry(entry object) (messages []string) {
 	return append(messages, said.readFields(entry)...)
 }
 
+// wrapsEntries is true of XML's <Errors><Error>…</Error></Errors>.
+func wrapsEntries(members object) bool { return len(members) == 1 && at(members, "error") != nil }
+
 // isFieldMap is true of a body that holds nothing but lists and maps, where
 // even "description" or "title" is the name of a field.
 func isFieldMap(root object) bool {
@@ -117,7 +125,7 @@ func (said *statement) readFieldMap(members object, prefix string, known bool) {
 			switch item := item.(type) {
 			case string:
 				// An echoed list of values has no sentences.
-				if known || listed && (!isEcho(name) || strings.Contains(item, " ")) {
+				if known || listed && (!isEcho(name) || strings.HasSuffix(item, ".")) {
 					said.addField(location, item, nil)
 				}
 			case object:

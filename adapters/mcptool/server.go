@@ -43,7 +43,7 @@ func WithRendering(opts ...problem.RenderOption) ServerOption {
 	return serverOption(func(c *serverConfig) { c.options = append(c.options, middleware.WithRendering(opts...)) })
 }
 
-// Middleware, given to [mcp.Server.AddReceivingMiddleware], answers every
+// Middleware is for [mcp.Server.AddReceivingMiddleware]. It answers every
 // failed tool call with isError and a problem as the only content. That covers
 // errors of typed and raw handlers, their own isError results, rejected
 // arguments and panics, whose value and stack go to [slog.Default] alone.

@@ -40,6 +40,8 @@ func formatted(s string) []span {
 			spans = append(spans, span{i, end})
 		} else if hasKeyPrefix(word) || len(word) >= 34 && hexKey.MatchString(word) {
 			spans = append(spans, span{i, end})
+		} else if inner := innerKey(word); inner > 0 {
+			spans = append(spans, span{i + inner, end})
 		} else if dotted := dottedKey(s, i); dotted > i {
 			end = dotted
 			spans = append(spans, span{i, end})
@@ -59,11 +61,22 @@ func hasKeyPrefix(word string) bool {
 	}
 	for _, prefix := range keyPrefixes {
 		if rest, ok := strings.CutPrefix(word, prefix); ok && len(rest) >= 8 {
-			return some(rest, isDigit) || some(rest, isUpper) || len(rest) >= 20 && !strings.Contains(rest, "_") ||
+			return some(rest, isDigit) || some(rest, isUpper) || len(rest) >= 16 && !strings.Contains(rest, "_") ||
 				strings.HasPrefix(word, "sk_live_") || strings.HasPrefix(word, "sk_test_")
 		}
 	}
 	return false
+}
+
+// innerKey finds where a key starts inside a longer name, or else returns 0.
+func innerKey(word string) int {
+	const shortestKey = 20
+	for i := 1; i <= min(len(word)-shortestKey, maxName); i++ {
+		if key := probe(word, i); !isAlnum(word[i-1]) && hasKeyPrefix(key) && some(key, isDigit) && some(key, isUpper) {
+			return i
+		}
+	}
+	return 0
 }
 
 // dottedKey returns the end of the JWT or like key at i, or else i.

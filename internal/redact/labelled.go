@@ -11,8 +11,9 @@ const maxProbe = 200
 
 var (
 	datelike = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	// parameters are the name=value lists of cookies and of signed headers.
-	parameters = regexp.MustCompile(`^[\w.$-]+=(?:"[^"\n]*"|[;,][ \t]+[\w.$-]+=|[^\s"'])*`)
+	// valueMember follows a name that is itself a value: {"name":"password","value":…}.
+	valueMember = regexp.MustCompile(`(?i)^,?\s*["']?value["']?\s*[:=]\s*`)
+	forOwner    = regexp.MustCompile(`^for (?:user )?\S+(?::| is| was) `)
 )
 
 // labelled finds the secrets that follow a name for one.
@@ -44,6 +45,10 @@ func secretAfter(s string, name, previous span) span {
 		return schemeSecret(s, name)
 	case word == "-u" || word == "--user":
 		return userAndPassword(s, name.end)
+	case strings.HasPrefix(word, "-p") && strings.Contains(s[max(name.start-maxName, 0):name.start], "mysql"):
+		return bareValue(s, name.start+len("-p"), false)
+	case strings.EqualFold(word, "by") && previous.start >= 0 && strings.EqualFold(previous.of(s), "identified"):
+		return mentioned(s, skip(s, name.end, isBlank), passwordLabel, word)
 	case word == "code" && inQuery(s, name): // an OAuth grant, unless it is short
 		if value := bareValue(s, name.end+1, true); value.end-value.start >= 16 {
 			return value
@@ -79,10 +84,16 @@ func valueOf(s string, name span, kind label) span {
 	}
 	if isQuote(at(s, i)) {
 		i++
+		if next := probe(s, i); kind > maybeLabel && oneOf(at(s, i), ", ") {
+			if member := valueMember.FindString(next); member != "" {
+				return stated(s, i+len(member), kind)
+			}
+			if start := skip(next, 1, isBlank); next[0] == ',' && at(s, name.start-2) == '(' && isQuote(at(next, start)) {
+				return stated(s, i+start, kind) // a tuple
+			}
+		}
 	}
-	if at(s, i) == ']' { // user[password]=…
-		i++
-	}
+	i += skip(probe(s, i), 0, func(c byte) bool { return c == '[' || c == ']' }) // user[password]=…
 	i = skip(s, i, isBlank)
 	switch {
 	case strings.HasPrefix(s[i:], "=>"), strings.HasPrefix(s[i:], ":="), strings.HasPrefix(s[i:], "=="):
@@ -92,7 +103,14 @@ func valueOf(s string, name span, kind label) span {
 	case at(s, i) == '=':
 		return assigned(s, skip(s, i+1, isBlank), name, kind)
 	case at(s, i) == ':' && at(s, name.start-1) != '/' && at(s, i+1) != ':': // not "/etc/passwd: denied"
-		return stated(s, skip(s, i+1, isBlank), kind)
+		next := skip(s, i+1, isSpace)
+		if at(s, next) == '{' && strings.EqualFold(name.of(s), "credentials") {
+			return span{next + 1, skip(s, next, func(c byte) bool { return c != '}' })}
+		}
+		if !all(s[i+1:next], isBlank) && !isQuote(at(s, next)) && !looksSecret(wordAt(s, next)) {
+			return span{} // the next line is about something else
+		}
+		return stated(s, next, kind)
 	case i > name.end && strings.HasPrefix(s[name.start:], "--") && kind > maybeLabel && at(s, i) != '-':
 		return stated(s, i, kind)
 	case i > name.end:
@@ -122,7 +140,7 @@ func assigned(s string, i int, name span, kind label) span {
 func stated(s string, i int, kind label) span {
 	listed := at(s, i) == '[' && !strings.HasPrefix(s[i:], Mask)
 	if listed {
-		i = skip(s, i+1, isBlank)
+		i = skip(s, i+1, isSpace)
 		if strings.HasPrefix(s[i:], `]string{`) { // Go's %#v
 			i += len(`]string{`)
 		}
@@ -136,6 +154,9 @@ func stated(s string, i int, kind label) span {
 		remark := isPhrase && kind < headerLabel && prose[strings.ToLower(first)] && (listed || kind != passwordLabel)
 		if remark || kind == maybeLabel && !looksRandom(head) || kind == tokenLabel && len(head) < 3 {
 			return span{}
+		}
+		if listed {
+			return quotedList(s, i)
 		}
 		return quoted(s, i)
 	}
@@ -157,6 +178,9 @@ func stated(s string, i int, kind label) span {
 
 // mentioned reads a value that follows its name in a sentence.
 func mentioned(s string, i int, kind label, name string) span {
+	if owner := forOwner.FindString(probe(s, i)); owner != "" {
+		i += len(owner)
+	}
 	for range 3 {
 		end := skip(probe(s, i), 0, isLetter) + i
 		if !fillers[strings.ToLower(s[i:end])] || !oneOf(at(s, end), " :") {
@@ -186,62 +210,4 @@ func mentioned(s string, i int, kind label, name string) span {
 		return span{}
 	}
 	return read(s, i)
-}
-
-// headerValue keeps the scheme, which helps to see what went wrong.
-func headerValue(s string, i int, kind label) span {
-	end := i + skip(probe(s, i), 0, isWord)
-	word := strings.ToLower(s[i:end])
-	known := kind == headerLabel && schemes[word]
-	if next := skip(s, end, isBlank); next > end && (known || !prose[word] && !looksSecret(s[i:end]) && looksSecret(wordAt(s, next))) {
-		i = next
-	}
-	if n := strings.IndexByte(probe(s, i), '='); n > 0 && !some(s[i:i+n], isSpace) {
-		if list := parameters.FindString(s[i:]); list != "" {
-			return span{i, i + len(strings.TrimRight(list, ";,]})"))}
-		}
-	}
-	if isQuote(at(s, i)) {
-		return quoted(s, i)
-	}
-	value := wordAt(s, i)
-	if isRemark(value, at(s, i+len(value))) || !looksSecret(value) && (!known || at(s, i) == '<' || schemes[strings.ToLower(value)]) {
-		return span{}
-	}
-	return bareValue(s, i, false)
-}
-
-// schemeSecret reads what follows "Bearer" or "Basic" outside a header.
-func schemeSecret(s string, scheme span) span {
-	i := scheme.end
-	if at(s, i) == ':' || at(s, i) == '=' || at(s, i) == '+' {
-		i++
-	}
-	if i = skip(s, i, isBlank); i == scheme.end {
-		return span{}
-	}
-	if isQuote(at(s, i)) {
-		i++
-	}
-	word := wordAt(s, i)
-	name, _, _ := strings.Cut(word, "=")
-	if challengeParameters[name] || at(s, i) == '<' {
-		return span{}
-	}
-	encoded := all(word, isBase64) && len(word) >= 8 && (some(word[1:], isUpper) && some(word, isLower) || strings.HasSuffix(word, "="))
-	if encoded || s[scheme.start:scheme.end] != "Basic" && (looksSecret(word) || len(word) >= 4 && some(word, isDigit)) {
-		return bareValue(s, i, false)
-	}
-	return span{}
-}
-
-var challengeParameters = set(`realm error error_description scope charset resource_metadata authorization_uri`)
-
-// userAndPassword reads the argument of curl's -u.
-func userAndPassword(s string, i int) span {
-	i = skip(s, i, func(c byte) bool { return isBlank(c) || isQuote(c) || c == '=' })
-	if word := wordAt(s, i); strings.IndexByte(probe(s, i), ':') > 0 && strings.IndexByte(probe(s, i), ':') <= len(word) && some(word, isLetter) {
-		return bareValue(s, i, false)
-	}
-	return span{}
 }

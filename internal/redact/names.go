@@ -33,9 +33,9 @@ var endings = []struct {
 	{keyLabel, strings.Fields(`secret apikey accesskey accesskeyid secretkey privatekey accountkey signingkey
 		encryptionkey licensekey licencekey subscriptionkey clientkey appkey applicationkey authkey masterkey
 		sharedkey servicekey sessionkey adminkey consumerkey functionskey secretkeybase keydata secretstring
-		accesstoken refreshtoken authtoken apitoken idtoken sessiontoken securitytoken privatetoken bearertoken
+		accesstoken refreshtoken authtoken apitoken sessiontoken securitytoken privatetoken bearertoken
 		sharedaccesssignature clientassertion codeverifier`)},
-	{tokenLabel, strings.Fields(`token credential credentials jwt sessionid sessid`)},
+	{tokenLabel, strings.Fields(`token credential credentials secrets passwords apikeys jwt sessionid sessid`)},
 	{maybeLabel, strings.Fields(`key signature`)},
 }
 

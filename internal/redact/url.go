@@ -9,7 +9,7 @@ var (
 	// hostAndPort is how an authority without credentials starts, if it has a colon.
 	hostAndPort = regexp.MustCompile(`^(?:\[[^\]]*\]|[\w.-]*:\d{1,5}(?:[/?#,;]|$))`)
 	// dsnHost is what follows the @ of a connection string that has no scheme.
-	dsnHost = regexp.MustCompile(`^(?:tcp[46]?\(|unix\(|cloudsql\(|\(|/|[\w.-]+(?::\d+\b|/\w))`)
+	dsnHost = regexp.MustCompile(`^(?:localhost\b|\d+\.\d+\.\d+\.\d+|tcp[46]?\(|unix\(|cloudsql\(|\(|/|[\w.-]+(?::\d+\b|/\w))`)
 	// parseEcho is where net/url repeats a piece of a password that it could not parse.
 	parseEcho = regexp.MustCompile(`invalid (?:port|URL escape) "([^"]+)"`)
 )
@@ -23,10 +23,11 @@ func urlCredentials(s string) []span {
 		if n < 0 {
 			break
 		}
-		quote := at(s, skipBack(s, i+n, func(c byte) bool { return isWord(c) || c == '+' })-1)
+		start := skipBack(s, i+n, func(c byte) bool { return isWord(c) || c == '+' })
+		quote, web := at(s, start-1), strings.HasPrefix(s[start:], "http") || strings.HasPrefix(s[start:], "ws")
 		i += n + len("://")
 		rest := s[i:urlEnd(s, i, quote == '"')]
-		if end := userinfoEnd(rest); end > 0 && rest[:end] != "git" {
+		if end := userinfoEnd(rest, web); end > 0 && rest[:end] != "git" {
 			spans = append(spans, span{i, i + end})
 		} else if path := secretPath.FindStringSubmatchIndex(rest); path != nil {
 			spans = append(spans, span{i + path[2], i + path[3]})
@@ -54,21 +55,25 @@ func urlEnd(s string, i int, inQuotes bool) int {
 }
 
 // userinfoEnd finds the @ before the host, in a URL whose password may hold
-// an unescaped @, / or #. It is negative if there is none.
-func userinfoEnd(rest string) int {
+// an unescaped @, / or #. It is negative if there is none. Only a web
+// URL is likely to have an @ in its path.
+func userinfoEnd(rest string, web bool) int {
 	if !strings.Contains(rest, "@") {
 		return -1
 	}
 	authority := rest[:skip(rest, 0, func(c byte) bool { return !oneOf(c, "/?# ") })]
 	end := strings.LastIndexByte(authority, '@')
 	user, _, hasPassword := strings.Cut(authority, ":")
+	last := strings.LastIndexByte(rest, '@')
+	if !web && hasPassword && !strings.ContainsAny(rest[:last], "= ") {
+		return last
+	}
 	if !hasPassword || strings.Contains(user, "@") && end < len(user) || end < 0 && hostAndPort.MatchString(authority) {
 		return end
 	}
 	if end >= 0 && strings.ContainsAny(authority[end:], ".:") {
 		return end // a plain host follows, so a later @ belongs to the path
 	}
-	last := strings.LastIndexByte(rest, '@')
 	if end >= 0 && strings.ContainsAny(rest[end:last], "= ") {
 		return end
 	}
@@ -89,15 +94,22 @@ func dsnPasswords(s string) []span {
 		i = skip(s, i+n, inToken)
 		token := s[start:i]
 		host := strings.LastIndexByte(token, '@')
-		if strings.Contains(token[:host], "://") || strings.HasPrefix(token[host:], "@sha256:") || !dsnHost.MatchString(token[host+1:]) {
+		if strings.Contains(token[:host], "://") || strings.HasPrefix(token[host:], "@sha256:") {
 			continue
 		}
 		separator := strings.IndexByte(token[:host], ':')
 		if strings.Contains(token[:host], "jdbc:oracle:") {
 			separator = strings.IndexByte(token[:host], '/')
 		}
-		if separator > 0 {
+		if separator > 0 && (dsnHost.MatchString(token[host+1:]) || isLogin(token[:separator], token[separator+1:host])) {
 			spans = append(spans, span{start + separator + 1, start + host})
 		}
 	}
+}
+
+var addressWords = set(`mailto from to cc bcc email sip author assignee owner member user serviceaccount group`)
+
+// isLogin tells root:pa55word@host from a labelled address such as from:bob@host.
+func isLogin(user, password string) bool {
+	return all(user, isWord) && !addressWords[strings.ToLower(user)] && (some(password, isUpper) || some(password, isDigit))
 }

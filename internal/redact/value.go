@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 func (found span) of(s string) string { return s[found.start:found.end] }
 
@@ -55,6 +58,19 @@ func endsValue(s string, i int, query bool) bool {
 	}
 }
 
+// quotedList is the inside of the strings that follow one another from i on.
+func quotedList(s string, i int) span {
+	list := quoted(s, i)
+	for at(s, list.end+1) == ',' {
+		next := skip(s, list.end+2, isSpace)
+		if at(s, next) != s[i] {
+			break
+		}
+		list.end = quoted(s, next).end
+	}
+	return list
+}
+
 // elementText is the text of an XML element, if the element is closed.
 func elementText(s string, i int) span {
 	if strings.HasPrefix(s[i:], "<![CDATA[") {
@@ -82,13 +98,23 @@ func looksSecret(word string) bool {
 	if some(word, isDigit) {
 		return some(word, isLetter) || len(word) >= 12
 	}
-	mixed := some(word[1:], isUpper) && some(word, isLower)
-	return len(word) >= 24 || len(word) >= 16 && (mixed || all(word, isLetter) || strings.Count(word, "-") >= 2)
+	if len(word) >= 24 {
+		return true
+	}
+	if identifier.MatchString(word) {
+		return false
+	}
+	separators := strings.Count(word, "-") + strings.Count(word, "_") + strings.Count(word, ".")
+	return some(word[1:], isUpper) && some(word, isLower) || len(word) >= 14 && separators >= 2 ||
+		len(word) >= 16 || len(word) >= 14 && all(word, isUpper)
 }
+
+// identifier matches names such as TokenExpiredError, INVALID_GRANT and X-API-Key.
+var identifier = regexp.MustCompile(`^(?:[a-z]*(?:[A-Z][a-z]{2,})+|[A-Z]+(?:_[A-Z]+)+|[Xx]-.*)$`)
 
 // looksRandom is stricter: it is also false of file names and most identifiers.
 func looksRandom(word string) bool {
-	return len(word) >= 20 && some(word, isDigit) && some(word, isLetter) &&
+	return len(word) >= 16 && looksSecret(word) && some(word, isLetter) && !all(word, isLower) &&
 		all(word, func(c byte) bool { return isWord(c) || isBase64(c) }) &&
 		(some(word, isUpper) || !strings.ContainsAny(word, "-_/"))
 }

@@ -58,7 +58,7 @@ func TestFromClassifiesTheStandardLibrary(t *testing.T) {
 		{second(http.Get(strings.Replace(plain.URL, "http", "https", 1))), problem.Unavailable, false, true},
 		{&tls.CertificateVerificationError{Err: io.EOF}, problem.Unavailable, false, true},
 		{second(http.Get("no-scheme")), problem.InvalidInput, false, false},
-		{second(url.Parse("postgres://u:FAKE/x@db")), problem.InvalidInput, false, false},
+		{second(http.NewRequest(http.MethodGet, "postgres://u:FAKE/x@db", nil)), problem.InvalidInput, false, false},
 		{&net.OpError{Op: "dial", Err: &net.DNSError{IsNotFound: true}}, problem.NotFound, false, false},
 		{&net.OpError{Op: "dial", Err: &net.DNSError{IsTimeout: true}}, problem.Unavailable, true, false},
 		{&net.OpError{Op: "dial", Err: os.ErrDeadlineExceeded}, problem.Timeout, true, false},

@@ -36,8 +36,8 @@ func WithMaxBytes(n int) RenderOption {
 }
 
 // WithRedactor adds a function that masks secrets of the application's own. It
-// sees every decoded string before the built-in rules and any clipping do, and
-// again if those changed it. Several add up, in order.
+// sees every decoded string before Render cleans or clips it, and again if
+// cleaning changed it. Several add up, in order.
 func WithRedactor(redactor func(string) string) RenderOption {
 	return renderOption(func(r *renderer) {
 		if redactor != nil {

@@ -183,8 +183,8 @@ func FuzzParse(f *testing.F) {
 		if !ok {
 			p = problem.From(errors.New(text))
 		}
-		reread(t, p, 1500)
-		reread(t, p, 320, problem.WithMaxBytes(0))
+		_ = reread(t, p, 1500)
+		_ = reread(t, p, 320, problem.WithMaxBytes(0))
 		if _, err := json.Marshal(p); err != nil || p.NothingRan {
 			t.Errorf("error %v, NothingRan %v", err, p.NothingRan)
 		}
