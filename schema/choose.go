@@ -25,6 +25,10 @@ func (c *check) choose(reply scan.Reply) reading {
 		case r.fits() && c.isEcho(r.value):
 			r.failures = []validators.Failure{echoed(r.value)}
 			other = &r
+		case r.fits() && c.isWrapped(r.value):
+			attempt = &reading{failures: []validators.Failure{wrapped(r.value)}}
+		case r.fits() && candidate.Alone && reply.Unread:
+			return failed(several(r.value, nil))
 		case r.fits():
 			if rival != nil && !value.Equal(rival.value, r.value) {
 				return failed(several(rival.value, r.value))
@@ -112,6 +116,26 @@ func (c *check) isAttempt(candidate scan.Candidate) bool {
 	return v.Contains(func(inner *value.Value) bool {
 		return inner.Kind == value.Array && root.Allows&graph.Array != 0 || inner.Key != "" && c.declares(inner.Key)
 	})
+}
+
+// isWrapped reports whether an object fits only because the schema ignores
+// the one key that holds the real answer.
+func (c *check) isWrapped(v *value.Value) bool {
+	root := c.graph.Root
+	if v.Kind != value.Object || len(v.Items) != 1 || v.Items[0].Kind != value.Object || root.Names().Has(v.Items[0].Key) {
+		return false
+	}
+	return slices.ContainsFunc(v.Items[0].Items, func(member *value.Value) bool { return root.Names().Has(member.Key) }) &&
+		!slices.ContainsFunc(root.Related(), func(n *graph.Node) bool {
+			return len(n.PatternProperties) > 0 || n.AdditionalProperties != nil && n.AdditionalProperties.Allows != graph.All
+		})
+}
+
+func wrapped(v *value.Value) validators.Failure {
+	return validators.Failure{
+		Criterion: "wrapper", Path: v.Segment(0), Expected: "no extra key around the answer", Received: v.Shown(),
+		Hint: "Remove it, and move its properties up one level.",
+	}
 }
 
 // declares reports whether the answer, or an item of it, has the property.

@@ -99,19 +99,22 @@ func (c *check) repair(parsed value.Parsed, known reading) reading {
 
 // explained words the failures of an invalid value.
 func (c *check) explained(r reading) reading {
-	if r.invalid && c.isEcho(r.value) {
+	if !r.invalid {
+		return r
+	}
+	failures := explain.Failures(c.session, c.graph.Root, r.value)
+	if c.isEcho(r.value) {
 		r.failures = append(r.failures, echoed(r.value))
+		failures = slices.DeleteFunc(failures, func(f validators.Failure) bool { return f.Criterion == "additionalProperties" })
 	}
-	if r.invalid {
-		r.failures = append(r.failures, explain.Failures(c.session, c.graph.Root, r.value)...)
-	}
+	r.failures = append(r.failures, failures...)
 	return r
 }
 
 func echoed(v *value.Value) validators.Failure {
 	return validators.Failure{
 		Criterion: "schema_echo", Expected: "the data itself, not a schema", Received: v.Shown(),
-		Hint: "Write each property with its real value.",
+		Hint: "Write only the real values, without the schema's keywords.",
 	}
 }
 
@@ -130,7 +133,8 @@ func (c *check) isEcho(v *value.Value) bool {
 		keyword = "items"
 	}
 	if inner := v.Get(keyword); keyword != "" && inner != nil && inner.Kind == value.Object && !names.Has(keyword) {
-		return len(names.All) > 0 || c.graph.Root.Allows&graph.Object == 0
+		return c.graph.Root.Allows&graph.Object == 0 ||
+			slices.ContainsFunc(inner.Items, func(member *value.Value) bool { return names.Has(member.Key) })
 	}
 	return len(v.Items) > 0 && !names.Has(v.Items[0].Key) && strings.HasPrefix(c.document, `{"`+v.Items[0].Key) && v.JSON() == c.document
 }

@@ -83,6 +83,11 @@ func (e *explainer) report(n *graph.Node, keyword string, word func() validators
 // hint joins advice and a description.
 func hint(advice, description string) string {
 	description = strings.Join(strings.Fields(quote.Clip(description, 4*maxHintBytes)), " ")
+	if len(description) > maxHintBytes {
+		if end := strings.LastIndex(description[:maxHintBytes], ". "); end > 0 {
+			description = description[:end+1]
+		}
+	}
 	return strings.TrimSpace(advice + " " + quote.Clip(description, maxHintBytes))
 }
 
@@ -158,7 +163,7 @@ func (e *explainer) wrongType(n *graph.Node, v *value.Value) {
 // mismatch words a value whose type none of the nodes allows.
 func (e *explainer) mismatch(nodes []*graph.Node, v *value.Value) validators.Failure {
 	f := validators.Failure{Expected: describeAll(nodes), Received: v.Shown()}
-	if choices, finite := graph.ChoicesOf(nodes); finite && len(choices) > 0 {
+	if choices, finite := graph.ChoicesOf(nodes); finite && len(choices) > 0 && graph.AllowedBy(nodes) != graph.Null {
 		f.Expected, f.Allowed = typeWords(graph.AllowedBy(nodes)), e.choices(choices, v)
 	}
 	var advice string
@@ -167,11 +172,13 @@ func (e *explainer) mismatch(nodes []*graph.Node, v *value.Value) validators.Fai
 		advice = "Remove it."
 	case allowed&graph.Array != 0 && v.Kind == value.Object && len(v.Items) == 1 && v.Items[0].Kind == value.Array:
 		advice = "Send the array alone, with no object around it."
+	case allowed&(graph.Array|graph.Object) != 0 && v.Kind == value.String && strings.IndexAny(v.Text, "[{") == 0:
+		advice = "Write the complete JSON itself, not inside a string."
 	case allowed&graph.Array != 0 && v.Kind != value.Null && v.Kind != value.Array:
 		advice = "Put the items in [ ], even if there is only one."
 	case allowed&graph.Object != 0 && v.Kind == value.Array:
 		advice = "Send one object, with no [ ] around it."
-	case allowed&graph.String != 0 && (v.Kind == value.Number || v.Kind == value.Bool) && f.Allowed == nil:
+	case allowed&graph.String != 0 && v.Kind == value.Number && f.Allowed == nil:
 		advice = "Put it in double quotes."
 	case allowed&graph.Number != 0 && v.Kind == value.String:
 		advice = "Write a plain number, with no quotes, units or separators."

@@ -44,10 +44,21 @@ func (s *speller) unlikeness(a []rune, other string) float64 {
 		return 1
 	}
 	unlike := float64(distance(a, b)) / float64(len(b))
-	if len(a) >= 3 && strings.Contains(string(b), string(a)) {
+	if len(a) >= 3 && (strings.Contains(string(b), string(a)) || abbreviates(a, b)) {
 		return unlike * nearEnough
 	}
 	return unlike
+}
+
+// abbreviates reports whether short is long with letters left out, as qty is quantity.
+func abbreviates(short, long []rune) bool {
+	rest := short
+	for _, r := range long {
+		if len(rest) > 0 && rest[0] == r {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0 && short[0] == long[0]
 }
 
 // nearEnough is the unlikeness up to which a name is taken to be misspelt.

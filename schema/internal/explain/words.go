@@ -231,7 +231,7 @@ func describeObject(n *graph.Node, required []string) string {
 	if len(required) > most {
 		parts = append(parts, "others")
 	}
-	words := "an object with " + strings.Join(parts, " and ")
+	words := "an object with " + strings.Join(parts, ", ")
 	if others := n.Allows &^ graph.Object; others != 0 && n.Allows != graph.All {
 		words += ", or " + typeWords(others)
 	}

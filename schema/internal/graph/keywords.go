@@ -23,9 +23,6 @@ func (r *reader) read() {
 	r.n.AllOf = r.references()
 	if !r.noValidation {
 		r.assertions()
-		if source := r.schema.Get("pattern"); source != nil {
-			r.n.Pattern = r.compilePattern(source.Text, "/pattern")
-		}
 	}
 	if !r.noApplicator {
 		r.objects()
@@ -63,7 +60,9 @@ func (r *reader) assertions() {
 	if format := r.get("format", value.String, "a string"); format != nil && !r.IgnoreFormats {
 		n.Format = format.Text
 	}
-	r.get("pattern", value.String, "a string")
+	if source := r.get("pattern", value.String, "a string"); source != nil {
+		n.Pattern = r.compilePattern(source.Text, "/pattern")
+	}
 	n.UniqueItems = r.get("uniqueItems", value.Bool, "true or false").IsTrue()
 	n.Required = r.names(r.schema.Get("required"), "/required")
 	if dependent := r.schema.Get("dependentRequired"); dependent != nil && r.draft >= Draft2019 {

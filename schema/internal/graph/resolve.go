@@ -63,7 +63,7 @@ func (c *compiler) index(schema *value.Value, at place) {
 	for _, member := range schema.Items {
 		inner := at.at(value.Segment(member.Key))
 		switch holds := subschemasOf(member.Key); {
-		case holds == none || member.Key == "$defs" && at.draft < Draft2019 && member.Kind != value.Object:
+		case holds == none:
 		case holds == byName && member.Kind == value.Object || holds == direct && member.Kind == value.Array:
 			for i, item := range member.Items {
 				if item.Kind == value.Object {

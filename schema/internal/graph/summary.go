@@ -17,6 +17,7 @@ type summary struct {
 	choices  []*value.Value
 	finite   bool
 	required []string
+	tag      Property
 }
 
 // Spellings is a set of texts that can be searched without regard to case.
@@ -67,6 +68,24 @@ func (n *Node) Choices() ([]*value.Value, bool) {
 // Demands lists the properties that n requires, by itself or through allOf.
 func (n *Node) Demands() []string { return n.summarize().required }
 
+// Tag returns a property that n, or its allOf, fixes to one value. Its Schema
+// is nil if there is none.
+func (n *Node) Tag() Property { return n.summarize().tag }
+
+func (n *Node) findTag() Property {
+	for _, p := range n.Properties {
+		if listed := p.Schema.listed(); len(listed) == 1 && !listed[0].IsContainer() {
+			return p
+		}
+	}
+	for _, part := range n.AllOf {
+		if tag := part.Tag(); tag.Schema != nil {
+			return tag
+		}
+	}
+	return Property{}
+}
+
 // Declared returns a property's schema from n or its allOf, or nil.
 func (n *Node) Declared(name string) *Node { return n.findDeclared(name, map[*Node]bool{}) }
 
@@ -111,6 +130,7 @@ func (n *Node) summarize() *summary {
 			}
 		}
 		s.required = required.All
+		s.tag = n.findTag()
 	})
 	return s
 }

@@ -48,15 +48,21 @@ func (r *Result) replace(kind string, v *value.Value) {
 type visit struct {
 	node  *graph.Node
 	value *value.Value
+	whole bool
 }
 
 type guide struct {
 	session *judge.Session
-	// done keeps a recursive union from being tried anew at every level.
-	done map[visit]Result
+	done    map[visit]Result
 	// room is the number of values that strings may still unfold into.
 	room int
+	// trials counts the branches that are being tried, and misfits the unions
+	// outside any trial that no repair could satisfy.
+	trials, misfits int
 }
+
+// maxMisfits ends the repair of a reply that is lost anyway.
+const maxMisfits = 200
 
 // Repair returns v as the schema would have it.
 func Repair(s *judge.Session, root *graph.Node, v *value.Value) Result {
@@ -64,14 +70,17 @@ func Repair(s *judge.Session, root *graph.Node, v *value.Value) Result {
 	return g.repair(root, v, 0)
 }
 
-// repair decides on the value itself from all that n allows in any branch, and
-// then goes inside.
 func (g *guide) repair(n *graph.Node, v *value.Value, depth int) Result {
-	remember := n.Shared && v.IsContainer()
-	if known, ok := g.done[visit{n, v}]; ok {
-		return known
-	}
+	return g.once(visit{n, v, true}, func() Result { return g.whole(n, v, depth) })
+}
+
+// whole decides on the value itself from all that n allows in any branch, and
+// then goes inside.
+func (g *guide) whole(n *graph.Node, v *value.Value, depth int) Result {
 	r := Result{Value: v}
+	if g.misfits > maxMisfits {
+		return r
+	}
 	if v.Kind == value.String {
 		g.text(n, &r, depth)
 	}
@@ -85,9 +94,6 @@ func (g *guide) repair(n *graph.Node, v *value.Value, depth int) Result {
 	}
 	if r.Value.IsContainer() {
 		r.then(g.inside(n, r.Value, depth))
-	}
-	if remember {
-		g.done[visit{n, v}] = r
 	}
 	return r
 }
@@ -176,6 +182,23 @@ func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *value.Valu
 
 // inside repairs the items of a container by every schema that applies to it.
 func (g *guide) inside(n *graph.Node, v *value.Value, depth int) Result {
+	return g.once(visit{n, v, false}, func() Result { return g.items(n, v, depth) })
+}
+
+// once keeps a recursive union from being tried anew at every level.
+func (g *guide) once(key visit, work func() Result) Result {
+	if !key.node.Shared || !key.value.IsContainer() {
+		return work()
+	}
+	r, known := g.done[key]
+	if !known {
+		r = work()
+		g.done[key] = r
+	}
+	return r
+}
+
+func (g *guide) items(n *graph.Node, v *value.Value, depth int) Result {
 	g.session.Step()
 	r := Result{}
 	r.Value = v.Map(func(i int, item *value.Value) *value.Value {
@@ -218,6 +241,9 @@ func (g *guide) inside(n *graph.Node, v *value.Value, depth int) Result {
 
 // union takes a branch's repairs only if no other branch reads the value otherwise.
 func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
+	if len(branches) == 0 {
+		return
+	}
 	v := r.Value
 	var possible, fitting []*graph.Node
 	for _, branch := range branches {
@@ -243,7 +269,9 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 		if v.Kind == value.Object && fitting == nil {
 			g.keys(branch, &tried)
 		}
+		g.trials++
 		tried.then(g.inside(branch, tried.Value, depth))
+		g.trials--
 		if fitting == nil && (tried.Value == v || !g.session.Valid(branch, tried.Value)) {
 			continue
 		}
@@ -254,5 +282,7 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 	}
 	if reading != nil {
 		r.then(*reading)
+	} else if g.trials == 0 {
+		g.misfits++
 	}
 }

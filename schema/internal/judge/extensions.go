@@ -30,7 +30,10 @@ func (g *gate) Validate(ctx jsonschema.ValidationContext, plain any) error {
 	}
 	var valid bool
 	if g.track {
-		s.Step()
+		const trackedSteps = 4 // These answers cannot be remembered, and cost more.
+		for range trackedSteps {
+			s.Step()
+		}
 		valid = ctx.Validate(s.schema(variant{g.node, tracked}), "", plain, "") == nil
 	} else {
 		valid = s.valid(g.node, plain)

@@ -25,6 +25,7 @@ const (
 	// A reply may take baseSteps, and stepsPerValue more for each of its values.
 	baseSteps     = 300_000
 	stepsPerValue = 100
+	maxSteps      = 10_000_000
 	// maxMatching is the time that a reply may spend in backtracking patterns.
 	maxMatching = time.Second
 	// largeReply is the number of values from which v5 is stopped at the first
@@ -104,7 +105,7 @@ func (j *Judge) Run(ctx context.Context, values int, work func(*Session)) (err e
 func (s *Session) Grant(values int) {
 	values = min(values, value.MaxValues-s.values)
 	s.values += values
-	s.steps += stepsPerValue * values
+	s.steps = min(s.steps+stepsPerValue*values, maxSteps)
 }
 
 // Step counts a unit of work, and ends the run if it should not go on.
@@ -138,9 +139,28 @@ func (s *Session) Valid(n *graph.Node, v *value.Value) bool { return s.valid(n, 
 
 func (s *Session) valid(n *graph.Node, plain any) bool {
 	s.Step()
+	if s.hasWrongTag(n, plain) {
+		return false
+	}
 	if !s.remembers(n) {
 		return s.errorOf(variant{node: n}, plain) == nil
 	}
+	return s.recall(n, plain)
+}
+
+// hasWrongTag asks v5 about the tag first, which rules most branches of a union out.
+func (s *Session) hasWrongTag(n *graph.Node, plain any) bool {
+	members, _ := plain.(map[string]any)
+	if members == nil {
+		return false
+	}
+	tag := n.Tag()
+	got, present := members[tag.Name]
+	return tag.Schema != nil && present && !s.recall(tag.Schema, got)
+}
+
+// recall asks v5 each question once.
+func (s *Session) recall(n *graph.Node, plain any) bool {
 	q := question{n, identity(plain)}
 	answer, known := s.answers[q]
 	if !known {

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -22,7 +23,7 @@ var (
 	inlineFlags = regexp.MustCompile(`\(\?[a-zA-Z]*[ms]`)
 	posixClass  = regexp.MustCompile(`^\[:\^?[a-z]+:\]`)
 	codePoint   = regexp.MustCompile(`^\\(?:u([[:xdigit:]]{4})|u\{([[:xdigit:]]{1,6})\})`)
-	property    = regexp.MustCompile(`^(\\[pP]\{)(?:Script|sc|Script_Extensions|scx|General_Category|gc)=`)
+	property    = regexp.MustCompile(`^(\\[pP]\{)(?:(?:Script|sc|Script_Extensions|scx|General_Category|gc)=)?(\w+)\}`)
 	// The usual way to match one character beyond U+FFFF without the u flag.
 	anyPair = regexp.MustCompile(`(?i)\[\\ud800-\\udbff\]\[\\udc00-\\udfff\]`)
 )
@@ -94,7 +95,7 @@ func (t *translator) escape(rest string) (string, int) {
 		return literal(r), size
 	}
 	if m := property.FindStringSubmatch(rest); m != nil {
-		return m[1], len(m[0])
+		return m[1] + cmp.Or(unicode.CategoryAliases[m[2]], m[2]) + "}", len(m[0])
 	}
 	r, size := utf8.DecodeRuneInString(rest[1:])
 	text := rest[:1+size]

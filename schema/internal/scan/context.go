@@ -2,7 +2,9 @@ package scan
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/redraft-go/redraft/schema/internal/value"
 )
@@ -14,15 +16,38 @@ const quotedKey = `(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)`
 
 var (
 	// The rest of an object or array that was closed too early.
-	continuation = regexp.MustCompile(`^(?:,\s*(?:["'“‘]|[\pL_$][\pL\pN_$-]*\s*:)|` + quotedKey + `\s*:)`)
+	continuation = regexp.MustCompile(`^(?:,\s*(?:["'“‘]|-?[\d.]+\s*(?:[,\]]|$)|[\pL_$][\pL\pN_$-]*\s*:)|` + quotedKey + `\s*:)`)
 	// The start of an object whose opening brace is missing.
 	memberKey = regexp.MustCompile(`(?:^|[\n,{])\s*` + quotedKey + `\s*:$`)
 	// A key that the parser cannot read, as in {first name: or {\"name\":.
-	looseKey     = regexp.MustCompile(`^\{\s*(?:\\"|(?:[^\s{}:]+ ?){1,3}[:=])`)
-	numberList   = regexp.MustCompile(`^\[[1-9]\d{0,2}(?:, ?[1-9]\d{0,2})*\]$`)
-	sourceLabel  = regexp.MustCompile(`(?i)\b(?:sources?|see|refs?|references?|citations?|footnotes?)\W*$`)
-	introduction = regexp.MustCompile(`(?i)(?:[:=：]|\bis|\bare)[\s*]*` + "`?$")
+	looseKey = regexp.MustCompile(`^\{\s*(?:\\"|(?:[^\s{}:]+ ?){1,3}[:=])`)
+	// Code that makes another value of this one, as in [0] * 3.
+	operation  = regexp.MustCompile(`^(?: ?[*+] ?[\d\[{]|\.\w+\()`)
+	numberList = regexp.MustCompile(`^\[[1-9]\d{0,2}(?:, ?[1-9]\d{0,2})*\]$`)
 )
+
+// lastWord returns the text's last word in lower case, and the marks after it.
+func lastWord(text string) (word, marks string) {
+	end := len(strings.TrimRightFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	start := len(strings.TrimRightFunc(text[:end], unicode.IsLetter))
+	return strings.ToLower(text[start:end]), strings.TrimRight(text[end:], " \t\r\n*`")
+}
+
+// labelsSources reports whether the text ends as in "Sources:".
+func labelsSources(text string) bool {
+	word, marks := lastWord(text)
+	return !strings.ContainsAny(marks, ".!") &&
+		slices.Contains([]string{"source", "see", "ref", "reference", "citation", "footnote"}, strings.TrimSuffix(word, "s"))
+}
+
+// introduces reports whether the text ends as in "The answer is".
+func introduces(text string) bool {
+	word, marks := lastWord(text)
+	if marks == "" {
+		return word == "is" || word == "are"
+	}
+	return strings.HasSuffix(marks, ":") || strings.HasSuffix(marks, "：") || strings.HasSuffix(marks, "=")
+}
 
 // before returns the text before the offset, without the white space at its end.
 func (s *scanner) before(at int) string {
@@ -70,17 +95,17 @@ func (s *scanner) isRemark(c *Candidate) bool {
 	}
 	before := s.before(c.Start)
 	switch {
-	case sourceLabel.MatchString(before):
+	case labelsSources(before):
 		return true
 	case s.onOwnLines(c.Start, c.End):
 		return false
 	case len(items) == 0 && (c.Text != "[]" || isWordByte(s.text, c.End)):
 		return true
 	case len(items) == 1:
-		c.Doubtful = introduction.MatchString(before) && !strings.Contains(s.text[max(0, c.Start-2):c.Start], "\n")
+		c.Doubtful = introduces(before) && !strings.Contains(s.text[max(0, c.Start-2):c.Start], "\n")
 		return !c.Doubtful
 	}
-	c.Doubtful = ascends(items) && !introduction.MatchString(before)
+	c.Doubtful = ascends(items) && !introduces(before)
 	return false
 }
 
@@ -110,6 +135,8 @@ func (s *scanner) checkEnds(c *Candidate) {
 	case c.Doubtful:
 	case strayQuote || continuation.MatchString(after):
 		c.spoil(closedEarly(next))
+	case operation.MatchString(s.text[c.End:min(len(s.text), c.End+reach)]):
+		c.spoil(&value.Error{Offset: next, Expected: "nothing after the JSON value", Hint: "Write the result, not code."})
 	case c.Start != s.content && memberKey.MatchString(before) || len(s.openers) > 0 && strings.HasSuffix(before, ","):
 		c.spoil(&value.Error{Offset: c.Start, Expected: "one whole JSON value, not a part of one,", Hint: "Check the brackets."})
 	}
@@ -118,19 +145,22 @@ func (s *scanner) checkEnds(c *Candidate) {
 // skipComments skips white space and a few short comments.
 func (s *scanner) skipComments(at int) int {
 	for range 4 {
-		at = value.SkipSpace(s.text, at)
-		rest := s.text[at:min(len(s.text), at+4*reach)]
-		closer := "\n"
-		if strings.HasPrefix(rest, "/*") {
-			closer = "*/"
-		} else if !strings.HasPrefix(rest, "//") && !strings.HasPrefix(rest, "# ") {
-			break
-		}
-		end := strings.Index(rest, closer)
-		if end < 0 {
-			break
-		}
-		at += end + len(closer)
+		at = s.commentEnd(value.SkipSpace(s.text, at))
+	}
+	return value.SkipSpace(s.text, at)
+}
+
+// commentEnd returns the end of the short comment at the offset, or the offset.
+func (s *scanner) commentEnd(at int) int {
+	rest := s.text[at:min(len(s.text), at+2*reach)]
+	closer := "\n"
+	if strings.HasPrefix(rest, "/*") {
+		closer = "*/"
+	} else if !strings.HasPrefix(rest, "//") && !strings.HasPrefix(rest, "# ") {
+		return at
+	}
+	if end := strings.Index(rest, closer); end >= 0 {
+		return at + end + len(closer)
 	}
 	return at
 }
@@ -158,8 +188,8 @@ func (s *scanner) isBareList(start, end int) bool {
 		return strings.Contains(text, ":")
 	}
 	before := s.before(start)
-	return !strings.HasPrefix(s.text[end:], "(") && !sourceLabel.MatchString(before) &&
-		strings.Contains(text, ",") && (s.onOwnLines(start, end) || introduction.MatchString(before))
+	return !strings.HasPrefix(s.text[end:], "(") && !labelsSources(before) &&
+		(strings.Contains(text, ",") && s.onOwnLines(start, end) || introduces(before))
 }
 
 // delimit finds where a broken value ends, so that no part of it is taken for
@@ -170,9 +200,7 @@ func (s *scanner) delimit(c *Candidate) {
 	at := c.Start
 	for ; at < len(s.text) && (depth > 0 || at < c.End || at == c.Start); at++ {
 		rest := s.text[at:]
-		// A tag in a string is content, unless a line break shows that the quote was stray.
-		if tag := match(reasoningClose, rest); tag != nil &&
-			(closer == "" || s.text[at-1] == '\n' || strings.IndexAny(rest[len(tag[0]):min(len(rest), len(tag[0])+1)], "\r\n") == 0) {
+		if tag := match(reasoningClose, rest); tag != nil && (closer == "" || s.endsDraft(c, at, at+len(tag[0]))) {
 			break
 		}
 		switch b := rest[0]; {
@@ -183,6 +211,11 @@ func (s *scanner) delimit(c *Candidate) {
 				closer = ""
 			}
 			continue
+		case b == '/' || b == '#':
+			if end := s.commentEnd(at); end > at && s.text[at-1] != ':' && !strings.ContainsRune(s.text[at:end], '<') {
+				at = end - 1
+				continue
+			}
 		case b == '{' || b == '[':
 			depth++
 		case b == '}' || b == ']':
@@ -198,6 +231,13 @@ func (s *scanner) delimit(c *Candidate) {
 	s.reread -= max(0, c.End-at)
 	c.Text, c.End = s.text[c.Start:at], at
 	c.Unbounded = depth > 0 || c.Err.CutOff
+}
+
+// endsDraft reports whether a closing reasoning tag inside a broken value's
+// string is real, and the quote stray. Otherwise the tag is content.
+func (s *scanner) endsDraft(c *Candidate, start, end int) bool {
+	next := s.text[end:min(len(s.text), end+1)]
+	return s.text[start-1] == '\n' || strings.ContainsAny(next, "\r\n") || s.Prose && !c.Err.CutOff && strings.ContainsAny(next, "{[`")
 }
 
 // isOrnament reports whether the closing bracket is a smiley or a quoted character.

@@ -91,13 +91,14 @@ func (s *scanner) fenceMarker(marker string) {
 // skipReasoning skips to the end of the block that the tag opens.
 func (s *scanner) skipReasoning(open []string) {
 	depth := 0
+	doubled := s.skipBlank(s.at + len(open[0])) // A chat template may have opened the block too.
 	for at := s.at; at < len(s.text); at++ {
 		if tag := match(reasoningClose, s.text[at:]); tag != nil && strings.EqualFold(tag[1], open[1]) {
 			if depth--; depth == 0 {
 				s.leaveReasoning(at+len(tag[0]), true)
 				return
 			}
-		} else if depth == 0 || s.text[at-1] == '\n' && strings.HasPrefix(s.text[at:], open[0]) {
+		} else if depth == 0 || at > doubled && s.text[at-1] == '\n' && strings.HasPrefix(s.text[at:], open[0]) {
 			depth++ // A tag in the middle of a line is only a mention.
 		}
 	}

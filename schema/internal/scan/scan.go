@@ -36,6 +36,8 @@ type Reply struct {
 	Candidates []Candidate
 	// Reasoning, and Prose, mean that some was skipped.
 	Reasoning, Prose bool
+	// Unread means that a fence or an answer tag began with text that is no value.
+	Unread bool
 	// Err, if set, makes the whole reply unreadable.
 	Err *value.Error
 }
@@ -105,6 +107,10 @@ func (s *scanner) enter(closer string) {
 	s.at = s.skipBlank(s.at)
 	s.content = s.at
 	rest := s.text[s.at:]
+	if inner, ok := strings.CutPrefix(rest, "`"); ok && closer == "" && !strings.HasPrefix(inner, "`") {
+		s.inlineCode()
+		return
+	}
 	if rest == "" || strings.IndexByte("{[<`~", rest[0]) >= 0 {
 		return
 	}
@@ -118,6 +124,7 @@ func (s *scanner) enter(closer string) {
 		}
 		limit := c.Err != nil && c.Err.Limit
 		if !limit && !s.closes(s.at+len(word), closer) {
+			s.Unread = s.Unread || closer != ""
 			return
 		}
 		if c.Err == nil {
@@ -132,6 +139,15 @@ func (s *scanner) enter(closer string) {
 	c.Alone = true
 	s.Candidates = append(s.Candidates, c)
 	s.at = c.End
+}
+
+// inlineCode takes a scalar in backticks, if that is the whole reply.
+func (s *scanner) inlineCode() {
+	trial := scanner{text: s.text, at: s.at + 1, reread: s.reread}
+	trial.enter("`")
+	if s.reread = trial.reread; len(trial.Candidates) == 1 && s.closes(min(len(s.text), trial.skipBlank(trial.at)+1), "") {
+		s.Candidates, s.at = append(s.Candidates, trial.Candidates...), len(s.text)
+	}
 }
 
 // closes reports whether only the closer, or the end, follows the offset.

@@ -36,7 +36,7 @@ type Error struct {
 
 // CutOff is the error of a text that ends at offset, inside a value.
 func CutOff(offset int) *Error {
-	return &Error{Offset: offset, CutOff: true, Expected: "complete JSON", Hint: "Close every string and bracket."}
+	return &Error{Offset: offset, CutOff: true, Expected: "complete JSON", Hint: "Write it out to the end."}
 }
 
 // Position says where in the text the error is.

@@ -14,10 +14,21 @@ const leftOut = "Write out every item; do not use an ellipsis."
 func (p *parser) space() {
 	for {
 		p.at = SkipSpace(p.text, p.at)
-		if c := p.peek(); p.mode != Lenient || c != '/' && c != '#' || !p.comment() {
+		if c := p.peek(); p.mode != Lenient || (c != '/' && c != '#' || !p.comment()) && (c < utf8.RuneSelf || !p.wideSpace()) {
 			return
 		}
 	}
+}
+
+// wideSpace skips white space that JSON lacks, such as a no-break space.
+func (p *parser) wideSpace() bool {
+	r, size := utf8.DecodeRuneInString(p.text[p.at:])
+	if !unicode.IsSpace(r) && r != '\u200b' {
+		return false
+	}
+	p.at += size
+	p.slip("whitespace")
+	return true
 }
 
 func (p *parser) comment() bool {
