@@ -9,11 +9,16 @@ linters:
     - unconvert
   settings:
     misspell:
-      # Tests hold misspelt keys on purpose.
+      # Tests hold misspelt keys and values on purpose.
       mode: restricted
+      ignore-rules: [payed]
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Apps still use llms.Model's deprecated Call, so the tests must too.
+      - path: _test\.go$
+        text: 'SA1019: .*\.Call is deprecated'
 formatters:
   enable:
     - gofmt

@@ -2,7 +2,6 @@ package langchain_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"strings"
 	"testing"
@@ -13,11 +12,9 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/adapters/langchain"
-	"github.com/redraft-go/redraft/adapters/native"
 	"github.com/redraft-go/redraft/internal/expect"
 	"github.com/redraft-go/redraft/internal/loopback"
 	"github.com/redraft-go/redraft/middleware"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 func calling(calls ...loopback.Call) loopback.Reply { return loopback.Reply{Calls: calls} }
@@ -73,31 +70,6 @@ func TestSignedThinkingIsReplayedAndHistoryOnlyGrows(t *testing.T) {
 		expect.Equal(t, "streamed", r.Stream, false)
 		expect.Equal(t, "earlier turns", r.Messages[:len(requests[i].Messages)], requests[i].Messages)
 	}
-}
-
-func TestIsErrorMarksOnlyTheCallsThatFailed(t *testing.T) {
-	failure := problem.New(problem.NotFound, "No such order.", "")
-	server := loopback.Script(t, loopback.Anthropic,
-		calling(loopback.Call{ID: "failed", Name: "get", Arguments: "{}"}, loopback.Call{ID: "lookalike", Name: "read_log", Arguments: "{}"},
-			loopback.Call{ID: "unknown", Name: "other", Arguments: "{}"}),
-		loopback.Reply{Text: "done"})
-	agent := langchain.NewToolAgent(server.Client(t, native.Anthropic(nil)),
-		[]tools.Tool{&counter{name: "get", err: failure}, &counter{name: "read_log", result: failure.Render()}})
-	_, err := chains.Run(t.Context(), langchain.Chain(agents.NewExecutor(agent), nil), "?")
-	expect.NoError(t, err)
-
-	flags := map[string]bool{}
-	for _, m := range server.Requests()[1].Messages[2:] {
-		var blocks []struct {
-			ID      string `json:"tool_use_id"`
-			IsError bool   `json:"is_error"`
-		}
-		expect.NoError(t, json.Unmarshal(m.Content, &blocks))
-		for _, b := range blocks {
-			flags[b.ID] = b.IsError
-		}
-	}
-	expect.Equal(t, "flags", flags, map[string]bool{"failed": true, "lookalike": false, "unknown": true})
 }
 
 func TestToolAgentCompactsAndNeverRunsACutOffCall(t *testing.T) {

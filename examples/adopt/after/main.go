@@ -1,0 +1,19 @@
+// This is a stock langchaingo agent. Compare the folders before and after.
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/chains"
+
+	"github.com/redraft-go/redraft/examples/adopt/app"
+	"github.com/redraft-go/redraft/middleware"
+)
+
+func main() {
+	agent := agents.NewOneShotAgent(app.Model(), middleware.Tools(app.Tools()))
+	answer, err := chains.Run(context.Background(), agents.NewExecutor(agent), "How long do I have for a refund?")
+	fmt.Printf("answer: %q, error: %v\n", answer, err)
+}

@@ -1,0 +1,6 @@
+package main
+
+func Example() {
+	main()
+	// Output: answer: "", error: page "refunds": file does not exist
+}

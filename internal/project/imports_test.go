@@ -1,0 +1,92 @@
+package project_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/redraft-go/redraft/internal/expect"
+)
+
+const (
+	root   = "../../"
+	module = "github.com/redraft-go/redraft/"
+)
+
+var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next.txt")
+
+// layers lists the public packages. Each may import only those after it, and no adapter another.
+var layers = []string{
+	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/mcptool", "adapters/otelredraft",
+	"middleware", "middleware/middlewaretest", "middleware/problem", "schema", "validators",
+}
+
+// heavy maps an outside import to the only public packages that may depend on it.
+var heavy = map[string][]string{
+	"github.com/tmc/langchaingo/chains":   {"adapters/langchain"},
+	"github.com/tmc/langchaingo/agents":   {"adapters/langchain"},
+	"github.com/modelcontextprotocol/":    {"adapters/mcptool"},
+	"go.opentelemetry.io/otel":            {"adapters/otelredraft"},
+	"golang.org/x/net/html":               {"adapters/httpproblem", "adapters/langchain"},
+	"go.opentelemetry.io/otel/sdk":        {},
+	"github.com/tmc/langchaingo/llms/":    {},
+	"github.com/tmc/langchaingo/testing/": {},
+}
+
+type listed struct {
+	ImportPath, Name, Doc, Export string
+	Deps                          []string
+}
+
+// packages lists the module's packages and all that they depend on, by import path.
+var packages = sync.OnceValues(func() (map[string]listed, error) {
+	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Name,Doc,Export,Deps", "./...")
+	cmd.Dir = root
+	out, err := cmd.Output()
+	all := map[string]listed{}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
+		var p listed
+		err = decoder.Decode(&p)
+		all[p.ImportPath] = p
+	}
+	return all, err
+})
+
+func TestImportsPointDown(t *testing.T) {
+	all, err := packages()
+	expect.NoError(t, err)
+	for i, name := range layers {
+		for _, dep := range all[module+name].Deps {
+			own, isOwn := strings.CutPrefix(dep, module)
+			owner, _, _ := strings.Cut(own, "/internal/")
+			isShared := strings.HasPrefix(own, "internal/")
+			if isOwn && !isShared && owner != name && (slices.Index(layers, owner) < i || strings.HasPrefix(owner, "adapters/")) {
+				t.Errorf("%s depends on %s", name, own)
+			}
+			for prefix, users := range heavy {
+				if strings.HasPrefix(dep, prefix) && !slices.Contains(users, name) {
+					t.Errorf("%s depends on %s", name, dep)
+				}
+			}
+		}
+	}
+}
+
+func TestEveryPublicPackageIsALayerWithAComment(t *testing.T) {
+	all, err := packages()
+	expect.NoError(t, err)
+	var public []string
+	for path, p := range all {
+		name, own := strings.CutPrefix(path, module)
+		if own && p.Name != "main" && !strings.Contains(path, "/internal/") && !strings.HasPrefix(name, "examples/") {
+			public = append(public, name)
+			expect.Contains(t, p.Doc, "Package "+p.Name)
+		}
+	}
+	expect.Equal(t, "public packages", slices.Sorted(slices.Values(public)), slices.Sorted(slices.Values(layers)))
+}
