@@ -103,7 +103,7 @@ func (c *check) isAttempt(candidate scan.Candidate) bool {
 		scalars := root.Allows&^(graph.Object|graph.Array|graph.Null) != 0
 		return v != nil && (scalars || v.Kind == value.String && strings.ContainsAny(v.Text, "{[")) || scalars && candidate.Wrapper != ""
 	case root.Allows&(graph.Object|graph.Array) == 0:
-		return true // It may be the scalar, wrapped.
+		return candidate.Wrapper != "" || candidate.Text[0] == '{' || candidate.Count <= 2 // It may be the scalar, wrapped.
 	case candidate.Text[0] == '[' && root.Allows&graph.Array != 0:
 		return true
 	case candidate.Text[0] == '{' && root.Allows&graph.Object != 0 && (len(root.Names().All) == 0 || v != nil && len(v.Items) == 0):

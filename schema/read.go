@@ -45,6 +45,9 @@ func (c *check) read(whole value.Parsed) reading {
 		return failed(whole.Conflicts...)
 	}
 	r := reading{value: whole.Value, invalid: !c.session.Valid(c.graph.Root, whole.Value)}
+	if !c.strict {
+		r.repairs = whole.Repairs // A key that came twice with one value.
+	}
 	if !r.invalid {
 		return c.checkKeys(r)
 	}
@@ -71,7 +74,7 @@ func (c *check) checkKeys(r reading) reading {
 	case c.strict:
 		return c.explained(reading{value: guided.Value, invalid: true})
 	}
-	return c.explained(reading{value: guided.Value, repairs: guided.Repairs, invalid: !c.session.Valid(c.graph.Root, guided.Value)})
+	return c.explained(reading{value: guided.Value, repairs: slices.Concat(r.repairs, guided.Repairs), invalid: !c.session.Valid(c.graph.Root, guided.Value)})
 }
 
 func hasTwinKeys(v *value.Value) bool {

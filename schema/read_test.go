@@ -90,6 +90,8 @@ func TestReading(t *testing.T) {
 			`{"sku":"\\d+\.\\d+","qty":1}`:                                                                     `{"sku":"\\d+\\.\\d+","qty":1}`,
 			`{"sku":"C:\users","qty":1}`:                                                                       `{"sku":"C:\\users","qty":1}`,
 
+			item + "\n\n\"qty\": the count":              item,
+			`Keys are {"sku", "qty"} in [0, 1): ` + item: item,
 			item + "}":                                    reask,
 			item + "]":                                    reask,
 			"[" + item:                                    reask,
@@ -195,6 +197,7 @@ func TestReading(t *testing.T) {
 			"<answer>positive</answer><answer>unsure</answer>": reask,
 		},
 		`{"type":"integer"}`: {
+			"The sum of [3, 1, 2]:\n" + fence + "\n6\n" + fence: `6`,
 			`"42"`:                  `42`,
 			"<answer> 42 </answer>": `42`,
 			"\ufeff42":              `42`,
@@ -209,6 +212,12 @@ func TestReading(t *testing.T) {
 			fence + "sh\nls\n" + fence + "\n42": reask,
 			fence + "\n1\n" + fence + " or " + fence + "\n2\n" + fence: reask,
 			"<answer>1</answer> <answer>2 or 3, {I think}</answer>":    reask,
+		},
+		`{"propertyNames":{"enum":["en","fr"]},"additionalProperties":{"type":"string"}}`: {
+			`{"EN":"a"}`: `{"en":"a"}`,
+		},
+		`{"properties":{"id":{"type":"integer"}},"additionalProperties":{"type":"string"}}`: {
+			`{"id":1,"ID":"a",}`: `{"id":1,"ID":"a"}`,
 		},
 		shapeSchema: {
 			`{"Kind":"Circle","radius":"2"}`: `{"kind":"circle","radius":2}`,

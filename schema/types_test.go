@@ -61,6 +61,28 @@ func (d *Defaulted) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*plain)(d))
 }
 
+// Drawing decodes its interface and its timeout itself, and checks its name.
+type Drawing struct {
+	Name    string        `json:"name"`
+	Shape   io.Reader     `json:"shape"`
+	Timeout time.Duration `json:"timeout"`
+}
+
+func (d *Drawing) UnmarshalJSON(text []byte) (err error) {
+	var raw struct{ Name, Shape, Timeout string }
+	if err := json.Unmarshal(text, &raw); err != nil || raw.Name == "" {
+		return errors.Join(err, errors.New("no name"))
+	}
+	d.Name, d.Shape = raw.Name, strings.NewReader(raw.Shape)
+	d.Timeout, err = time.ParseDuration(raw.Timeout)
+	return err
+}
+
+// Pair is written as an array.
+type Pair struct{ X, Y int }
+
+func (p *Pair) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, &[]*int{&p.X, &p.Y}) }
+
 type Colour string
 
 func (Colour) JSONSchema() *jsonschema.Schema {
@@ -179,6 +201,8 @@ func TestGoTypesAccept(t *testing.T) {
 	accepts[Of[Stamp]](t, `{"v":"2024-02-29T10:00:00Z"}`)
 	accepts[Of[Day]](t, `{"v":"2024-02-29"}`)
 	accepts[Of[Defaulted]](t, `{"v":{}}`)
+	accepts[Of[Drawing]](t, `{"v":{"name":"a","shape":"dot","timeout":"5s"}}`)
+	accepts[Of[Pair]](t, `{"v":[1,2]}`)
 	accepts[Of[json.RawMessage]](t, `{"v":{"b": 1.0, "a": []}}`)
 	accepts[Of[json.Number]](t, `{"v":1.10}`)
 	accepts[Of[*big.Int]](t, `{"v":123456789012345678901234567890}`)
@@ -246,6 +270,9 @@ func TestGoTypesRefuse(t *testing.T) {
 	refuses[Of[time.Time]](t, nil, `{"v":"2024-02-29t10:00:00z"}`, "/v format")
 	refuses[Of[Day]](t, nil, `{"v":"soon"}`, "/v decode")
 	refuses[Of[Defaulted]](t, nil, `{"v":{"size":10}}`, "/v/size maximum")
+	refuses[Of[Drawing]](t, nil, `{"v":{"name":1,"shape":"dot","timeout":"5s"}}`, "/v/name type")
+	refuses[Of[Drawing]](t, nil, `{"v":{"name":"a","timeout":"5s"}}`, "/v/shape required")
+	refuses[Of[Drawing]](t, nil, `{"v":"dot"}`, "/v type")
 	refuses[Of[Priority]](t, nil, `{"v":"urgent"}`, "/v enum")
 	refuses[Of[Colour]](t, nil, `{"v":"red"}`, "/v pattern")
 	refuses[Of[[]*Span]](t, nil, `{"v":[null,{"from":2,"to":1}]}`, "/v/1/to validate")
@@ -296,6 +323,9 @@ func TestForNamesTheField(t *testing.T) {
 		failure[Of[struct{ Bad *url.URL }]](),
 		failure[Of[struct {
 			Bad int `jsonschema:"minimun=1"`
+		}]](),
+		failure[Of[struct {
+			Bad int `json:"bad" jsonshema:"minimum=1"`
 		}]](),
 		failure[Of[struct {
 			Bad string `jsonschema:"enum=a,b,c"`

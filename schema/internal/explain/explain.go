@@ -20,7 +20,7 @@ const (
 	// maxOfOneKind keeps a long array's failures from crowding out the others.
 	maxOfOneKind = 100
 	// maxFound ends the search for further kinds.
-	maxFound     = 20_000
+	maxFound     = 2000
 	maxHintBytes = 160
 )
 

@@ -145,7 +145,7 @@ func (d *deriver) reference(p *Plan) *jsonschema.Schema {
 
 func (d *deriver) build(p *Plan) (*jsonschema.Schema, error) {
 	if p.unsupported != nil {
-		return nil, p.unsupported
+		return nil, unsupportedError{p.unsupported}
 	}
 	s, err := d.declared(p)
 	if s != nil || err != nil {
@@ -180,7 +180,7 @@ func (d *deriver) plain(p *Plan) (*jsonschema.Schema, error) {
 	case kind == reflect.String:
 		return &jsonschema.Schema{Type: "string"}, nil
 	case kind == reflect.Struct:
-		return d.object(p, true)
+		return d.object(p)
 	case p.isBytes():
 		return orNull(&jsonschema.Schema{Type: "string", ContentEncoding: "base64"}), nil
 	}
@@ -266,28 +266,28 @@ func setExtra(s *jsonschema.Schema, keyword string, v any) {
 	s.Extras[keyword] = v
 }
 
-// object describes a struct. If it is not exact, the struct's own decoding may
-// want other forms, so only the fields with a jsonschema tag are constrained.
-func (d *deriver) object(p *Plan, exact bool) (*jsonschema.Schema, error) {
-	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties()}
-	if exact {
-		s.AdditionalProperties = jsonschema.FalseSchema
-	}
+// object describes a struct. One that decodes itself may have fields that
+// encoding/json could not fill, and those take any value.
+func (d *deriver) object(p *Plan) (*jsonschema.Schema, error) {
+	s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+	outer := len(d.fields)
 	for _, f := range p.fields {
-		tag := f.Tag.Get("jsonschema")
-		if tag == "-" {
+		if f.hidden {
 			continue
 		}
 		d.fields = append(d.fields, f.Name)
-		property := &jsonschema.Schema{Description: f.Tag.Get("jsonschema_description")}
-		if exact || tag != "" {
-			var err error
-			if property, err = d.property(p, f, s); err != nil {
-				return nil, err
-			}
+		property, err := d.property(p, f, s)
+		if p.fromJSON && errors.As(err, new(unsupportedError)) {
+			f.plan = PlanOf(reflect.TypeFor[any]())
+			property, err = d.property(p, f, s)
+		}
+		if err != nil {
+			return nil, err
 		}
 		s.Properties.Set(f.name, property)
-		d.fields = d.fields[:len(d.fields)-1]
+		d.fields = d.fields[:outer]
 	}
 	return s, nil
 }
+
+type unsupportedError struct{ error }

@@ -20,6 +20,8 @@ type field struct {
 	quoted bool
 	// unreachable means that it lies behind an unexported embedded pointer.
 	unreachable bool
+	// hidden is the tag jsonschema:"-", on it or on a struct that it is promoted from.
+	hidden bool
 }
 
 // fieldsOf lists a struct's fields in order of declaration. Of several with
@@ -78,6 +80,7 @@ func declaredFields(outer field) (own, embedded []field) {
 		options := strings.Split(tag, ",")
 		f.Index = append(slices.Clone(outer.Index), i)
 		f.unreachable = f.unreachable || pointer && !f.IsExported()
+		f.hidden = outer.hidden || f.Tag.Get("jsonschema") == "-"
 		f.name, f.tagged = options[0], isValidName(options[0])
 		if embeds && !f.tagged {
 			f.Type, f.optional = target, f.optional || pointer

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
 
 	"github.com/invopop/jsonschema"
-
-	"github.com/redraft-go/redraft/schema/internal/value"
 )
 
 // The methods by which invopop lets a type describe itself.
@@ -52,6 +49,10 @@ func (d *deriver) declared(p *Plan) (*jsonschema.Schema, error) {
 		if own := receiver.JSONSchema(); own != nil {
 			s := *own // The type may hand out a shared one.
 			s.Version, s.Extras, s.Definitions = "", maps.Clone(s.Extras), maps.Clone(s.Definitions)
+			if s.ID == "" { // Its references then point into the root's $defs.
+				maps.Copy(d.defs, s.Definitions)
+				s.Definitions = nil
+			}
 			if s.Items != nil {
 				items := *s.Items
 				items.Extras = maps.Clone(items.Extras)
@@ -103,51 +104,4 @@ func enumOf(t reflect.Type) ([]any, error) {
 
 func (p *Plan) writesItself() bool {
 	return has[json.Marshaler](p.typ) || has[encoding.TextMarshaler](p.typ)
-}
-
-// probe marshals a type's zero value, and reports whether that decodes again.
-// A method that cannot cope with the zero value tells us nothing.
-func probe(t reflect.Type) (written *value.Value, decodes bool) {
-	defer func() { _ = recover() }()
-	text, err := json.Marshal(zero(t))
-	if err != nil {
-		return nil, false
-	}
-	written = value.Whole(string(text), value.Strict).Value
-	return written, json.Unmarshal(text, zero(t)) == nil
-}
-
-// custom describes a type that decodes itself. Its method has the last word,
-// so the schema says only what is sure.
-func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
-	if !p.fromJSON {
-		return &jsonschema.Schema{Type: "string"}, nil
-	}
-	written, decodes := probe(p.typ)
-	switch {
-	case p.typ == bigIntType:
-		return &jsonschema.Schema{Type: "integer"}, nil
-	case written == nil:
-	case written.Text == "0001-01-01T00:00:00Z" && decodes && (p.typ == timeType || !reads(p.typ, `"2006-01-02"`)):
-		return &jsonschema.Schema{Type: "string", Format: "date-time"}, nil
-	case written.Kind == value.String && p.fromText && p.writesItself() && !reads(p.typ, "1"):
-		return &jsonschema.Schema{Type: "string"}, nil
-	case written.Kind == value.Object && slices.ContainsFunc(p.fields, func(f plannedField) bool { return f.tagged }):
-		own := !slices.ContainsFunc(written.Items, func(member *value.Value) bool { return p.byName[member.Key] == nil })
-		if !own {
-			break
-		}
-		s, err := d.object(p, decodes && !p.writesItself())
-		if err == nil && p != d.root {
-			s.Type = "" // It may also take a shorthand, such as a string.
-		}
-		return s, err
-	}
-	return &jsonschema.Schema{}, nil
-}
-
-// reads reports whether a type decodes the JSON.
-func reads(t reflect.Type, text string) (ok bool) {
-	defer func() { _ = recover() }()
-	return json.Unmarshal([]byte(text), zero(t)) == nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/big"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,6 +65,9 @@ func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schem
 			plan = PlanOf(alias)
 		}
 	}
+	if owner.fromJSON && isOverridden(owner, f) {
+		plan, f.quoted = PlanOf(reflect.TypeFor[any]()), false
+	}
 	s, err := d.schema(plan.target())
 	if err != nil {
 		return nil, err
@@ -113,9 +117,16 @@ type tagging struct {
 	enum               []any
 }
 
+// likeTagKey matches the key jsonschema and its likely misspellings.
+var likeTagKey = regexp.MustCompile(`(?i)(?:^|"[\s,]*)(j[son]{2,4}[_-]?[sc]?[schem]{2,5}[aem]{0,2}s?(?:[_-]?[dex]\w+)?):`)
+
 func (t *tagging) applyAll(tag reflect.StructTag) error {
-	for _, key := range []string{"jsonschema", "jsonschema_description", "jsonschema_extras"} {
-		if _, ok := tag.Lookup(key); !ok && strings.Contains(string(tag), key+":") {
+	for _, m := range likeTagKey.FindAllStringSubmatch(string(tag), -1) {
+		key := m[1]
+		if key != "jsonschema" && key != "jsonschema_description" && key != "jsonschema_extras" {
+			return fmt.Errorf("unknown tag %s: use jsonschema, jsonschema_description or jsonschema_extras", key)
+		}
+		if _, ok := tag.Lookup(key); !ok {
 			return fmt.Errorf(`the %s tag is malformed: write %[1]s:"...", with each backslash doubled`, key)
 		}
 	}

@@ -142,9 +142,16 @@ func (s *summary) gather(n *Node) {
 	for _, name := range n.Required {
 		s.names.add(name)
 	}
-	for _, v := range n.listed() {
+	if n.PropertyNames != nil {
+		s.names.addStrings(n.PropertyNames.listed())
+	}
+	s.words.addStrings(n.listed())
+}
+
+func (s *Spellings) addStrings(values []*value.Value) {
+	for _, v := range values {
 		if v.Kind == value.String {
-			s.words.add(v.Text)
+			s.add(v.Text)
 		}
 	}
 }

@@ -30,7 +30,7 @@ const (
 	maxMatching = time.Second
 	// largeReply is the number of values from which v5 is stopped at the first
 	// failing item, since it would hold an error for each.
-	largeReply = 20_000
+	largeReply = 100_000
 	maxAnswers = 500_000
 )
 

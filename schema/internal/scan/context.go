@@ -16,7 +16,7 @@ const quotedKey = `(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)`
 
 var (
 	// The rest of an object or array that was closed too early.
-	continuation = regexp.MustCompile(`^(?:,\s*(?:["'“‘]|-?[\d.]+\s*(?:[,\]]|$)|[\pL_$][\pL\pN_$-]*\s*:)|` + quotedKey + `\s*:)`)
+	continuation = regexp.MustCompile(`^(?:,\s*(?:["'“‘]|-?[\d.]+\s*(?:[,\]]|$)|[\pL_$][\pL\pN_$-]*\s*:)|` + quotedKey + `\s*:\s*(?:["'“\d\[{-]|true|false|null|$))`)
 	// The start of an object whose opening brace is missing.
 	memberKey = regexp.MustCompile(`(?:^|[\n,{])\s*` + quotedKey + `\s*:$`)
 	// A key that the parser cannot read, as in {first name: or {\"name\":.
@@ -139,6 +139,7 @@ func (s *scanner) checkEnds(c *Candidate) {
 		c.spoil(&value.Error{Offset: next, Expected: "nothing after the JSON value", Hint: "Write the result, not code."})
 	case c.Start != s.content && memberKey.MatchString(before) || len(s.openers) > 0 && strings.HasSuffix(before, ","):
 		c.spoil(&value.Error{Offset: c.Start, Expected: "one whole JSON value, not a part of one,", Hint: "Check the brackets."})
+		c.Unbounded = false
 	}
 }
 
@@ -170,6 +171,9 @@ func (s *scanner) commentEnd(at int) int {
 func (s *scanner) meansJSON(c *Candidate) bool {
 	if c.Members || c.Err.CutOff || c.Err.Limit {
 		return true
+	}
+	if s.text[c.Err.Offset] == ')' && c.Count == 2 {
+		return false // An interval, such as [0, 1).
 	}
 	head := s.text[c.Start:min(len(s.text), c.Start+reach)]
 	inside := strings.TrimLeft(head[1:], "[ \t\r\n")
@@ -231,6 +235,7 @@ func (s *scanner) delimit(c *Candidate) {
 	s.reread -= max(0, c.End-at)
 	c.Text, c.End = s.text[c.Start:at], at
 	c.Unbounded = depth > 0 || c.Err.CutOff
+	c.Doubtful = !c.Unbounded && c.Text[0] == '{' && !strings.ContainsAny(c.Text, ":=") && !s.fills(c)
 }
 
 // endsDraft reports whether a closing reasoning tag inside a broken value's

@@ -58,6 +58,7 @@ type scanner struct {
 	content int    // where the content of the reply or the latest wrapper starts
 	openers []opener
 	latest  int // one more than the index of the value that a stray bracket would belong to
+	values  int // how many the candidates hold
 	reread  int // how many bytes may still be read a second time
 }
 
@@ -174,6 +175,9 @@ func (s *scanner) bracket() {
 		s.Prose = true
 		s.at++
 		return
+	}
+	if s.values += c.Count; s.values > value.MaxValues {
+		s.Err = &value.Error{Offset: c.Start, Expected: fmt.Sprintf("a size of at most %d values", value.MaxValues), Limit: true}
 	}
 	s.Candidates = append(s.Candidates, c)
 	s.latest = len(s.Candidates)

@@ -264,7 +264,7 @@ func (p *parser) distinct(members []*Value) []*Value {
 		case len(p.Conflicts) >= MaxRepairs:
 		case !Equal(first, member):
 			p.Conflicts = append(p.Conflicts, Conflict(p.path.Pointer(), first, member))
-		case p.mode == Lenient:
+		default:
 			p.slip("duplicate_key")
 		}
 		p.path.Pop()

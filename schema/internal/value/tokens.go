@@ -98,8 +98,10 @@ func (p *parser) literal() *Value {
 		return p.fail("a JSON value", leftOut)
 	case word == "NaN" || word == "Infinity" || word == "undefined":
 		return p.fail("a JSON value", "JSON has no "+word+".")
+	case len(p.path) == 0:
+		return p.fail("a JSON value", "Send only the JSON, with no other text.")
 	default:
-		if len(p.path) > 0 && p.at+len(word) == len(p.text) {
+		if p.at+len(word) == len(p.text) {
 			p.at = len(p.text)
 		}
 		return p.fail("a JSON value", "Put text in double quotes.")
