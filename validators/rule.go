@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/redraft-go/redraft/internal/redact"
 )
 
 // Rule makes a validator of a pure check. Any error is a failure under the
-// rule's name, and its text is the feedback, so word it for the model.
-// errors.Join gives several failures, and a *Failure is kept as it stands.
+// rule's name, and its text, with credentials masked, is the feedback, so word it
+// for the model. errors.Join gives several failures, and a *Failure is kept as
+// it stands.
 func Rule(name string, check func(output string) error) Validator {
 	if check == nil {
 		return broken("Rule", errNilFunction)
@@ -111,7 +114,7 @@ func failuresOf(name string, err error) []Failure {
 			return failuresOf(name, e.Unwrap())
 		}
 	}
-	return []Failure{{Criterion: name, Hint: err.Error()}}
+	return []Failure{{Criterion: name, Hint: redact.Text(err.Error())}}
 }
 
 func holdsFailure(err error) bool {

@@ -73,6 +73,9 @@ func TestRuleErrorsBecomeFailures(t *testing.T) {
 		{Criterion: "rule", Hint: "a"}, {Criterion: "rule", Path: "/total", Expected: "the sum"}, {Criterion: "rule", Hint: "both a and b"},
 	})
 	expect.Equal(t, "the rule's own failure", total.Criterion, "")
+
+	leaky := validators.Rule("rule", func(string) error { return errors.New("no such row in postgres://app:FAKE-password-01@db/x") })
+	expect.Lacks(t, check(t, leaky, "").Failures[0].Hint, "FAKE-password-01")
 }
 
 func TestReadyMade(t *testing.T) {

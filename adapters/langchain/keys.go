@@ -14,7 +14,7 @@ const (
 // inputKey returns the input that takes the feedback. An agent's usual input
 // needs no naming, whatever else its prompt takes.
 func inputKey(chosen string, keys []string, ofAgent bool) (string, error) {
-	if chosen == "" && ofAgent && slices.Contains(keys, defaultInputKey) {
+	if chosen == "" && ofAgent && (len(keys) == 0 || slices.Contains(keys, defaultInputKey)) {
 		return defaultInputKey, nil
 	}
 	return soleKey(chosen, keys, "input takes the feedback", "WithInputKey")
