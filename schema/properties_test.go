@@ -120,7 +120,7 @@ type everything struct {
 	Uint64  uint64
 	Float32 float32
 	Float64 float64
-	String  string `json:"-,"`
+	String  string `json:"a/b c"`
 	Bytes   []byte
 	Array   [2]*int8
 	Quoted  *int32  `json:",string"`

@@ -60,8 +60,11 @@ func (c *check) read(whole value.Parsed) reading {
 // checkKeys guards a valid value against keys that differ from a declared one
 // only by case. The schema has not looked at them, but encoding/json would.
 func (c *check) checkKeys(r reading) reading {
-	decoded := c.foreign || c.plan != nil
-	if !c.graph.Open || !decoded && (c.strict || !r.value.Contains(hasTwinKeys)) {
+	if !c.graph.Open {
+		return r
+	}
+	decoded := c.foreign.HasStruct() || c.plan.HasStruct()
+	if !decoded && (c.strict || !r.value.Contains(hasTwinKeys)) {
 		return r
 	}
 	guided := guide.Repair(c.session, c.graph.Root, r.value)

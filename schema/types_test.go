@@ -294,6 +294,9 @@ func TestDecodeIntoAnotherType(t *testing.T) {
 	if err != nil || got.Pages != 3 || verdict.Output != `{"topic":"x","pages":3}` {
 		t.Errorf("got %v, %+v, %v", got, verdict, err)
 	}
+	if entries, _, _ := schema.Decode[map[string]int](t.Context(), open, `{"PAGES":99}`); entries["PAGES"] != 99 {
+		t.Errorf("a map, which folds no key, got %v", entries)
+	}
 	refuses[paper](t, open, `{"PAGES":99}`, "/pages maximum")
 	refuses[paper](t, open, `{"pages":1,"Pages":99}`, "/pages duplicate_key")
 	refuses[paper](t, compile(t, openSchema, schema.Strict()), `{"Pages":99}`, "/pages maximum")

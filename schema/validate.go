@@ -39,8 +39,8 @@ type check struct {
 	*Schema
 	session *judge.Session
 	reply   string
-	// foreign means that the reply is decoded into a type other than the schema's own.
-	foreign bool
+	// foreign is the type that the reply is decoded into, unless it is the schema's own.
+	foreign *gotype.Plan
 }
 
 // check judges the output and, if target is valid, decodes into it.
@@ -52,9 +52,13 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 		return validators.Verdict{}, err
 	}
 	if len(output) > value.MaxBytes {
-		return unreadable(fmt.Sprintf("a size of at most %d bytes", value.MaxBytes), "It has "+fmt.Sprint(len(output))+"."), nil
+		expected := fmt.Sprintf("a size of at most %d bytes", value.MaxBytes)
+		return failed(validators.Failure{Criterion: validators.Unreadable, Expected: expected}).verdict(), nil
 	}
-	c := check{Schema: s, reply: output, foreign: target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type())}
+	c := check{Schema: s, reply: output}
+	if target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type()) {
+		c.foreign = gotype.PlanOf(target.Type())
+	}
 	whole := value.Whole(output, value.Strict)
 	values := whole.Count
 	if whole.Err != nil {
@@ -72,7 +76,7 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 	})
 	var limit *judge.LimitError
 	if errors.As(err, &limit) {
-		return validators.Verdict{Failures: []validators.Failure{{Criterion: "limit", Expected: limit.Expected}}}, nil
+		return failed(validators.Failure{Criterion: "limit", Expected: limit.Expected}).verdict(), nil
 	}
 	if err = errors.Join(err, decodeErr); err != nil {
 		return validators.Verdict{}, fmt.Errorf("schema: %w", err)
@@ -80,23 +84,19 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 	return r.verdict(), nil
 }
 
-func unreadable(expected, hint string) validators.Verdict {
-	return validators.Verdict{Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected, Hint: hint}}}
-}
-
 // decodeAll decodes into the schema's own type, and then into a foreign one.
 func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value) error {
 	if c.plan != nil {
 		own := target
-		if c.foreign || !own.IsValid() {
+		if c.foreign != nil || !own.IsValid() {
 			own = reflect.New(c.plan.Type()).Elem()
 		}
 		if err := c.decode(ctx, r, c.plan, own); err != nil || !(validators.Verdict{Failures: r.failures}).OK() {
 			return err
 		}
 	}
-	if c.foreign {
-		return c.decode(ctx, r, gotype.PlanOf(target.Type()), target)
+	if c.foreign != nil {
+		return c.decode(ctx, r, c.foreign, target)
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (s subject) argument(text string) (any, error) {
 			return nil, errors.New("expected a JSON " + s.jsonType())
 		}
 	default:
-		if s.plan.typ.Kind() == reflect.String && read(s.plan.typ, text) != nil {
+		if isJSON := read(s.plan.typ, text) == nil; s.plan.typ.Kind() == reflect.String && !isJSON {
 			return text, nil
 		}
 	}

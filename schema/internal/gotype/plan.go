@@ -116,6 +116,17 @@ func (p *Plan) planFields(made map[reflect.Type]*Plan) {
 	}
 }
 
+// HasStruct reports whether the type holds a struct, whose keys encoding/json
+// matches in any letter case. p may be nil.
+func (p *Plan) HasStruct() bool {
+	for seen := map[*Plan]bool{}; p != nil && !seen[p]; p = p.elem {
+		if seen[p] = true; len(p.fields) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // isBytes reports whether encoding/json writes the type as base64.
 func (p *Plan) isBytes() bool {
 	return p.typ.Kind() == reflect.Slice && p.elem.typ.Kind() == reflect.Uint8 &&

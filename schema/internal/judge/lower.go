@@ -21,10 +21,9 @@ type variant struct {
 type depth uint8
 
 const (
-	whole depth = iota
-	// shallow has only the keywords that hold no schema.
-	shallow
-	// tracked is whole, and lets an unevaluated keyword above see what it evaluates.
+	// shallow has only the keywords that hold no schema. The zero depth has all.
+	shallow depth = iota + 1
+	// tracked has all, and lets an unevaluated keyword above see what it evaluates.
 	tracked
 )
 
