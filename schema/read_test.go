@@ -90,8 +90,9 @@ func TestReading(t *testing.T) {
 			`{"sku":"\\d+\.\\d+","qty":1}`:                                                                     `{"sku":"\\d+\\.\\d+","qty":1}`,
 			`{"sku":"C:\users","qty":1}`:                                                                       `{"sku":"C:\\users","qty":1}`,
 
-			item + "\n\n\"qty\": the count":              item,
-			`Keys are {"sku", "qty"} in [0, 1): ` + item: item,
+			item + "\n\n\"qty\": the count":               item,
+			`Keys are {"sku", "qty"} in [0, 1): ` + item:  item,
+			"Open with `{` or \"[\": " + item:             item,
 			item + "}":                                    reask,
 			item + "]":                                    reask,
 			"[" + item:                                    reask,
@@ -164,6 +165,7 @@ func TestReading(t *testing.T) {
 		},
 		numbersSchema: {
 			"The primes are [2, 3, 5].":      `[2,3,5]`,
+			"Per [2], we get [4, 8, 15].":    `[4,8,15]`,
 			"Here:\n[7]":                     `[7]`,
 			"By [1], the year is [2019].":    `[2019]`,
 			"[1999, 2004]\nSource: [1]":      `[1999,2004]`,

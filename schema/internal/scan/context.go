@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/schema/internal/value"
 )
@@ -44,9 +45,10 @@ func labelsSources(text string) bool {
 func introduces(text string) bool {
 	word, marks := lastWord(text)
 	if marks == "" {
-		return word == "is" || word == "are"
+		return slices.Contains([]string{"is", "are", "was", "were", "be", "get", "gives", "return", "returns", "answer", "array"}, word)
 	}
-	return strings.HasSuffix(marks, ":") || strings.HasSuffix(marks, "：") || strings.HasSuffix(marks, "=")
+	last, _ := utf8.DecodeLastRuneInString(marks)
+	return strings.ContainsRune(":：=→", last)
 }
 
 // before returns the text before the offset, without the white space at its end.
@@ -101,12 +103,21 @@ func (s *scanner) isRemark(c *Candidate) bool {
 		return false
 	case len(items) == 0 && (c.Text != "[]" || isWordByte(s.text, c.End)):
 		return true
+	case len(items) == 0:
+		// "The list [] is wrong" answers nothing.
+		c.Doubtful = !introduces(before) || !endsSentence(s.text[c.End:])
+		return false
 	case len(items) == 1:
 		c.Doubtful = introduces(before) && !strings.Contains(s.text[max(0, c.Start-2):c.Start], "\n")
 		return !c.Doubtful
 	}
 	c.Doubtful = ascends(items) && !introduces(before)
 	return false
+}
+
+func endsSentence(after string) bool {
+	after = strings.TrimLeft(after[:min(len(after), reach)], " `*\r")
+	return after == "" || strings.IndexByte(".\n(", after[0]) >= 0
 }
 
 // ascends reports whether the numbers rise, as those of a citation do.
@@ -247,10 +258,12 @@ func (s *scanner) endsDraft(c *Candidate, start, end int) bool {
 
 // isOrnament reports whether the closing bracket is a smiley or a quoted character.
 func isOrnament(text string, at int) bool {
-	if strings.HasSuffix(text[:at], " :") || strings.HasSuffix(text[:at], ":-") {
-		return true
-	}
-	return at+1 < len(text) && at > 1 && text[at-2] == ' ' && text[at-1] == text[at+1] && strings.IndexByte("`'\"", text[at-1]) >= 0
+	return strings.HasSuffix(text[:at], " :") || strings.HasSuffix(text[:at], ":-") || isQuoted(text, at)
+}
+
+// isQuoted reports whether the character stands alone in quotes, as a word of a sentence.
+func isQuoted(text string, at int) bool {
+	return !isWordByte(text, at+2) && at+1 < len(text) && at > 1 && text[at-2] == ' ' && text[at-1] == text[at+1] && strings.IndexByte("`'\"", text[at-1]) >= 0
 }
 
 // endsItem reports whether the text ends as an item of JSON would.

@@ -167,6 +167,11 @@ func (s *scanner) bracket() {
 		return
 	case c.Err == nil:
 		s.checkEnds(&c)
+	case !c.Members && isQuoted(s.text, s.at):
+		s.reread -= len(c.Text)
+		s.Prose = true
+		s.at++
+		return
 	case s.meansJSON(&c):
 		s.delimit(&c)
 	default:

@@ -3,8 +3,6 @@ package value
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/redraft-go/redraft/validators"
 )
@@ -270,50 +268,4 @@ func (p *parser) distinct(members []*Value) []*Value {
 		p.path.Pop()
 	}
 	return kept.Items
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func (p *parser) digits() bool {
-	start := p.at
-	for isDigit(p.peek()) {
-		p.at++
-	}
-	return p.at > start
-}
-
-func (p *parser) number() *Value {
-	start := p.at
-	if p.peek() == '-' {
-		p.at++
-	}
-	first := p.at
-	ok := p.digits() && (p.text[first] != '0' || p.at == first+1)
-	if ok && p.peek() == '.' {
-		p.at++
-		ok = p.digits()
-	}
-	exponent := ""
-	if ok && p.peek()|0x20 == 'e' {
-		if p.at++; p.peek() == '+' || p.peek() == '-' {
-			p.at++
-		}
-		first = p.at
-		ok = p.digits()
-		exponent = strings.TrimLeft(p.text[first:p.at], "0")
-	}
-	if !ok {
-		return p.fail("a JSON number", "Write it like 42 or -0.5.")
-	}
-	if p.at-start > MaxNumberLength {
-		p.at = start
-		return p.exceed("a number length of at most %d digits", MaxNumberLength)
-	}
-	if exponent != "" {
-		if n, err := strconv.Atoi(exponent); err != nil || n > MaxExponent {
-			p.at = start
-			return p.exceed("a number with an exponent of at most %d", MaxExponent)
-		}
-	}
-	return p.add(Number, p.text[start:p.at])
 }
