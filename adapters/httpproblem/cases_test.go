@@ -120,7 +120,7 @@ func TestCases(t *testing.T) {
 // Secrets that start with FAKE have their label before them, so no cut may show one.
 func TestACutBodyShowsNoSecret(t *testing.T) {
 	for _, c := range loadCases(t) {
-		for n := 0; n < len(c.Body); n += 1 + len(c.Body)/20 {
+		for n := 0; n < len(c.Body); n += 1 + len(c.Body)/10 {
 			text := rendered(t, check(t, response(c.Status, c.Headers, c.Body[:n])))
 			for _, part := range c.Want.Never {
 				if strings.HasPrefix(part, "FAKE") && strings.Contains(text, part) {

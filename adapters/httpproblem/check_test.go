@@ -86,7 +86,9 @@ func BenchmarkCheck(b *testing.B) {
 	for name, parts := range map[string][2]string{
 		"text": {"", "It failed. "}, "page": {"<html>", "<p>It failed."}, "nested page": {"<html>", "<div>"},
 		"entries": {`{"errors":[`, `{"message":"no","errors":[{"a":1}]},`}, "xml": {"<Error>", "<a>1</a>"},
-		"fields": {`{"a":[`, `{"b":["no"]},`}, "markdown": {"# No\n", "[a](b) x\n"},
+		"fields": {`{"a":[`, `{"b":["no"]},`}, "long name": {`{"errors":{"` + strings.Repeat("n", 200<<10) + `":[`, `{"b":["no"]},`},
+		"repeated paths": {strings.Repeat(`{"errors":{"code":"a","message":"b","error":[`, 10), `{"a":1},`},
+		"markdown":       {"# No\n", "[a](b) x\n"},
 	} {
 		body := parts[0] + strings.Repeat(parts[1], 512<<10/len(parts[1]))
 		b.Run(name, func(b *testing.B) {

@@ -33,13 +33,14 @@ var (
 	spentNames = set(`message what_you_should_do footer cloudflare_error invalid_params violations`)
 )
 
-// maxEntries bounds the items that are read of any list.
+// maxEntries bounds the items that are read of any list, and the entries of a body.
 const maxEntries = 1000
 
 // statement is what a body says about the failure.
 type statement struct {
 	uri, title, detail, instance, hint string
 	fields                             []problem.FieldError
+	entries                            int // read so far
 	seenFields                         map[[2]string]bool
 	extensions                         object
 	codes                              []string

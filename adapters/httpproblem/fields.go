@@ -9,6 +9,9 @@ import (
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
+// maxPointer is the longest location of a field, in bytes.
+const maxPointer = 1000
+
 var (
 	// listPaths lead to a list of entries, or to a map from field to messages.
 	listPaths = strings.Fields(`errors errors.error detail details details.causes fieldviolations violations invalidparams
@@ -68,7 +71,7 @@ func (said *statement) readFields(holder object) (messages []string) {
 }
 
 func (said *statement) readEntry(entry object) (messages []string) {
-	if strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
+	if said.entries++; said.entries > maxEntries || strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
 		return nil
 	}
 	text := textAt(entry, entryTextPaths...)
@@ -81,9 +84,7 @@ func (said *statement) readEntry(entry object) (messages []string) {
 			return nil
 		}
 	}
-	if len(said.holders) < maxEntries {
-		said.holders = append(said.holders, entry)
-	}
+	said.holders = append(said.holders, entry)
 	if len(messagesOf(entry)) == 0 && !isCode(text) {
 		messages = append(messages, text)
 	}
@@ -117,7 +118,7 @@ func (said *statement) readFieldMap(members object, prefix string, known bool) {
 		if !wholeInputNames[fold(name)] {
 			location += pointer(name)
 		}
-		if !known && (isTrace(name) && name != "file" || slices.Contains(listPaths, fold(name))) {
+		if len(location) > maxPointer || !known && (isTrace(name) && name != "file" || slices.Contains(listPaths, fold(name))) {
 			continue
 		}
 		_, listed := members[name].([]any)
@@ -145,7 +146,7 @@ func (said *statement) addField(location, text string, allowed any) {
 	if said.seenFields == nil {
 		said.seenFields = map[[2]string]bool{}
 	}
-	if text == "" || len(said.fields) == maxEntries || said.seenFields[[2]string{location, text}] {
+	if text == "" || len(location) > maxPointer || len(said.fields) == maxEntries || said.seenFields[[2]string{location, text}] {
 		return
 	}
 	said.seenFields[[2]string{location, text}] = true

@@ -219,6 +219,23 @@ func TestClean(t *testing.T) {
 	}
 }
 
+// pieces are what the rules react to.
+var pieces = strings.Split(`password|token|key|Authorization|Cookie|Bearer|Basic|credentials|value|is|for|mysql|-p|-u|--|code|identified by|`+
+	`=|:|"|'|[|]|{|}|(|)|,|;|&|?|@|/|://|<|>|</|<p>|<script>|<!--|<![CDATA[|\|\"|%22|%|&amp;| | |b|abc123def456|eyJ|sk-|.|é|[redacted]|`+"\n", "|")
+
+func TestAnyMixOfPiecesGivesValidText(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 20_000 {
+		text := ""
+		for range 1 + random.IntN(9) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		if !utf8.ValidString(redact.Text(text)) || !utf8.ValidString(redact.Clean(text)) {
+			t.Fatalf("Text(%q) = %q", text, redact.Text(text))
+		}
+	}
+}
+
 func FuzzClean(f *testing.F) {
 	for _, place := range places {
 		f.Add(strings.ReplaceAll(place, "§", "abc123def456"))
@@ -237,7 +254,7 @@ func FuzzClean(f *testing.F) {
 // BenchmarkClean shows linear time: each text has the same MB/s at both sizes.
 func BenchmarkClean(b *testing.B) {
 	for _, unit := range []string{
-		"The order was not found. ", "token:", "key ", `key:"`, "a://", "@", "a:b@", "%25", "<a ", "<script>", "eyJ.", "?code=",
+		"The order was not found. ", "token:", "key ", `key:"`, "a://", `\://`, "Basic<p>.", "@", "a:b@", "%25", "<a ", "<script>", "eyJ.", "?code=",
 		"cookie: a=", "cookie:a='", ";pwd=", " ", "<token>", "-----BEGIN ", " at a(", "Bearer ", `File "`, "a,",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {

@@ -45,7 +45,7 @@ func urlCredentials(s string) []span {
 func urlEnd(s string, i int, inQuotes bool) int {
 	for ; i < len(s); i++ {
 		switch c := s[i]; {
-		case c == '\\':
+		case c == '\\' && oneOf(at(s, i+1), `"\`):
 			i++
 		case c == '"', c == '\n', isSpace(c) && !inQuotes, c == ':' && strings.HasPrefix(s[i:], "://"):
 			return i

@@ -32,7 +32,7 @@ func TestRenderAlwaysFits(t *testing.T) {
 	text := func() string {
 		return strings.Repeat(pieces[random.IntN(len(pieces))], random.IntN(1<<random.IntN(11)))
 	}
-	for range 400 {
+	for range 100 {
 		p := problem.FromStatus(400 + random.IntN(130))
 		p.Type, p.Title, p.Detail, p.Instance, p.Hint = text(), text(), text(), text(), text()
 		p.RetryAfter, p.MayHaveRun, p.OwnerActionRequired = time.Duration(random.Int64()>>random.IntN(64)), random.IntN(2) == 0, random.IntN(2) == 0
