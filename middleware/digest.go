@@ -137,7 +137,7 @@ func (d *Digest) countFailures(name string, failures []validators.Failure) []*ro
 			row.Failed++
 		}
 		if f.Received != "" {
-			row.countValue(digestText(redact.Text(f.Received)))
+			row.countValue(digestText(redact.ValueAt(f.Path, f.Received)))
 		}
 	}
 	return failed

@@ -71,7 +71,7 @@ func (o LogObserver) attemptAttrs(ctx context.Context, a Attempt) []slog.Attr {
 	for _, f := range a.Verdict.Failures {
 		failed = appendNew(failed, strings.TrimSpace(pointer.Public(ctx, f.Path)+" ("+f.Criterion+")"))
 		if f.Received != "" {
-			received = appendNew(received, f.Received)
+			received = appendNew(received, redact.ValueAt(f.Path, f.Received))
 		}
 	}
 	for _, r := range a.Verdict.Repairs {

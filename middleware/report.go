@@ -170,7 +170,13 @@ func (r *Report) String() string {
 	}
 	for _, a := range r.Attempts {
 		fmt.Fprintf(&b, "\nattempt %d: %s", a.Number, a.outcome())
-		points := fold(a.Verdict.Failures)
+		failures := slices.Clone(a.Verdict.Failures)
+		for i, f := range failures {
+			if f.Received != "" { // before clipping, which would hide a secret's shape
+				failures[i].Received = redact.ValueAt(f.Path, f.Received)
+			}
+		}
+		points := fold(failures)
 		for _, p := range points[:min(len(points), mostPoints)] {
 			b.WriteString("\n  - " + p.text(pointBytes))
 			if p.Advisory {

@@ -96,7 +96,7 @@ func fieldErrors(failures []validators.Failure) []problem.FieldError {
 		}
 		if f.Received != "" {
 			// Redaction comes first: a clipped secret is no longer recognised.
-			clauses = append(clauses, "received "+quote.Show(redact.Text(f.Received), valueBytes))
+			clauses = append(clauses, "received "+quote.Show(redact.ValueAt(f.Path, f.Received), valueBytes))
 		}
 		detail := strings.Join(clauses, "; ")
 		if detail != "" && f.Hint != "" {

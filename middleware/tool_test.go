@@ -249,3 +249,18 @@ func TestChecksOnAnExistingTool(t *testing.T) {
 	_, err = middleware.Tool(inner, middleware.WithInputValidator(validators.OneOf())).Call(t.Context(), "x")
 	expect.Error(t, err, "the check broke")
 }
+
+func TestARejectedCredentialIsNotEchoed(t *testing.T) {
+	type login struct {
+		Password string `json:"password" jsonschema:"minLength=20"`
+	}
+	ctx, run := middleware.NewRun(t.Context())
+	text, err := middleware.NewTool("login", "", echo[login]).Call(ctx, `{"password":"FAKEhunter"}`)
+	expect.NoError(t, err)
+	expect.Contains(t, text, "/password", "20")
+	expect.Lacks(t, text+run.Reports()[0].String(), "FAKEhunter")
+
+	served := problem.New(problem.InvalidInput, "", "")
+	served.Errors = []problem.FieldError{{Pointer: "#/user/password", Detail: "'FAKEhunter' isn't long, and it's common"}, {Pointer: "/name", Detail: "'Ada' is taken"}}
+	expect.Contains(t, served.Render(), "[redacted] isn't long, and it's common", "'Ada'")
+}

@@ -15,7 +15,7 @@ func (p *Problem) mapText(edit func(string) string) *Problem {
 	}
 	out.Errors = make([]FieldError, len(p.Errors))
 	for i, field := range p.Errors {
-		out.Errors[i] = FieldError{Pointer: edit(field.Pointer), Detail: edit(field.Detail)}
+		out.Errors[i] = FieldError{Pointer: edit(field.Pointer), Detail: edit(redact.EchoAt(field.Pointer, field.Detail))}
 		for _, value := range field.Allowed {
 			out.Errors[i].Allowed = append(out.Errors[i].Allowed, edit(value))
 		}
