@@ -182,3 +182,24 @@ func TestOneSchemaServesManyGoroutines(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestFormats(t *testing.T) {
+	for format, c := range map[string][2]string{
+		"date-time":     {"2024-02-29T10:00:00.5-03:00", "2024-02-29T10:+5:00Z"},
+		"time":          {"10:00:00Z", "10:00"},
+		"ipv4":          {"10.0.0.1", "10.0.0.+1"},
+		"hostname":      {"a-b.example", "a.-b.example"},
+		"idn-hostname":  {"bücher.example", "bücher example"},
+		"email":         {"a.b+c@example.org", "a@b@example.org"},
+		"idn-email":     {"é@bücher.example", "é"},
+		"uri":           {"urn:isbn:0451450523", "https://example.org/é"},
+		"iri":           {"https://example.org/é", "/é"},
+		"iri-reference": {"/é", `\é`},
+		"uri-template":  {"https://example.org/{id}{?a,b*}", "https://example.org/{id"},
+	} {
+		s := compile(t, `{"format":"`+format+`"}`)
+		invalid, _ := json.Marshal(c[1])
+		checkVerdicts(t, s, `"`+c[0]+`"`, string(invalid))
+		checkVerdicts(t, s, `1`, ``)
+	}
+}

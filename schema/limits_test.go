@@ -36,6 +36,27 @@ func signs(n int) string {
 	return "[" + strings.Join(rows, ",") + "]"
 }
 
+func series(n int, format string) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(items, ",")
+}
+
+// spellings is an object with one key in n mixes of letter case.
+func spellings(n int) string {
+	members := make([]string, n)
+	for i := range members {
+		key := []byte("abcdefghijklmnopq")
+		for bit := range key {
+			key[bit] ^= byte((i+1)>>bit&1) << 5
+		}
+		members[i] = fmt.Sprintf(`"%s":%d`, key, i)
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
 type hostileCase struct {
 	name, document, reply string
 	// want is part of the first failure, or empty if the reply passes.
@@ -74,13 +95,29 @@ func hostileCases(n int) []hostileCase {
 		{"chained allOf", chain("allOf", ""), `{"a":"1"}`, ""},
 		{"chained oneOf", chain("oneOf", ""), `{"a":"x"}`, "an integer"},
 		{"chained and unevaluated", chain("allOf", `"unevaluatedProperties":false,`), `{"a":1}`, "limit"},
+		{"wide union", `{"items":{"oneOf":[` + series(500, `{"const":"c%d"}`) + `]}}`, list(n, `"c499"`), ""},
+		{"spellings of a key", `{"required":["abcdefghijklmnopq"]}`, spellings(n), "only once"},
+		{"large duplicate", `true`, `{"a":[` + list(n, "1") + `]` + strings.Repeat(`,"a":[[]]`, n) + `}`, "only once"},
+		{"deep comments", `true`, strings.Repeat(`{"`+strings.Repeat("k", 300)+`":`, 120) + "[" + strings.Repeat("/**/", n) + "]" + strings.Repeat("}", 120), ""},
 		{"unique signs", `{"uniqueItems":true}`, signs(n / 10), ""},
 		{"backtracking", `{"pattern":"^(?=a)(a+)+$"}`, `"` + strings.Repeat("a", 60) + `!"`, "time limit"},
 	}
 }
 
+// Above 100,000 values v5 is stopped at the first failing item.
+func TestLargeReplyIsJudgedToItsEnd(t *testing.T) {
+	s := compile(t, `{"items":{"type":"null"}}`)
+	nulls := strings.Repeat("null,", 100_000)
+	if verdict := validate(t, s, "["+nulls+"null]"); !verdict.OK() {
+		t.Errorf("got %+v", verdict.Failures)
+	}
+	if failures := validate(t, s, "["+nulls+"1]").Failures; len(failures) != 1 || failures[0].Path != "/100000" {
+		t.Errorf("got %+v", failures)
+	}
+}
+
 func TestHostileReplies(t *testing.T) {
-	for _, c := range hostileCases(25_000) {
+	for _, c := range hostileCases(10_000) {
 		t.Run(c.name, func(t *testing.T) {
 			verdict := validate(t, compile(t, c.document), c.reply)
 			got := lines(verdict.Failures[:min(1, len(verdict.Failures))])

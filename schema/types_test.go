@@ -370,3 +370,17 @@ func TestBrokenSelfCheckIsAnError(t *testing.T) {
 		t.Error("got no error")
 	}
 }
+
+type twice[T any] struct{ Left, Right *T }
+
+func TestRepeatedTypesDoNotMultiply(t *testing.T) {
+	type (
+		four    = twice[twice[twice[twice[Span]]]]
+		eight   = twice[twice[twice[twice[four]]]]
+		sixteen = twice[twice[twice[twice[twice[twice[twice[twice[eight]]]]]]]]
+	)
+	if size := len(document[sixteen](t)); size > 20_000 {
+		t.Errorf("the document has %d bytes", size)
+	}
+	accepts[sixteen](t, `{"Left":{"Left":null,"Right":null},"Right":null}`)
+}

@@ -12,7 +12,7 @@ import (
 func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
 	if slices.Contains(broken, "required") {
 		for _, name := range n.Required {
-			if !has(v, name) {
+			if !v.Has(name) {
 				e.report(n, "required", func() validators.Failure { return e.missing(n, v, name, "") })
 			}
 		}
@@ -36,11 +36,11 @@ func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
 		}
 	}
 	for _, d := range n.Dependencies {
-		if !has(v, d.Name) {
+		if !v.Has(d.Name) {
 			continue
 		}
 		for _, name := range d.Required {
-			if !has(v, name) {
+			if !v.Has(name) {
 				e.report(n, "dependentRequired", func() validators.Failure {
 					return e.missing(n, v, name, "It must come with "+quote.String(d.Name)+".")
 				})
@@ -50,13 +50,6 @@ func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
 			e.walk(d.Schema, v)
 		}
 	}
-}
-
-// has is Get for an object of any size.
-func has(object *value.Value, name string) bool {
-	members, _ := object.Plain().(map[string]any)
-	_, ok := members[name]
-	return ok
 }
 
 func text(s string) *value.Value { return &value.Value{Kind: value.String, Text: s} }
@@ -95,7 +88,7 @@ func (e *explainer) unknown(n *graph.Node, object *value.Value, i int) validator
 	for _, name := range n.Names().All {
 		// A name that only a branch declares is still additional to n.
 		if n.AdditionalProperties == nil || n.Property(name) != nil {
-			if names = append(names, name); !has(object, name) {
+			if names = append(names, name); !object.Has(name) {
 				absent = append(absent, name)
 			}
 		}

@@ -173,7 +173,7 @@ func (e *explainer) score(n *graph.Node, v *value.Value) int {
 	const sample, tagWeight = 100, 10
 	score := -len(e.session.Broken(n, v))
 	for _, name := range n.Demands() {
-		if v.Kind == value.Object && !has(v, name) {
+		if v.Kind == value.Object && !v.Has(name) {
 			score--
 		}
 	}

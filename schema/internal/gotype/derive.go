@@ -235,7 +235,7 @@ func keyNames(key *Plan) (*jsonschema.Schema, error) {
 
 // typeOf returns the one type of a schema besides null, or nothing.
 func typeOf(s *jsonschema.Schema) string {
-	if types, ok := s.Extras["type"].([]string); ok {
+	if types, ok := s.Extras["type"].([]string); ok && len(types) == 2 && types[1] == "null" {
 		return types[0]
 	}
 	return s.Type
@@ -252,6 +252,9 @@ func orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	case s.Type != "" && s.Type != "null":
 		setExtra(s, "type", []string{s.Type, "null"})
 		s.Type = ""
+	}
+	if types, ok := s.Extras["type"].([]string); ok && !slices.Contains(types, "null") {
+		s.Extras["type"] = append(types, "null")
 	}
 	if s.Enum != nil && !slices.ContainsFunc(s.Enum, func(v any) bool { return v == nil }) {
 		s.Enum = append(slices.Clip(s.Enum), nil)

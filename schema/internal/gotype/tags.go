@@ -155,12 +155,12 @@ func (t *tagging) applyAll(tag reflect.StructTag) error {
 func (t *tagging) finish() *jsonschema.Schema {
 	s := t.Schema
 	if item := t.item(); t.enum != nil {
-		if item.Enum = t.enum; item.Extras["type"] != nil {
+		if item.Enum = t.enum; item.Type == "" && typeOf(item.Schema) != "" {
 			orNull(item.Schema)
 		}
 	}
 	// A nil slice or map is empty, so it would break the constraint.
-	if least := cmp.Or(s.MinItems, s.MinProperties); least != nil && *least > 0 && s.Extras["type"] != nil {
+	if least := cmp.Or(s.MinItems, s.MinProperties); least != nil && *least > 0 && typeOf(s) != "" {
 		s.Type = typeOf(s)
 		delete(s.Extras, "type")
 	}

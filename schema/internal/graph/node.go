@@ -12,6 +12,8 @@ import (
 // A Graph is a compiled document. It is read-only and safe for concurrent use.
 type Graph struct {
 	Root *Node
+	// Size is the number of nodes.
+	Size int
 	// Branches means that several nodes can apply to one value.
 	Branches bool
 	// Open means that some object with declared properties admits others.

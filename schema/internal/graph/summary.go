@@ -226,6 +226,7 @@ func (g *Graph) survey(n *Node, state map[*Node]progress, all []*Node) []*Node {
 	g.Branches = g.Branches || len(same) > 0 || len(n.PatternProperties) > 0 || n.Contains != nil
 	g.Open = g.Open || len(n.Properties) > 0 && (n.AdditionalProperties == nil || !n.AdditionalProperties.Never)
 	all = append(all, n)
+	g.Size++
 	for _, next := range append(same, n.children()...) {
 		all = g.survey(next, state, all)
 	}

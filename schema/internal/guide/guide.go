@@ -171,7 +171,7 @@ func key(name string) string { return (&value.Value{Kind: value.String, Text: na
 
 // isOwnKey reports whether the schema gives the key a meaning as it is spelt.
 func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *value.Value) bool {
-	if slices.Contains(n.Demands(), declared) && object.Get(declared) == nil ||
+	if slices.Contains(n.Demands(), declared) && !object.Has(declared) ||
 		n.PropertyNames != nil && !g.session.Valid(n.PropertyNames, &value.Value{Kind: value.String, Text: key}) {
 		return false
 	}

@@ -22,7 +22,8 @@ import (
 )
 
 const (
-	// A reply may take baseSteps, and stepsPerValue more for each of its values.
+	// A reply may take baseSteps, and for each of its values stepsPerValue
+	// more than the schema has nodes.
 	baseSteps     = 300_000
 	stepsPerValue = 100
 	maxSteps      = 10_000_000
@@ -105,7 +106,7 @@ func (j *Judge) Run(ctx context.Context, values int, work func(*Session)) (err e
 func (s *Session) Grant(values int) {
 	values = min(values, value.MaxValues-s.values)
 	s.values += values
-	s.steps = min(s.steps+stepsPerValue*values, maxSteps)
+	s.steps = min(s.steps+min(stepsPerValue+s.graph.Size, maxSteps/max(values, 1))*values, maxSteps)
 }
 
 // Step counts a unit of work, and ends the run if it should not go on.
@@ -175,8 +176,8 @@ func (s *Session) recall(n *graph.Node, plain any) bool {
 
 // remembers reports whether the same question can come twice, or is slow to answer.
 func (s *Session) remembers(n *graph.Node) bool {
-	const longEnum = 16
-	return len(n.Enum) > longEnum || n.Recursive ||
+	const longList = 16
+	return len(n.Enum)+len(n.AnyOf)+len(n.OneOf) > longList || n.Recursive ||
 		n.Shared && s.graph.Branches && (n.Allows&(graph.Object|graph.Array) != 0 || len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0)
 }
 

@@ -99,8 +99,8 @@ func (p *parser) exceed(format string, limit int) *Value {
 
 // slip records a repair at the current path.
 func (p *parser) slip(kind string) {
-	p.slips++
-	if len(p.Repairs) < MaxRepairs {
+	// Slips of one kind and place are one repair, so they need a bound of their own.
+	if p.slips++; p.slips <= 3*MaxRepairs && len(p.Repairs) < MaxRepairs {
 		repair := validators.Repair{Kind: kind, Path: p.path.Pointer()}
 		if !slices.Contains(p.Repairs, repair) {
 			p.Repairs = append(p.Repairs, repair)

@@ -53,6 +53,14 @@ func (v *Value) Get(key string) *Value {
 	return nil
 }
 
+// Has reports whether an object has the member. Unlike Get it does not search,
+// but it calls Plain.
+func (v *Value) Has(key string) bool {
+	members, _ := v.Plain().(map[string]any)
+	_, ok := members[key]
+	return ok
+}
+
 // WithKey returns a copy of v under another name.
 func (v *Value) WithKey(key string) *Value {
 	renamed := *v
@@ -138,7 +146,21 @@ func Equal(a, b *Value) bool {
 	if a.Kind != b.Kind || len(a.Items) != len(b.Items) {
 		return false
 	}
-	return a == b || a.Kind == String && a.Text == b.Text || Canonical(a.Plain()) == Canonical(b.Plain())
+	switch {
+	case a == b:
+		return true
+	case a.Kind == Array:
+		return slices.EqualFunc(a.Items, b.Items, Equal)
+	case a.Kind == Object:
+		members := make(map[string]*Value, len(a.Items))
+		for _, member := range a.Items {
+			members[member.Key] = member
+		}
+		return !slices.ContainsFunc(b.Items, func(member *Value) bool {
+			return members[member.Key] == nil || !Equal(members[member.Key], member)
+		})
+	}
+	return a.Text == b.Text || a.Kind == Number && Canonical(a.Plain()) == Canonical(b.Plain())
 }
 
 // Fold returns the text that all spellings of s by letter case share.
