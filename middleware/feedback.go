@@ -12,7 +12,7 @@ import (
 
 const (
 	feedbackOpening = "Your previous output failed the following criteria:"
-	feedbackClosing = "Send the whole output again with these points fixed."
+	feedbackClosing = "Send the corrected output, with these changes made."
 	// leastPointBytes keeps a point useful when many compete for room.
 	leastPointBytes = 240
 	// footerBytes is the room kept for the count of points left out.
@@ -33,6 +33,7 @@ func feedbackMessage(failures []validators.Failure, limit int) string {
 	var b strings.Builder
 	b.WriteString(feedbackOpening)
 	for i, p := range points {
+		p.instructs = true
 		share := max(room/(len(points)-i)-numberBytes, leastPointBytes)
 		line := fmt.Sprintf("\n%d. %s", i+1, p.text(share))
 		if len(line) > room {
@@ -49,6 +50,9 @@ func feedbackMessage(failures []validators.Failure, limit int) string {
 type point struct {
 	validators.Failure
 	others []validators.Failure
+	// instructs words the point as a change to make. Told only what was expected,
+	// a small model mostly copies its rejected output.
+	instructs bool
 }
 
 // fold groups the failures that differ only in array indexes and in what came.
@@ -99,23 +103,9 @@ func (p point) text(limit int) string {
 }
 
 func (p point) line(partBytes int) string {
-	const placeBytes, valueBytes = 120, 200
+	const placeBytes = 120
 	plain := func(s string, limit int) string { return quote.Line(quote.Clip(s, min(limit, partBytes))) }
-
-	var clauses []string
-	if expected := p.expectation(partBytes); expected != "" {
-		clauses = append(clauses, "expected "+expected)
-	}
-	if p.Received != "" {
-		// The model has its own output before it. Text of several lines comes
-		// from elsewhere, such as a compiler, and may be all there is to go on.
-		limit := partBytes
-		if p.Path != "" || !strings.Contains(p.Received, "\n") {
-			limit = min(limit, valueBytes)
-		}
-		clauses = append(clauses, "received "+quote.Show(p.Received, limit))
-	}
-	sentences := []string{strings.Join(clauses, "; "), plain(p.Hint, partBytes), p.alsoAt(partBytes)}
+	sentences := []string{p.mismatch(partBytes), plain(p.Hint, partBytes), p.alsoAt(partBytes)}
 
 	line := strings.TrimSpace(plain(p.Path, placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
 	for _, s := range sentences {
@@ -127,6 +117,44 @@ func (p point) line(partBytes int) string {
 		}
 	}
 	return strings.TrimSuffix(line, ":")
+}
+
+// mismatch says what was expected and what came, each in about limit bytes.
+func (p point) mismatch(limit int) string {
+	const valueBytes = 200
+	expected := p.expectation(limit)
+	// The model has its own output before it. Text of several lines comes
+	// from elsewhere, such as a compiler, and may be all there is to go on.
+	if p.Path != "" || !strings.Contains(p.Received, "\n") {
+		limit = min(limit, valueBytes)
+	}
+	received := quote.Show(p.Received, limit)
+	switch {
+	case expected == "" && p.Received == "":
+		return ""
+	case expected == "":
+		return "received " + received
+	case p.Received == "":
+		return "expected " + expected
+	case !p.instructs || !p.replaceable():
+		return "expected " + expected + "; received " + received
+	case p.Received == quote.Nothing:
+		return "missing. Add " + expected
+	}
+	return received + " is wrong. Change it to " + expected
+}
+
+// replaceable reports whether what came is a piece of the output, and what was
+// expected can take its place. That is not so for something that has to go, and
+// not known for a whole output, where a score or a checker's words may have come.
+func (p point) replaceable() bool {
+	switch p.Criterion {
+	case validators.Unreadable, "additionalProperties", "unevaluatedProperties", "propertyNames":
+		return false
+	case "sections":
+		return true
+	}
+	return (p.Path != "" || len(p.Allowed) > 0) && !strings.HasPrefix(p.Expected, "no ")
 }
 
 func (p point) expectation(limit int) string {
