@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,7 @@ type Command struct {
 	// Files are written beside File, by name, such as a go.mod and a test.
 	Files map[string]string
 	// Env is the program's environment. If nil, it is this process's, less the
-	// variables whose names suggest a credential.
+	// variables whose name or value suggests a credential.
 	Env []string
 	// Timeout is one minute if zero. Passing it is a failure, since the output
 	// may be what hangs.
@@ -100,7 +101,7 @@ func (c Command) run(ctx context.Context, output string) (*Failure, error) {
 		cmd.Dir = dir
 	}
 	if cmd.Env = c.Env; c.Env == nil {
-		cmd.Env = slices.DeleteFunc(cmd.Environ(), namesCredential)
+		cmd.Env = slices.DeleteFunc(cmd.Environ(), holdsCredential)
 	}
 
 	err := cmd.Run()
@@ -144,15 +145,21 @@ func (c Command) writeFiles(output string) (dir string, err error) {
 	return dir, errors.Join(err, write(c.File, output))
 }
 
-func namesCredential(variable string) bool {
-	name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-	words := []string{"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL"}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+var credentialName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|_PWD|(?:^|_)(?:PAT|DSN)(?:_|$)`)
+
+func holdsCredential(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	return credentialName.MatchString(name) || redact.Text(value) != value
 }
 
+var (
+	inlineCode = regexp.MustCompile("`[^`\n]+`")
+	codeMark   = regexp.MustCompile(`(?m)"""|'''|/\*|\*/|<<|<!--|[{}=` + "`" + `]|;\s*$`)
+)
+
 // soleCodeBlock returns the content of the only fence in a reply. Code that is
-// sent bare may hold a fence of its own, so a reply counts as fenced only if the
-// fence opens it, or follows text that ends like a sentence.
+// sent bare may hold a fence of its own, in a comment or a string, so what stands
+// around the fence must look like prose.
 func soleCodeBlock(reply string) (string, bool) {
 	lines := strings.SplitAfter(reply, "\n")
 	var fences []int
@@ -165,7 +172,8 @@ func soleCodeBlock(reply string) (string, bool) {
 		return "", false
 	}
 	before := strings.TrimSpace(strings.Join(lines[:fences[0]], ""))
-	if before != "" && (!strings.ContainsAny(before[len(before)-1:], ".:!") || strings.ContainsAny(before, "{=")) {
+	around := inlineCode.ReplaceAllString(before+"\n"+strings.Join(lines[fences[1]+1:], ""), "")
+	if before != "" && (!strings.ContainsAny(before[len(before)-1:], ".:!") || codeMark.MatchString(around)) {
 		return "", false
 	}
 	code := strings.Join(lines[fences[0]+1:fences[1]], "")

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 		if input, _ := io.ReadAll(os.Stdin); string(input) == "good" {
 			return
 		}
-		fmt.Print("not good; key=", os.Getenv("TEST_API_KEY"), " at https://u:FAKE-password-01@example.com")
+		fmt.Print("not good; saw ", os.Getenv("TEST_API_KEY"), " ", os.Getenv("MYSQL_PWD"), " ", os.Getenv("GITHUB_PAT"), " at https://u:FAKE-password-01@example.com")
 	case "files":
 		code, _ := os.ReadFile("main.go")
 		other, _ := os.ReadFile("sub/other")
@@ -43,7 +43,9 @@ func TestMain(m *testing.M) {
 func checker(mode string) []string { return []string{os.Args[0], "checker", mode} }
 
 func TestCommandOutputIsTheFeedback(t *testing.T) {
-	t.Setenv("TEST_API_KEY", "from-the-environment")
+	for _, name := range []string{"TEST_API_KEY", "MYSQL_PWD", "GITHUB_PAT"} {
+		t.Setenv(name, "from-the-environment")
+	}
 	c := validators.Command{Name: "lint", Args: checker("stdin")}
 	expect.Equal(t, "good", check(t, c, "good").OK(), true)
 	f := check(t, c, "$(exit 0); true").Failures[0]
@@ -61,7 +63,9 @@ func TestCommandChecksAFileInItsOwnDirectory(t *testing.T) {
 	verdict := check(t, c, "Here it is:\n```go\npackage main\n```\nEnjoy.")
 	expect.Equal(t, "output", verdict.Output, "package main\n")
 	expect.Equal(t, "feedback", verdict.Failures[0].Received, "main.go: package main\n|beside")
-	expect.Equal(t, "bare code with a fence inside", check(t, c, "doc = '''Use:\n```\nf()\n```\n'''").Output, "")
+	for _, opening := range []string{`"""Adds. Example:`, "/* Use it so:", "const doc = `Use:", "cat <<EOF\nUse:"} {
+		expect.Equal(t, opening, check(t, c, opening+"\n```\nf()\n```\nmore code").Output, "")
+	}
 }
 
 func TestCommandTimeoutFailsButAMissingProgramBreaks(t *testing.T) {

@@ -35,6 +35,17 @@ func newGroup(vs []Validator, stopsAt func(Verdict) bool) *group {
 
 func (g *group) Unwrap() []Validator { return slices.Clone(g.parts) }
 
+// Guards lists the Final parts, which best effort must not skip.
+func (g *group) Guards() []Validator {
+	var guards []Validator
+	for _, part := range g.parts {
+		if holder, ok := part.(interface{ Guards() []Validator }); ok {
+			guards = append(guards, holder.Guards()...)
+		}
+	}
+	return guards
+}
+
 func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 	var all Verdict
 	for _, part := range g.parts {
@@ -60,10 +71,15 @@ func Advisory(v Validator) Validator {
 	return &marked{inner: All(v), mark: func(f *Failure) { f.Advisory = true }}
 }
 
-// Final makes any failure of v end the call without another attempt.
+// Final makes any failure of v end the call without another attempt. Best effort
+// never returns an output that v rejects, wherever in a Sequence it stands.
 func Final(v Validator) Validator {
-	return &marked{inner: All(v), mark: func(f *Failure) { f.Final = true }}
+	return final{&marked{inner: All(v), mark: func(f *Failure) { f.Final = true }}}
 }
+
+type final struct{ *marked }
+
+func (f final) Guards() []Validator { return []Validator{f} }
 
 type marked struct {
 	inner Validator

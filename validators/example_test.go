@@ -2,7 +2,9 @@ package validators_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/redraft-go/redraft/validators"
 )
@@ -21,6 +23,20 @@ func Example() {
 	// Output:
 	// sections: expected a section under the heading line "## Next steps"
 	// words: expected 50 to 200 words
+}
+
+func ExampleRule() {
+	// docs:begin rule
+	signed := validators.Rule("signed", func(output string) error {
+		if !strings.HasSuffix(output, "The support team") {
+			return errors.New(`end with the line "The support team"`)
+		}
+		return nil
+	})
+	// docs:end
+	verdict, _ := signed.Validate(context.Background(), "Goodbye.")
+	fmt.Println(&verdict.Failures[0])
+	// Output: (signed): end with the line "The support team"
 }
 
 func ExampleTyped() {

@@ -61,7 +61,7 @@ type quotation struct{ path, text string }
 
 var (
 	// A straight mark right after a letter or digit, as in 6", opens nothing.
-	quoted      = regexp.MustCompile(`(?:^|[^\pL\pN"])"([^"]+)"|“([^”]+)”|„([^“”]+)[“”]|«([^»]+)»`)
+	quoted      = regexp.MustCompile(`(?:^|[^\p{Lu}\p{Ll}\pN"])"([^"”]+)["”]|“([^“”]+)”|“([^“”"]+)"|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|『([^』]+)』`)
 	blockQuote  = regexp.MustCompile(`(?m)(?:^ {0,3}>.*(?:\n|$))+`)
 	quoteMarker = regexp.MustCompile(`(?m)^[ >]*`)
 	marks       = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
@@ -142,12 +142,21 @@ func occurs(source, passage string) bool {
 	}
 }
 
+// splitsWord reports whether a cut at this place would divide 1,000.5, -5, can't
+// or non-refundable. Scripts with no letter case mostly put no spaces between
+// words, so a cut between their letters is let pass.
 func splitsWord(text string, at int) bool {
-	// Scripts with no letter case mostly put no spaces between words either.
 	inWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
-	before, _ := utf8.DecodeLastRuneInString(text[:at])
-	after, _ := utf8.DecodeRuneInString(text[at:])
-	return inWord(before) && inWord(after)
+	joins := func(left, mark, right rune) bool {
+		return inWord(left) && inWord(right) && strings.ContainsRune("'-", mark) ||
+			unicode.IsDigit(left) && unicode.IsDigit(right) && strings.ContainsRune(".,:/", mark)
+	}
+	before, size := utf8.DecodeLastRuneInString(text[:at])
+	earlier, _ := utf8.DecodeLastRuneInString(text[:at-size])
+	after, size := utf8.DecodeRuneInString(text[at:])
+	later, _ := utf8.DecodeRuneInString(text[at+size:])
+	signed := strings.ContainsRune("-−.", before) && unicode.IsDigit(after) && !inWord(earlier)
+	return inWord(before) && inWord(after) || joins(earlier, before, after) || joins(before, after, later) || signed
 }
 
 // nearestPassage shows the source where the longest start of the passage stands.

@@ -74,7 +74,7 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 				Criterion: name,
 				Expected:  fmt.Sprintf("a score of at least %v", threshold),
 				Received:  received,
-				Hint:      reason,
+				Hint:      redact.Text(reason),
 			}}
 		}
 		return verdict, nil

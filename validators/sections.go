@@ -26,6 +26,8 @@ func Sections(titles ...string) Validator {
 				heading = "## " + heading
 			}
 			switch hasText, found := filled[plainTitle(title)]; {
+			case !found && label(output, title) != "":
+				failures = append(failures, &Failure{Expected: "the heading line " + quote.String(heading), Received: quote.Value(label(output, title))})
 			case !found:
 				failures = append(failures, &Failure{Expected: "a section under the heading line " + quote.String(heading), Received: quote.Nothing})
 			case !hasText:
@@ -40,6 +42,7 @@ var (
 	hashHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
 	underline   = regexp.MustCompile(`^ {0,3}(=+|-+)[ \t]*$`)
 	fenceLine   = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})([^`]*)$")
+	labelStart  = regexp.MustCompile(`^[^:\n]*(?::[*_]*)?`)
 	numbering   = regexp.MustCompile(`^\d+(?:\.\d+)*[.)]\s+`)
 )
 
@@ -47,6 +50,18 @@ func plainTitle(title string) string {
 	title = strings.Trim(strings.TrimLeft(title, "# \t"), "*_`: \t")
 	title = strings.Trim(numbering.ReplaceAllString(title, ""), "*_`")
 	return strings.ToLower(strings.Join(strings.Fields(title), " "))
+}
+
+// label returns what stands in for the title's heading, such as **Title** or
+// Title: at the start of a line. A model mends that far more often when it is named.
+func label(markdown, title string) string {
+	for line := range strings.Lines(markdown) {
+		text := strings.TrimSpace(labelStart.FindString(line))
+		if text != "" && !strings.HasPrefix(text, "#") && plainTitle(text) == plainTitle(title) {
+			return text
+		}
+	}
+	return ""
 }
 
 // readSections maps each plain title to whether text stands under it, in its

@@ -75,11 +75,15 @@ func TestRuleErrorsBecomeFailures(t *testing.T) {
 	expect.Equal(t, "the rule's own failure", total.Criterion, "")
 
 	leaky := validators.Rule("rule", func(string) error { return errors.New("no such row in postgres://app:FAKE-password-01@db/x") })
-	expect.Lacks(t, check(t, leaky, "").Failures[0].Hint, "FAKE-password-01")
+	scored := validators.Scored("score", 1, func(context.Context, string) (float64, string, error) {
+		return 0, "see https://app:FAKE-password-01@example.com", nil
+	})
+	expect.Lacks(t, fmt.Sprint(check(t, validators.All(leaky, scored), "")), "FAKE-password-01")
 }
 
 func TestReadyMade(t *testing.T) {
 	const source = "The fee is not illegal.  It’s due\non 12 March, in full. 付款期限是三月。"
+	const figures = "Take 0.5 mg, pay $1,000. We can't at -5 degrees: non-refundable."
 	even := validators.Typed("even", func(n int) error { return map[int]error{1: errors.New("odd")}[n%2] })
 	sections := validators.Sections("Summary", "## Next steps")
 	for _, c := range []struct {
@@ -108,6 +112,9 @@ func TestReadyMade(t *testing.T) {
 		{validators.Quotes(source, "/claims/*/quote"), `{"claims":[{"quote":"in full"},{"quote":null},{"why":"x"}]}`, ""},
 		{validators.Quotes(source, "/quotes"), `{"quotes":["in full","in part",""]}`, "quotes quotes"},
 		{validators.Quotes(source, "/quotes"), `in full`, "unreadable"},
+		{validators.Quotes(figures), `"5 mg" "pay $1" "We can" "5 degrees" "refundable"`, "quotes quotes quotes quotes quotes"},
+		{validators.Quotes(figures), `"0.5 mg" "pay $1,000" "We can't" "-5 degrees" "Take"`, ""},
+		{validators.Quotes(source), `他说"明天"，「后天」 and “made up"`, "quotes quotes quotes"},
 	} {
 		verdict := check(t, c.v, c.output)
 		expect.Equal(t, c.output, criteria(verdict), c.want)
@@ -117,6 +124,7 @@ func TestReadyMade(t *testing.T) {
 			}
 		}
 	}
+	expect.Contains(t, check(t, validators.Sections("Steps"), "**Steps**\nGo.").Failures[0].Received, "**Steps**")
 	misquote := check(t, validators.Quotes(source, "/q/*"), `{"q":["The fee is not lawful"]}`).Failures[0]
 	expect.Equal(t, "path", misquote.Path, "/q/0")
 	expect.Contains(t, misquote.Hint, "The fee is not illegal.")
