@@ -43,8 +43,8 @@ type DigestRow struct {
 	Advisory bool
 	// Failed counts the attempts that failed it.
 	Failed int
-	// Retried counts those that were followed by another answer, and Mended
-	// those of them where that answer was readable and no longer failed it.
+	// Retried counts those whose retry failed it again or mended it, and Mended the
+	// latter. A retry that failed something new instead shows neither.
 	Retried, Mended int
 	// Tokens is the cost of those retries. Criteria that failed together share it evenly.
 	Tokens int
@@ -102,13 +102,16 @@ func (d *Digest) Add(r *Report) {
 	for i, a := range r.Attempts {
 		failed := d.countFailures(r.Name, a.Verdict.Failures)
 		answered := !a.Broken && (r.Stop != StopInterim || i < len(r.Attempts)-1)
+		// A new failure may have kept a later check in a Sequence from running.
+		fresh := slices.ContainsFunc(failed, func(row *rowTally) bool { return !row.Advisory && !slices.Contains(earlier, row) })
 		for n, row := range earlier {
 			row.Tokens += (a.Usage.TotalTokens + n) / len(earlier) // the shares add up exactly
-			if !answered {
-				continue
-			}
-			row.Retried++
-			if !slices.Contains(failed, row) && readable(a.Verdict) {
+			switch {
+			case !answered:
+			case slices.Contains(failed, row):
+				row.Retried++
+			case readable(a.Verdict) && (!fresh || row.Criterion == validators.Unreadable || row.Criterion == CutOff):
+				row.Retried++
 				row.Mended++
 			}
 		}
@@ -131,7 +134,7 @@ func (c *callTally) add(r *Report) {
 func (d *Digest) countFailures(name string, failures []validators.Failure) []*rowTally {
 	var failed []*rowTally
 	for _, f := range failures {
-		row := d.row(rowKey{digestText(name), digestText(pointer.Fold(f.Path)), digestText(f.Criterion), f.Advisory})
+		row := d.row(rowKey{digestText(name), digestText(redact.Text(pointer.Fold(f.Path))), digestText(f.Criterion), f.Advisory})
 		if !slices.Contains(failed, row) {
 			failed = append(failed, row)
 			row.Failed++

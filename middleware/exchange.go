@@ -15,6 +15,7 @@ type exchange struct {
 	*model
 	messages  []llms.MessageContent
 	options   []llms.CallOption
+	reAct     bool // the caller is a ReAct agent, whose tool calls are text
 	gate      *stream.Gate
 	responses []*llms.ContentResponse // one per attempt
 }
@@ -38,7 +39,11 @@ func (x *exchange) ask(ctx context.Context, feedback *Feedback) (Reply, error) {
 	messages := request(x.messages, statement, feedback, x.layout(client))
 	response, err := client.GenerateContent(wire.WithCall(ctx, call), messages, options...)
 	x.responses = append(x.responses, response)
-	return readResponse(response, err, call.Dropped())
+	reply, err := readResponse(response, err, call.Dropped())
+	if err == nil && len(reply.Failures) == 0 {
+		reply.Failures = x.repeatedSideEffects(ctx)
+	}
+	return reply, err
 }
 
 // destination returns the client and the call options for the next attempt.

@@ -19,7 +19,8 @@ import (
 //
 // The first schema in v is stated in the prompt. The accepted, repaired text is
 // choice 0, with the usage of all attempts, and is all that a streaming callback
-// gets. A reply with tool calls is no final answer, and passes unchanged.
+// gets. A reply with tool calls is no final answer, and passes unchanged, unless
+// it answers a re-ask by calling again a tool that is not known to be Idempotent.
 //
 // Wrapping a wrapped model merges the two: the inner checks run first, the outer
 // options win, and retries do not multiply. The result has an Unwrap() llms.Model
@@ -51,8 +52,8 @@ func newModel(llm llms.Model, own func(*config) validators.Validator, opts []Mod
 	if wrapped, ok := asWrapped(llm); ok {
 		llm, c = wrapped.client, wrapped.config
 	}
-	inner := c.model.checks
-	c.model.checks, c.Schema = nil, nil
+	inner, innerBestEffort := c.model.checks, c.BestEffort
+	c.model.checks, c.Schema, c.BestEffort = nil, nil, false
 	c = configure(c, opts)
 	c.require(llm != nil, "the model is nil")
 
@@ -62,6 +63,8 @@ func newModel(llm llms.Model, own func(*config) validators.Validator, opts []Mod
 	}
 	c.model.checks = slices.DeleteFunc(slices.Concat(inner, first, c.model.checks),
 		func(v validators.Validator) bool { return v == nil })
+	// The inner wrapper's leniency was never meant for checks that are added here.
+	c.BestEffort = c.BestEffort || innerBestEffort && len(c.model.checks) == len(inner)
 	if c.Schema == nil {
 		c.Schema = prompt.FirstSchema(validators.Sequence(c.model.checks...))
 	}
@@ -94,7 +97,8 @@ func (m *model) GenerateContent(ctx context.Context, messages []llms.MessageCont
 func (m *model) generate(ctx context.Context, messages []llms.MessageContent, options []llms.CallOption, admit func(*Report) error) (*llms.ContentResponse, error) {
 	options = slices.Concat(m.config.CallOptions, options)
 	resolved := stream.Resolve(options)
-	if m.config.Schema != nil && slices.ContainsFunc(resolved.StopWords, isReActStopWord) {
+	reAct := slices.ContainsFunc(resolved.StopWords, isReActStopWord)
+	if reAct && m.config.Schema != nil {
 		return nil, errReActUnderSchema
 	}
 	if run := runFrom(ctx); run != nil {
@@ -104,7 +108,7 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 		messages = Compact(ctx, messages)
 	}
 
-	x := &exchange{model: m, messages: messages, options: options, gate: stream.NewGate(resolved, m.config.Settings)}
+	x := &exchange{model: m, messages: messages, options: options, reAct: reAct, gate: stream.NewGate(resolved, m.config.Settings)}
 	l := loop{config: &m.config, ask: x.ask}
 	if len(m.config.model.checks) > 0 {
 		l.validator = validators.Sequence(m.config.model.checks...)

@@ -325,3 +325,38 @@ func TestOneWrapperServes500Goroutines(t *testing.T) {
 	expect.Equal(t, "tokens", run.Usage().TotalTokens, 1000)
 	expect.Equal(t, "mended", digest.Rows()[0].Mended, 500)
 }
+
+func TestBestEffortCannotSkipAGuardOrBeInherited(t *testing.T) {
+	checks := validators.Sequence(validators.Words(0, 1), validators.Final(saysGood))
+	_, err := middleware.Model(middlewaretest.NewModel("bad one", "bad two"), checks, middleware.WithBestEffort()).Call(t.Context(), "?")
+	rejection(t, err)
+	text, err := middleware.Model(middlewaretest.NewModel("good one", "good two"), checks, middleware.WithBestEffort()).Call(t.Context(), "?")
+	expect.NoError(t, err)
+	expect.Equal(t, "what the guard allows", text, "good one")
+
+	lenient := middleware.Model(middlewaretest.NewModel("1", "2"), nil, middleware.WithBestEffort())
+	_, err = middleware.Generate[int](t.Context(), lenient, "?", middleware.WithValidator(saysGood))
+	rejection(t, err)
+}
+
+func TestAReaskDoesNotMakeTheModelRepeatASideEffect(t *testing.T) {
+	calling := func(name, stop string) middlewaretest.Reply {
+		return middlewaretest.Reply{ToolCalls: []llms.ToolCall{middlewaretest.ToolCall("9", name, "{}")}, StopReason: stop}
+	}
+	bad := middlewaretest.Reply{Text: "bad"}
+	for name, c := range map[string]struct {
+		first, second middlewaretest.Reply
+		opts          toolOptions
+		rejected      bool
+	}{
+		"the same tool":  {bad, calling("Stub", ""), nil, true},
+		"idempotent":     {bad, calling("stub", ""), toolOptions{middleware.Idempotent()}, false},
+		"another tool":   {bad, calling("other", ""), nil, false},
+		"its own choice": {calling("stub", "length"), calling("stub", ""), nil, false},
+	} {
+		ctx, _ := middleware.NewRun(t.Context())
+		_, _ = middleware.Tool(returning("ok", nil), c.opts...).Call(ctx, "")
+		_, err := middleware.Model(middlewaretest.NewScript(c.first, c.second), saysGood).GenerateContent(ctx, history("stub:ok"))
+		expect.Equal(t, name, errors.Is(err, middleware.ErrRejected), c.rejected)
+	}
+}

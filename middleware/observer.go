@@ -72,9 +72,12 @@ func (e Event) clone() Event {
 		e.Report = e.Report.clone()
 	}
 	if e.Problem != nil {
-		p := *e.Problem
-		p.Errors = slices.Clone(p.Errors)
-		e.Problem = &p
+		cause := e.Problem.Cause
+		e.Problem = problem.From(e.Problem) // a deep copy
+		e.Problem.Cause = cause
+	}
+	if rejected, ok := e.Err.(*RejectedError); ok && rejected != nil && rejected.Report != nil { //nolint:errorlint // only a bare one can be rebuilt
+		e.Err = &RejectedError{Report: rejected.Report.clone()}
 	}
 	return e
 }

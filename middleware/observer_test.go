@@ -165,12 +165,12 @@ func TestDigest(t *testing.T) {
 	for range 3 {
 		digest.Add(&middleware.Report{Attempts: []middleware.Attempt{attempt(qty(0, "0"), qty(4, "-1"), qty(5, "0"), due), attempt(due)}})
 	}
-	// An unreadable reply hides the failure, but does not mend it.
-	digest.Add(&middleware.Report{Attempts: []middleware.Attempt{attempt(due), attempt(validators.Failure{Criterion: validators.Unreadable})}})
+	// A new failure may hide the old one, and is not taken to mend it.
+	digest.Add(&middleware.Report{Attempts: []middleware.Attempt{attempt(due), attempt(validators.Failure{Criterion: "type"})}})
 
 	rows := digest.Rows()
 	expect.Equal(t, "rows", rows[:2], []middleware.DigestRow{
-		{Path: "/due", Criterion: "format", Failed: 7, Retried: 4, Tokens: 250, Values: []middleware.DigestValue{{Received: "soon", Count: 7}}},
+		{Path: "/due", Criterion: "format", Failed: 7, Retried: 3, Tokens: 250, Values: []middleware.DigestValue{{Received: "soon", Count: 7}}},
 		{Path: "/lines/*/qty", Criterion: "minimum", Failed: 3, Retried: 3, Mended: 3, Tokens: 150,
 			Values: []middleware.DigestValue{{Received: "0", Count: 6}, {Received: "-1", Count: 3}}},
 	})

@@ -1,11 +1,13 @@
 package middleware
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/quote"
 )
 
@@ -58,12 +60,14 @@ func (s StopReason) explained() string {
 }
 
 // rejection returns the error for a loop that stopped with a verdict, or nil for a success.
-func (r *Report) rejection(stop StopReason, bestEffort bool) error {
+func (l loop) rejection(ctx context.Context, r *Report, stop StopReason) error {
 	if stop == StopAccepted || stop == StopInterim {
 		return nil
 	}
-	if best, ok := r.Best(); bestEffort && ok && readable(best.Verdict) && !hasFinal(best.Verdict) {
-		return nil
+	if best, ok := r.Best(); l.BestEffort && ok && readable(best.Verdict) && !hasFinal(best.Verdict) {
+		if guarded, err := validate(ctx, guard.Of(l.validator), best.Output); err != nil || guarded.OK() {
+			return err
+		}
 	}
 	return &RejectedError{Report: r}
 }

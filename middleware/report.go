@@ -49,7 +49,8 @@ const (
 )
 
 // A Report is the record of one call. It holds the model's text, so keep it as
-// you would keep a transcript. A tool's report holds neither input nor result.
+// you would keep a transcript. Of a tool's text it holds only the argument
+// values that were rejected, with credentials masked.
 type Report struct {
 	Kind     Kind       `json:"kind"`
 	Name     string     `json:"name,omitempty"`
@@ -172,9 +173,7 @@ func (r *Report) String() string {
 		fmt.Fprintf(&b, "\nattempt %d: %s", a.Number, a.outcome())
 		failures := slices.Clone(a.Verdict.Failures)
 		for i, f := range failures {
-			if f.Received != "" { // before clipping, which would hide a secret's shape
-				failures[i].Received = redact.ValueAt(f.Path, f.Received)
-			}
+			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
 		}
 		points := fold(failures)
 		for _, p := range points[:min(len(points), mostPoints)] {

@@ -62,7 +62,7 @@ func (l loop) run(ctx context.Context) (*Report, error) {
 		stop, err := l.attempt(ctx, call, feedback)
 		if stop != "" {
 			if err == nil {
-				err = call.report.rejection(stop, l.BestEffort)
+				err = l.rejection(ctx, call.report, stop)
 			}
 			return call.end(ctx, stop, nil, err), err
 		}

@@ -105,6 +105,9 @@ func (r *Run) spendRetry(needsTokens bool) bool {
 	return true
 }
 
+// knowsIdempotent reports whether every tool of this name that the run has called was Idempotent.
+func (r *Run) knowsIdempotent(tool string) bool { return r != nil && r.results.idempotent(tool) }
+
 func (r *Run) charge(u Usage) {
 	for ; r != nil; r = r.parent {
 		r.mu.Lock()

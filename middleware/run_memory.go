@@ -9,8 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/tmc/langchaingo/llms"
+	"unicode"
 
 	"github.com/redraft-go/redraft/middleware/problem"
 )
@@ -62,12 +61,32 @@ func callKey(tool, input string) fingerprint {
 	return fingerprintOf(tool, strings.Join(strings.Fields(input), " "))
 }
 
-// volatile matches a word with four or more digits: a port, a time or a request id.
-var volatile = regexp.MustCompile(`[A-Za-z_.:-]*(?:\d[A-Za-z_.:-]*){4,}`)
+var (
+	numbered = regexp.MustCompile(`[\pL_.:-]*\d[\pL\d_.:-]*`)
+	duration = regexp.MustCompile(`\b\d[\d.]* ?(?:[nµm]?s|(?:milli)?seconds?)\b`)
+)
+
+// steady masks what differs from one occurrence to the next: durations, and the
+// long words with digits that ports, times and request ids are.
+func steady(detail string) string {
+	const leastDigits, leastLength = 4, 10
+	return numbered.ReplaceAllStringFunc(duration.ReplaceAllString(detail, "#"), func(word string) string {
+		digits := 0
+		for _, r := range word {
+			if unicode.IsDigit(r) {
+				digits++
+			}
+		}
+		if digits >= leastDigits || len(word) >= leastLength {
+			return "#"
+		}
+		return word
+	})
+}
 
 // failureKey is the same for problems that say the same thing.
 func failureKey(p *problem.Problem) fingerprint {
-	return fingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, volatile.ReplaceAllString(p.Detail, "#"))
+	return fingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, steady(p.Detail))
 }
 
 // failureMemory finds the calls that keep failing the same way.
@@ -121,56 +140,4 @@ func (m *failureMemory) counting(call fingerprint) []pastFailure {
 	return slices.DeleteFunc(slices.Clone(m.calls.get(call)), func(f pastFailure) bool {
 		return !f.expires.IsZero() && !now.Before(f.expires)
 	})
-}
-
-// resultMemory tells a failure from a success whose text looks like a problem.
-type resultMemory struct {
-	mu    sync.Mutex
-	texts recent[sightings]
-}
-
-type sightings struct{ success, failure bool }
-
-func newResultMemory() *resultMemory { return &resultMemory{} }
-
-func (m *resultMemory) record(tool, text string, failed bool) {
-	if !failed {
-		if _, lookalike := problem.Parse(text); !lookalike {
-			return
-		}
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, key := range []fingerprint{fingerprintOf(tool, text), fingerprintOf("", text)} {
-		seen := m.texts.get(key)
-		m.texts.put(key, sightings{success: seen.success || !failed, failure: seen.failure || failed})
-	}
-}
-
-// in returns a view that knows, from the messages, which tool each call went to.
-func (m *resultMemory) in(messages []llms.MessageContent) resultView {
-	view := resultView{memory: m, tools: map[string]string{}}
-	for _, message := range messages {
-		for _, part := range message.Parts {
-			if call, ok := part.(llms.ToolCall); ok && call.FunctionCall != nil {
-				view.tools[call.ID] = call.FunctionCall.Name
-			}
-		}
-	}
-	return view
-}
-
-type resultView struct {
-	memory *resultMemory
-	tools  map[string]string
-}
-
-func (v resultView) Succeeded(callID, text string) bool {
-	v.memory.mu.Lock()
-	defer v.memory.mu.Unlock()
-	seen := v.memory.texts.get(fingerprintOf(v.tools[callID], text))
-	if seen == (sightings{}) {
-		seen = v.memory.texts.get(fingerprintOf("", text))
-	}
-	return seen.success && !seen.failure
 }

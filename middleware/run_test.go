@@ -52,6 +52,7 @@ func TestWhatCountsAsTheSameFailure(t *testing.T) {
 	}{
 		"polling succeeds":    {err: func(int64) error { return nil }, calls: 6},
 		"different failures":  {err: func(n int64) error { return fmt.Errorf("step %d failed", n) }, calls: 6},
+		"ids and durations":   {err: func(n int64) error { return fmt.Errorf("req_bxKq%dPzT failed after %dms", n, 100+n) }, calls: 3},
 		"a success between":   {err: func(n int64) error { return map[bool]error{true: errMissing}[n%3 != 0] }, calls: 6},
 		"retry_after ignored": {err: func(int64) error { return limited(time.Minute) }, calls: 3},
 		"retry_after obeyed":  {err: func(int64) error { return limited(time.Minute) }, pause: time.Minute, calls: 6},

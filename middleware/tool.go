@@ -75,9 +75,6 @@ func (t *tool) Description() string {
 }
 
 func (t *tool) Call(ctx context.Context, input string) (string, error) {
-	if t.config.NativeInput {
-		input = t.unwrapArguments(input)
-	}
 	text, _, err := t.call(ctx, input)
 	return text, err
 }

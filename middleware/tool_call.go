@@ -3,14 +3,11 @@ package middleware
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -41,6 +38,7 @@ func (t *tool) call(ctx context.Context, input string) (string, *problem.Problem
 		o.text, o.stop = "", StopError
 	} else if call.run != nil {
 		call.run.results.record(t.Name(), o.text, o.problem != nil)
+		call.run.results.noteTool(t.Name(), t.config.idempotent)
 	}
 	call.end(ctx, o.stop, o.problem, o.err)
 	return o.text, o.problem, o.err
@@ -48,19 +46,10 @@ func (t *tool) call(ctx context.Context, input string) (string, *problem.Problem
 
 // settle checks the input, refuses a call that keeps failing, and runs any other.
 func (t *tool) settle(ctx context.Context, call *call, input string) outcome {
-	if t.inputSchema() != nil && strings.TrimSpace(input) == "" {
-		input = "{}" // what a model sends for no arguments
-	}
-	checks := validators.Sequence(t.config.tool.inputChecks...)
-	if t.config.Schema != nil {
-		checks = validators.Sequence(t.config.Schema, checks)
-	}
-	verdict, err := validate(ctx, checks, input)
+	input, verdict, err := t.checkInput(ctx, input)
 	if err != nil {
 		return outcome{err: err}
 	}
-	input = cmp.Or(verdict.Output, input)
-	verdict.Output = "" // a tool's report holds no input
 
 	var key fingerprint
 	if call.run != nil {
@@ -79,6 +68,23 @@ func (t *tool) settle(ctx context.Context, call *call, input string) outcome {
 		call.run.failures.record(key, o.problem)
 	}
 	return o
+}
+
+// checkInput returns the input as repaired.
+func (t *tool) checkInput(ctx context.Context, arguments string) (string, validators.Verdict, error) {
+	input, verdict, err := t.unwrapArguments(ctx, arguments)
+	if err != nil || !verdict.OK() {
+		return arguments, verdict, err
+	}
+	if t.inputSchema() != nil && strings.TrimSpace(input) == "" {
+		input = "{}" // what a model sends for no arguments
+	}
+	checks := validators.Sequence(t.config.tool.inputChecks...)
+	if t.config.Schema != nil {
+		checks = validators.Sequence(t.config.Schema, checks)
+	}
+	verdict, err = validate(ctx, checks, input)
+	return cmp.Or(verdict.Output, input), verdict, err
 }
 
 // decline books an attempt that never reached the tool.
@@ -143,84 +149,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 	}
 	return cancellation(ctx, nil)
-}
-
-// attempt runs the tool once, and checks its result.
-func (t *tool) attempt(ctx context.Context, input string) outcome {
-	retract := func() {}
-	if !t.config.idempotent {
-		retract = effect.Begin(ctx)
-	}
-	text, failure := t.invoke(ctx, input)
-	p, err := t.classify(failure)
-	switch {
-	case err != nil:
-		return outcome{err: err}
-	case p != nil && ctx.Err() != nil:
-		return outcome{err: cancellation(ctx, failure)}
-	case p != nil && p.NothingRan:
-		retract()
-		p.MayHaveRun = false
-		return outcome{problem: p}
-	case p != nil:
-		p.MayHaveRun = p.MayHaveRun || !t.config.idempotent && outcomeUnknown(p)
-		return outcome{problem: p}
-	}
-
-	verdict, err := validate(ctx, validators.Sequence(t.config.tool.outputChecks...), text)
-	o := outcome{text: cmp.Or(verdict.Output, text), verdict: verdict, err: err}
-	o.verdict.Output = ""
-	if !verdict.OK() {
-		o.problem = outputProblem(verdict, t.config.idempotent)
-	}
-	return o
-}
-
-// invoke calls the inner tool under the timeout. A panic comes back as an error.
-func (t *tool) invoke(ctx context.Context, input string) (string, error) {
-	timeout := t.config.tool.timeout
-	if timeout == 0 {
-		return t.recovering(ctx, input)
-	}
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-
-	type result struct {
-		text string
-		err  error
-	}
-	done := make(chan result, 1)
-	go func() {
-		r := result{err: errors.New("the tool's goroutine exited")}
-		defer func() { done <- r }()
-		r.text, r.err = t.recovering(limited, input)
-	}()
-
-	var r result
-	select {
-	case r = <-done:
-	case <-limited.Done():
-		// A tool that heeds its context may still say how far it got.
-		const grace = 20 * time.Millisecond
-		select {
-		case r = <-done:
-		case <-time.After(grace):
-			r.err = limited.Err()
-		}
-	}
-	if p := problem.From(r.err); p != nil && limited.Err() != nil && ctx.Err() == nil {
-		late := problem.New(problem.Timeout, fmt.Sprintf("The tool did not answer within %s.", timeout), "")
-		late.Cause, late.NothingRan = cancellation(limited, r.err), p.NothingRan
-		return "", late
-	}
-	return r.text, r.err
-}
-
-func (t *tool) recovering(ctx context.Context, input string) (text string, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = panicProblem(cause)
-		}
-	}()
-	return t.inner.Call(ctx, input)
 }

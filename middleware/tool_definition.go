@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"regexp"
 
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // soleArgument holds the input of a tool that does not take an object.
@@ -32,7 +35,8 @@ func Definition(t tools.Tool) llms.Tool {
 // error is the caller's cancellation, a broken check or a hook's error.
 func CallTool(ctx context.Context, t tools.Tool, input string) (string, *problem.Problem, error) {
 	wrapped := newTool(t, nil)
-	return wrapped.call(ctx, wrapped.unwrapArguments(input))
+	wrapped.config.NativeInput = true
+	return wrapped.call(ctx, input)
 }
 
 // parameters returns the schema of the arguments as a map, the one form that
@@ -63,20 +67,30 @@ func takesObject(root map[string]any) bool {
 	return root["type"] == "object" || root["properties"] != nil || len(root) == 0
 }
 
-// unwrapArguments returns the tool's own input. Anything but the sole argument passes as it is.
-func (t *tool) unwrapArguments(arguments string) string {
-	var members map[string]json.RawMessage
-	if json.Unmarshal([]byte(arguments), &members) != nil || len(members) != 1 || members[soleArgument] == nil {
-		return arguments
+var opensWithSoleArgument = regexp.MustCompile(`^\s*\{\s*"` + soleArgument + `"\s*:`)
+
+// unwrapArguments returns the tool's own input. Arguments of another shape pass
+// as they are, since a tool without a schema may read JSON of its own.
+func (t *tool) unwrapArguments(ctx context.Context, arguments string) (string, validators.Verdict, error) {
+	if !t.config.NativeInput || !opensWithSoleArgument.MatchString(arguments) {
+		return arguments, validators.Verdict{}, nil
 	}
 	if _, wraps := t.parameters(); !wraps {
-		return arguments
+		return arguments, validators.Verdict{}, nil
 	}
-	var text string
-	if t.inputSchema() == nil && json.Unmarshal(members[soleArgument], &text) == nil {
-		return text
+	if t.inputSchema() == nil {
+		return soleValue[string](ctx, arguments)
 	}
-	return string(members[soleArgument])
+	raw, verdict, err := soleValue[json.RawMessage](ctx, arguments)
+	return string(raw), verdict, err
+}
+
+func soleValue[T any](ctx context.Context, arguments string) (T, validators.Verdict, error) {
+	type wrapper struct {
+		Input T `json:"input"`
+	}
+	w, verdict, err := schema.Decode[wrapper](ctx, schema.MustFor[wrapper](), arguments)
+	return w.Input, verdict, err
 }
 
 // decodeJSON keeps numbers exact. It returns nil for text that is not JSON.

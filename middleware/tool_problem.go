@@ -72,7 +72,9 @@ func outputProblem(verdict validators.Verdict, idempotent bool) *problem.Problem
 	p := problem.New(problem.Internal,
 		"The tool ran, but its result was withheld for failing these checks: "+strings.Join(criteria, ", ")+".",
 		"Do not repeat this call. Try another way, or tell the user.")
-	p.MayHaveRun = !idempotent
+	if p.MayHaveRun = !idempotent; p.MayHaveRun {
+		p.Hint = "" // the default says to check before repeating
+	}
 	return p
 }
 
@@ -85,7 +87,7 @@ func stuckProblem(past pastFailure) *problem.Problem {
 }
 
 func fieldErrors(failures []validators.Failure) []problem.FieldError {
-	const valueBytes = 80
+	const valueBytes = 300
 	fields := make([]problem.FieldError, len(failures))
 	for i, f := range failures {
 		var clauses []string
@@ -107,9 +109,17 @@ func fieldErrors(failures []validators.Failure) []problem.FieldError {
 	return fields
 }
 
-// recorded is the verdict for the report: a failure that no validator found goes by its category.
+// recorded is the verdict for the report, with no more of the tool's text than
+// the rejected values, masked. A failure that no validator found goes by its category.
 func (o outcome) recorded() validators.Verdict {
-	v := o.verdict
+	v := Attempt{Verdict: o.verdict}.clone().Verdict
+	v.Output = ""
+	for i := range v.Repairs {
+		v.Repairs[i].Detail = ""
+	}
+	for i, f := range v.Failures {
+		v.Failures[i].Received, v.Failures[i].Hint = redact.ValueAt(f.Path, f.Received), redact.Text(f.Hint)
+	}
 	if o.problem != nil && v.OK() {
 		v.Failures = extend(v.Failures, validators.Failure{Criterion: string(o.problem.Category), Final: !o.problem.Retryable})
 	}

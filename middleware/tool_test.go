@@ -264,3 +264,35 @@ func TestARejectedCredentialIsNotEchoed(t *testing.T) {
 	served.Errors = []problem.FieldError{{Pointer: "#/user/password", Detail: "'FAKEhunter' isn't long, and it's common"}, {Pointer: "/name", Detail: "'Ada' is taken"}}
 	expect.Contains(t, served.Render(), "[redacted] isn't long, and it's common", "'Ada'")
 }
+
+func TestABadSoleArgumentNeverReachesTheFunction(t *testing.T) {
+	for _, tool := range []tools.Tool{middleware.NewTool("text", "", echo[string]), middleware.NewTool("number", "", echo[int])} {
+		for _, arguments := range []string{`{"input":null}`, `{"input":"1","input":"1000"}`, `{"input":"1","cc":"x"}`, `{"input":"1`} {
+			_, p, err := middleware.CallTool(t.Context(), tool, arguments)
+			expect.NoError(t, err)
+			expect.Equal(t, arguments, p != nil && p.Category == problem.InvalidInput, true)
+		}
+	}
+}
+
+func TestNothingRanIsNotBelievedOnceAnInnerToolHasRun(t *testing.T) {
+	pay := returning("paid", nil)
+	_, err := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, input string) (string, error) {
+		_, _ = middleware.Tool(pay).Call(ctx, input)
+		return "", problem.NothingRan(errReset)
+	}}).Call(t.Context(), "")
+	expect.NoError(t, err)
+	expect.Equal(t, "payments", pay.calls.Load(), 1)
+}
+
+func TestSavedReportsHoldNoResultOrCredential(t *testing.T) {
+	type login struct {
+		Password string `json:"password" jsonschema:"minLength=20"`
+	}
+	var saved strings.Builder
+	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(middleware.NewReportWriter(&saved)))
+	_, _ = middleware.NewTool("login", "", echo[login]).Call(ctx, `{"password":"private"}`)
+	_, _ = middleware.Tool(returning("private", nil), middleware.WithOutputValidator(validators.OneOf("public"))).Call(ctx, "")
+	expect.Contains(t, saved.String(), "minLength", "one_of")
+	expect.Lacks(t, saved.String(), "private")
+}

@@ -1,6 +1,7 @@
 package langchain
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,9 +15,9 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -65,27 +66,38 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 			p.progress.Rejected = append(p.progress.Rejected, rejected...)
 			p.actions = putProgress(p.actions, a.mark, p.progress)
 		}
-		return p.actions, nil, nil
+		return p.actions, nil, p.gate.Discard(ctx) // what a step streamed is no part of the answer
 	}
 
+	finish, err := p.conclude(ctx, report, err)
+	return nil, finish, err
+}
+
+// conclude turns the end of the loop into the end of the executor's whole call.
+func (p *planning) conclude(ctx context.Context, report *middleware.Report, err error) (*lcschema.AgentFinish, error) {
 	whole := p.progress.joinedWith(report)
 	if err != nil {
 		var rejected *middleware.RejectedError
 		if errors.As(err, &rejected) && rejected.Report == report {
 			err = &middleware.RejectedError{Report: whole}
 		}
-		return nil, nil, p.gate.Abandon(ctx, err)
+		return nil, p.gate.Abandon(ctx, err)
 	}
 	best, _ := whole.Best()
+	if best.Number <= len(p.progress.Rejected) { // best effort, with an answer that the loop has not cleared
+		if guarded, err := guard.Of(p.validator).Validate(ctx, best.Output); err != nil || !guarded.OK() {
+			return nil, p.gate.Abandon(ctx, cmp.Or[error](err, &middleware.RejectedError{Report: whole}))
+		}
+	}
 	if err := p.gate.Accept(ctx, best.Output); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	finish := lcschema.AgentFinish{ReturnValues: map[string]any{}, Log: best.Raw}
 	if i := best.Number - len(p.progress.Rejected) - 1; i >= 0 && p.finishes[i] != nil {
 		finish = *p.finishes[i]
 	}
 	finish.ReturnValues[p.out] = best.Output
-	return nil, &finish, nil
+	return &finish, nil
 }
 
 // planning is the state of one call to Plan.
@@ -116,10 +128,7 @@ func (p *planning) attempt(ctx context.Context, feedback *middleware.Feedback) (
 
 	switch {
 	case errors.Is(err, agents.ErrUnableToParseOutput):
-		return middleware.Reply{
-			Output:   strings.TrimPrefix(err.Error(), agents.ErrUnableToParseOutput.Error()+": "),
-			Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: traitsOf(p.inner).stepFormat()}},
-		}, nil
+		return traitsOf(p.inner).unparsable(strings.TrimPrefix(err.Error(), agents.ErrUnableToParseOutput.Error()+": ")), nil
 	case err != nil:
 		return middleware.Reply{}, err
 	case finish == nil:
@@ -130,11 +139,14 @@ func (p *planning) attempt(ctx context.Context, feedback *middleware.Feedback) (
 	if _, ok := values[p.out]; !ok && len(values) == 1 { // the functions agent ignores its own output key
 		values = map[string]any{p.out: values[defaultOutputKey]}
 	}
-	p.finishes[len(p.finishes)-1] = &lcschema.AgentFinish{ReturnValues: values, Log: finish.Log}
 	text, err := checkedText(values, p.out)
 	if _, checked := p.inner.(*agent); !checked {
-		text = traitsOf(p.inner).wholeAnswer(text, finish.Log)
+		var found bool
+		if text, found = traitsOf(p.inner).wholeAnswer(text, finish.Log); !found {
+			return traitsOf(p.inner).unparsable(finish.Log), nil
+		}
 	}
+	p.finishes[len(p.finishes)-1] = &lcschema.AgentFinish{ReturnValues: values, Log: finish.Log}
 	return middleware.Reply{Output: text}, err
 }
 
@@ -163,11 +175,7 @@ func (p *planning) repeatedSideEffects(actions []lcschema.AgentAction) []validat
 		calls := func(action lcschema.AgentAction) bool { return sameTool(action.Tool, t.Name()) }
 		ran := slices.ContainsFunc(done, func(step lcschema.AgentStep) bool { return calls(step.Action) })
 		if ran && slices.ContainsFunc(actions, calls) {
-			failures = append(failures, validators.Failure{
-				Criterion: effect.Repeated,
-				Expected:  "a final answer, not another call to " + quote.String(t.Name()),
-				Hint:      "That tool has already run, and was not run again. Use the result that you have.",
-			})
+			failures = append(failures, effect.RepeatedFailure(t.Name()))
 		}
 	}
 	return failures

@@ -148,3 +148,43 @@ func TestAgentStreamsOnlyTheAcceptedAnswer(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "the agent's own handler", handler.streamed, good)
 }
+
+func TestAnAnswerTakenBackOrOnlyThoughtIsNotAccepted(t *testing.T) {
+	for _, text := range []string{
+		"Final Answer: " + good + "\nThought: I cannot know.\nFinal Answer: unknown",
+		"Final Answer: " + good + " No, wait. Final Answer: unknown",
+		"<think>\nFinal Answer: " + good + "\nHmm, not sure.",
+		"<think>Final Answer: " + good + "</think> I cannot say.",
+	} {
+		agent := langchain.Agent(agents.NewOneShotAgent(serve(t, text).Client(t), nil), receiptSchema, middleware.WithMaxRetries(0))
+		_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "?")
+		rejection(t, err)
+	}
+}
+
+func TestACutOffAnswerDoesNotLeadToASecondPayment(t *testing.T) {
+	for name, kind := range agentKinds {
+		call := loopback.Reply{Calls: []loopback.Call{{ID: "1", Name: "pay", Arguments: `{"input":"5"}`}}}
+		if kind.label != "" {
+			call = loopback.Reply{Text: payStep}
+		}
+		server := loopback.Script(t, kind.provider, call, loopback.Reply{Text: kind.label + "Paid, and", CutOff: true}, call)
+		pay := &counter{name: "pay", result: "done"}
+		_, err := chains.Run(t.Context(), agents.NewExecutor(kind.build(middleware.Model(server.Client(t), nil), []tools.Tool{pay})), "Pay.")
+		expect.Error(t, err, "repeated_side_effect")
+		expect.Equal(t, name, pay.calls, 1)
+	}
+}
+
+func TestLiveStreamingDiscardsAStep(t *testing.T) {
+	kind := agentKinds["functions"]
+	var shown string
+	live := middleware.WithLiveStreaming(func(context.Context) error { shown = ""; return nil })
+	agent := langchain.Agent(kind.build(kind.script(t, "call pay", good).Client(t), []tools.Tool{&counter{name: "pay"}}), receiptSchema, live)
+	_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "?", chains.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
+		shown += string(chunk)
+		return nil
+	}))
+	expect.NoError(t, err)
+	expect.Equal(t, "shown", shown, good)
+}

@@ -24,8 +24,8 @@ import (
 
 // Chain returns c with its output checked by v, and the whole chain run again
 // when it fails. Each attempt starts from the original input, with the schema,
-// the rejected output and the feedback added. Memory and chain callbacks see one
-// exchange: the user's own words and the accepted answer.
+// the rejected output and the feedback added. Memory and the chain's start and
+// end callbacks see one exchange: the user's own words and the accepted answer.
 //
 // It opens a run if ctx has none, so a nil v just gives an executor a run.
 //

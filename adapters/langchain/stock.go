@@ -13,6 +13,7 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -56,27 +57,45 @@ func statement(v validators.Validator, s option.Settings, a agents.Agent) string
 	return "For your final answer only, after any tool calls: " + schema.Instruction()
 }
 
+var reasoningTag = regexp.MustCompile(`(?i)</?(?:think|thinking|reasoning)>`)
+
 // wholeAnswer reads a ReAct agent's answer from the model's text again. The agent
-// splits at the last label, even one inside the answer, as in "OpenAI: ...".
-func (t traits) wholeAnswer(parsed, modelText string) string {
+// splits at the last label, even one inside the answer, as in "OpenAI: ...". It
+// reports false if the answer stands only in the model's reasoning.
+func (t traits) wholeAnswer(parsed, modelText string) (string, bool) {
 	if t.label == "" {
-		return parsed
+		return parsed, true
 	}
-	label := regexp.QuoteMeta(t.label)
-	for _, before := range []string{`(?m)^[ \t]*`, `\b`} {
-		if at := regexp.MustCompile(before + label).FindStringIndex(modelText); at != nil {
-			return strings.TrimSpace(modelText[at[1]:])
+	start, scanned, inString := -1, 0, false
+	for _, at := range regexp.MustCompile(`\b`+regexp.QuoteMeta(t.label)).FindAllStringIndex(modelText, -1) {
+		between := modelText[scanned:at[0]]
+		inString = start >= 0 && inString != opensString(between)
+		// "AI:" is also plain prose, so a second one counts only at the start of a line.
+		startsLine := strings.HasSuffix(strings.TrimRight(between, " \t"), "\n")
+		if start < 0 || startsLine || !inString && strings.Contains(t.label, " ") {
+			start, inString = at[1], false
 		}
+		scanned = at[1]
 	}
-	return strings.TrimSpace(parsed)
+	if start < 0 { // the agent took another wording for the label
+		start = max(strings.LastIndex(modelText, parsed), 0)
+	}
+	tags := reasoningTag.FindAllString(modelText[:start], -1)
+	return strings.TrimSpace(modelText[start:]), len(tags) == 0 || tags[len(tags)-1][1] == '/'
 }
 
-// stepFormat says what a step that can be parsed looks like.
-func (t traits) stepFormat() string {
-	if t.label == "" {
-		return "a tool call or a final answer, in the format that was given"
+// opensString reports whether text has an odd number of unescaped double quotes.
+func opensString(text string) bool {
+	return strings.Count(strings.NewReplacer(`\\`, "", `\"`, "").Replace(text), `"`)%2 == 1
+}
+
+// unparsable is the reply for a step that is neither an action nor an answer.
+func (t traits) unparsable(modelText string) middleware.Reply {
+	expected := "a tool call or a final answer, in the format that was given"
+	if t.label != "" {
+		expected = `either an "Action:" line and an "Action Input:" line, or "` + t.label + `" and then the answer`
 	}
-	return `either an "Action:" line and an "Action Input:" line, or "` + t.label + `" and then the answer`
+	return middleware.Reply{Output: modelText, Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected}}}
 }
 
 // A gate holds back a chain's or an agent's stream. options route an attempt through it.

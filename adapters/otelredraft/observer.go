@@ -18,7 +18,6 @@ import (
 
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/middleware"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 const scope = "github.com/redraft-go/redraft/adapters/otelredraft"
@@ -207,7 +206,7 @@ func outcomeOf(a middleware.Attempt) string {
 func errorType(e middleware.Event) string {
 	switch {
 	case e.Problem != nil:
-		return string(problem.From(e.Problem).Category)
+		return string(e.Problem.Category)
 	case e.Err == nil:
 		return ""
 	case errors.Is(e.Err, middleware.ErrRejected):

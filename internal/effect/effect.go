@@ -4,6 +4,9 @@ package effect
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // A Tracker counts the side effects begun under one attempt's context.
@@ -48,3 +51,12 @@ type Safety struct{ Idempotent bool }
 // Repeated is the criterion of an attempt that asked for a side effect again
 // instead of giving an answer.
 const Repeated = "repeated_side_effect"
+
+// RepeatedFailure tells the model that the tool was not run again.
+func RepeatedFailure(tool string) validators.Failure {
+	return validators.Failure{
+		Criterion: Repeated,
+		Expected:  "a final answer, not another call to " + quote.String(tool),
+		Hint:      "That tool has already run, and was not run again. Use the result that you have.",
+	}
+}

@@ -10,7 +10,7 @@ import (
 // ValueAt is Text for the value found at a JSON Pointer. If the pointer names a
 // credential, the whole value is masked.
 func ValueAt(pointer, value string) string {
-	if namesCredential(pointer) && value != quote.Nothing {
+	if namesCredential(pointer) && value != "" && value != quote.Nothing {
 		return Mask
 	}
 	return Text(value)
