@@ -10,7 +10,7 @@ import (
 
 const (
 	hintFields     = "Fix the fields listed in errors, then call again."
-	hintInput      = "Correct the input, then call again. The same input will fail again."
+	hintInput      = "Call the same tool now, with corrected arguments."
 	hintNotFound   = "Check the name or ID, or look it up first. The same call will fail again."
 	hintConflict   = "Read the current state, then change the call to fit it."
 	hintAuth       = "Do not call again. Tell the user that the credentials need fixing."
