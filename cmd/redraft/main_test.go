@@ -30,3 +30,11 @@ func TestDigestCommand(t *testing.T) {
 		expect.Contains(t, stderr.String(), c.stderr)
 	}
 }
+
+func TestTheManualShowsTheEvaluationsDigest(t *testing.T) {
+	var stdout, stderr strings.Builder
+	expect.Equal(t, "exit code", run([]string{"digest", "../../eval/reports.jsonl"}, nil, &stdout, &stderr), 0)
+	page, err := os.ReadFile("../../docs/observing.md")
+	expect.NoError(t, err)
+	expect.Contains(t, string(page), stdout.String())
+}
