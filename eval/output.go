@@ -43,7 +43,7 @@ func (s *settings) printTables(model string, tasks []*task.Task, series []result
 }
 
 func (s *settings) printGroup(title string, series []results.Series) {
-	fmt.Fprintf(s.stdout, "\n### %s\n\n%d tasks.", title, len(series[0].Outcomes))
+	fmt.Fprintf(s.stdout, "\n### %s\n\nTasks: %d.", title, len(series[0].Outcomes))
 	base := find(series, strategy.None)
 	if base != nil {
 		r := base.Sum()
