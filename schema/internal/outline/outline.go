@@ -8,6 +8,7 @@ package outline
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ const (
 )
 
 var errCannotSay = errors.New("no outline says this")
+
+var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)(?: \(|$)`)
 
 // Instruction asks for a reply that fits the document, which is compact JSON.
 func Instruction(document []byte) string {
@@ -35,6 +38,12 @@ func Instruction(document []byte) string {
 	noun, closed := "value", ""
 	switch {
 	case w.sawUnion:
+	case plainScalar.MatchString(shape):
+		// Asked for "JSON", a small model wraps a lone value in an object.
+		if notes, isString := strings.CutPrefix(text, "string"); isString {
+			text = "string in double quotes" + notes
+		}
+		return "Reply with only the value itself, with no other text. Its type: " + text
 	case strings.HasPrefix(shape, "{"):
 		noun = "object"
 	case strings.HasPrefix(shape, "["):

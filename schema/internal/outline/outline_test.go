@@ -36,8 +36,8 @@ func TestOutlines(t *testing.T) {
 		},
 		"enum":         {`{"type":"string","enum":["a\u003cb","c\"d"],"default":"c\"d"}`, value + `"a<b" | "c\"d" (default "c\"d")`},
 		"long integer": {`{"const":12345678901234567890123}`, value + `12345678901234567890123`},
-		"pattern":      {`{"type":"string","pattern":"^\\d+$"}`, value + `string (matching ^\d+$)`},
-		"spaced":       {`{"type":"string","pattern":"a \n"}`, value + `string (matching "a \n")`},
+		"pattern":      {`{"type":"array","items":{"type":"string","pattern":"^\\d+$"}}`, array + `[string (matching ^\d+$), ...]`},
+		"spaced":       {`{"type":"array","items":{"type":"string","pattern":"a \n"}}`, array + `[string (matching "a \n"), ...]`},
 		"type list":    {`{"type":["array","null"],"items":{"type":"string"}}`, value + `[string, ...] | null`},
 		"nullable":     {`{"oneOf":[{"type":"string"},{"type":"null"}]}`, value + `string | null`},
 		"one of":       {`{"oneOf":[{"type":"integer"},{"minimum":2}]}`, value + `integer | any (at least 2) (fits exactly one of these)`},
@@ -185,4 +185,16 @@ func FuzzInstruction(f *testing.F) {
 			t.Errorf("too long, or not the same twice: %s", got)
 		}
 	})
+}
+
+func TestALoneScalarIsNotCalledJSON(t *testing.T) {
+	for document, want := range map[string]string{
+		`{"type":"string","maxLength":9}`: "Its type: string in double quotes (",
+		`{"type":"integer"}`:              "Its type: integer",
+		`{"type":["integer","array"]}`:    "JSON value",
+	} {
+		if got := outline.Instruction([]byte(document)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q in it", document, got, want)
+		}
+	}
 }
