@@ -343,3 +343,11 @@ func TestMiddleware(t *testing.T) {
 		t.Errorf("an unknown tool gave %v", err)
 	}
 }
+
+func TestAnArgumentNamedInputDoesNotHideTheHandlersFailure(t *testing.T) {
+	server := newServer()
+	server.AddReceivingMiddleware(mcptool.Middleware())
+	addRaw(server, "pay", func() (*mcp.CallToolResult, error) { return nil, context.DeadlineExceeded })
+	session, _ := connect(t, server)
+	expect(t, toolsOf(t, session)["pay"], `{"input":5,"to":"Ada"}`, `"error_category":"timeout"`, `"may_have_run":true`)
+}

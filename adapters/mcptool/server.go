@@ -95,12 +95,17 @@ func (c *serverConfig) fail(ctx context.Context, params *mcp.CallToolParamsRaw, 
 	} else if problem.From(err) == nil && result != nil {
 		return result, nil
 	}
-	options := c.options
+	var p *problem.Problem
+	options := append(slices.Clip(c.options), middleware.WithProblemHook(func(_ context.Context, _ string, found *problem.Problem) error {
+		p = found
+		return nil
+	}))
 	if slices.Contains(c.idempotent, params.Name) {
-		options = append(slices.Clip(options), middleware.Idempotent())
+		options = append(options, middleware.Idempotent())
 	}
-	// The tool decorator decides what a failure means, here as in a client.
-	text, p, err := middleware.CallTool(ctx, middleware.Tool(failed{params.Name, err}, options...), string(params.Arguments))
+	// The tool decorator decides what a failure means, here as in a client. Not
+	// through CallTool, which would judge the arguments of a handler that has run.
+	text, err := middleware.Tool(failed{params.Name, err}, options...).Call(ctx, string(params.Arguments))
 	if err != nil {
 		return nil, err
 	}
