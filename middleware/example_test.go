@@ -51,6 +51,7 @@ func ExampleRejectedError() {
 		fmt.Println(rejected.Report.Stop, best.Output)
 	}
 	// docs:end
+
 	// Output: max_retries {"status": "payed"}
 }
 

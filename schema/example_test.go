@@ -39,6 +39,7 @@ func Example() {
 	}
 	fmt.Println(verdict.OK(), invoice, verdict.Output)
 	// docs:end
+
 	// Output: true {paid 12.5 0} {"status":"paid","total":12.5}
 }
 

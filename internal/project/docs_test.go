@@ -1,6 +1,10 @@
 package project_test
 
 import (
+	"go/ast"
+	"go/doc"
+	"go/parser"
+	"go/token"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -66,16 +70,25 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
-func TestEveryPublicPackageHasACheckedExample(t *testing.T) {
+// An Output comment that joins the comment above it is not seen, and its example never runs.
+func TestEveryPublicPackageHasExamplesAndAllAreChecked(t *testing.T) {
 	for _, name := range layers {
-		files, err := filepath.Glob(root + name + "/*_test.go")
+		paths, err := filepath.Glob(root + name + "/*_test.go")
 		expect.NoError(t, err)
-		var tests string
-		for _, file := range files {
-			tests += read(t, file)
+		var files []*ast.File
+		for _, path := range paths {
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+			expect.NoError(t, err)
+			files = append(files, file)
 		}
-		if !strings.Contains(tests, "\nfunc Example") || !strings.Contains(tests, "// Output:") {
-			t.Errorf("%s has no Example with an Output comment", name)
+		examples := doc.Examples(files...)
+		if len(examples) == 0 {
+			t.Errorf("%s has no Example", name)
+		}
+		for _, example := range examples {
+			if example.Output == "" {
+				t.Errorf("%s: Example%s has no checked output", name, example.Name)
+			}
 		}
 	}
 }

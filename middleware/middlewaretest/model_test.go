@@ -25,6 +25,7 @@ func Example() {
 	reask := llm.Requests()[1].Text()
 	fmt.Println(numbers, err, strings.Contains(reask, "/1 (type)"))
 	// docs:end
+
 	// Output: [1 2] <nil> true
 }
 
