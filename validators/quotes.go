@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 )
 
@@ -85,8 +86,6 @@ func proseQuotes(output string) []quotation {
 	return quotes
 }
 
-var escapeKey = strings.NewReplacer("~", "~0", "/", "~1")
-
 // collect appends the quotes found by following the segments down from value.
 func collect(quotes []quotation, value any, path string, segments []string) []quotation {
 	step := func(segment string, child any) {
@@ -105,7 +104,7 @@ func collect(quotes []quotation, value any, path string, segments []string) []qu
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			step(escapeKey.Replace(key), value[key])
+			step(pointer.Escape(key), value[key])
 		}
 	default:
 		if len(segments) == 0 {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	jsonpointer "github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -161,8 +162,6 @@ func (said *statement) addField(location, text string, allowed any) {
 	said.fields = append(said.fields, field)
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
 // pointer writes a location as a JSON Pointer. A name stays one step, as the
 // service spelt it, since a dot or a bracket may be part of it.
 func pointer(location any) string {
@@ -172,7 +171,7 @@ func pointer(location any) string {
 			if index, ok := step.(int); ok {
 				step = strconv.Itoa(index)
 			}
-			b.WriteString("/" + pointerEscapes.Replace(spelling(step)))
+			b.WriteString("/" + jsonpointer.Escape(spelling(step)))
 		}
 		return b.String()
 	}
@@ -183,5 +182,5 @@ func pointer(location any) string {
 	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, "#/"):
 		return strings.TrimPrefix(name, "#")
 	}
-	return "/" + pointerEscapes.Replace(name)
+	return "/" + jsonpointer.Escape(name)
 }

@@ -1,4 +1,4 @@
-// Package pointer generalises JSON Pointers, so that failures can be counted and logged.
+// Package pointer spells JSON Pointers, and generalises them so that failures can be counted and logged.
 package pointer
 
 import (
@@ -9,6 +9,16 @@ import (
 
 	"github.com/redraft-go/redraft/internal/quote"
 )
+
+// Escape writes a key as one step of a pointer.
+func Escape(key string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
+}
+
+// Unescape returns the key that a step stands for.
+func Unescape(step string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
+}
 
 // Fold replaces each array index with a star: /lines/3/qty becomes /lines/*/qty.
 func Fold(path string) string {
@@ -30,9 +40,8 @@ func Public(ctx context.Context, path string) string {
 		return Fold(path)
 	}
 	document, _ := schema.MarshalJSON() // without a document, every key is starred
-	unescape := strings.NewReplacer("~1", "/", "~0", "~")
 	return star(path, func(segment string) bool {
-		return isIndex(segment) || !bytes.Contains(document, []byte(quote.String(unescape.Replace(segment))))
+		return isIndex(segment) || !bytes.Contains(document, []byte(quote.String(Unescape(segment))))
 	})
 }
 

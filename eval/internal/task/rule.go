@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // A Rule ties fields together in a way that JSON Schema cannot. Paths are JSON
@@ -93,7 +95,7 @@ func lookUp(value any, path string) []any {
 		for _, parent := range found {
 			switch parent := parent.(type) {
 			case map[string]any:
-				if child, ok := parent[strings.NewReplacer("~1", "/", "~0", "~").Replace(step)]; ok {
+				if child, ok := parent[pointer.Unescape(step)]; ok {
 					next = append(next, child)
 				}
 			case []any:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	jsonpointer "github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/schema/internal/value"
 )
 
@@ -253,7 +254,7 @@ func (c *compiler) point(v *value.Value, pointer string) *value.Value {
 	for _, segment := range segments[1:] {
 		if i, err := strconv.Atoi(segment); err == nil && v.Kind == value.Array && i >= 0 && i < len(v.Items) {
 			v = v.Items[i]
-		} else if v = c.member(v, strings.ReplaceAll(strings.ReplaceAll(segment, "~1", "/"), "~0", "~")); v == nil {
+		} else if v = c.member(v, jsonpointer.Unescape(segment)); v == nil {
 			return nil
 		}
 		if known, ok := c.places[v]; ok {

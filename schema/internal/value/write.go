@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 )
 
@@ -159,7 +160,7 @@ func Integer(literal string) (string, bool) {
 // unreasonable length is clipped.
 func Segment(key string) string {
 	key = quote.Clip(key, maxShown)
-	return "/" + strings.ReplaceAll(strings.ReplaceAll(key, "~", "~0"), "/", "~1")
+	return "/" + pointer.Escape(key)
 }
 
 // A Path is the way down to a value. It becomes a JSON Pointer only on demand.

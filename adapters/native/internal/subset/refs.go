@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // A source is a schema document with its references indexed.
@@ -96,7 +98,7 @@ func (s *source) target(n *node) *node {
 			at = at.values[i]
 			continue
 		}
-		at = at.get(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~"))
+		at = at.get(pointer.Unescape(step))
 	}
 	return at
 }
