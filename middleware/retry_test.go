@@ -12,7 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/validators"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"

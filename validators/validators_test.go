@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/validators"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/adapters/langchain"
-	"github.com/redraft-go/redraft/internal/expect"
-	"github.com/redraft-go/redraft/internal/loopback"
+	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/validators"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/adapters/langchain"
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
 func TestDigestCommand(t *testing.T) {

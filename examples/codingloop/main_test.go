@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
 func TestKeepsTheBestAttempt(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/adapters/native"
-	"github.com/redraft-go/redraft/internal/expect"
-	"github.com/redraft-go/redraft/internal/loopback"
+	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
 )

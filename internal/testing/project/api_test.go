@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
 // TestAPI holds the exported API to api/released.txt, from which nothing may go,
@@ -33,7 +33,7 @@ func TestAPI(t *testing.T) {
 	if *update {
 		expect.NoError(t, os.WriteFile(root+"api/next.txt", []byte(next), 0o600))
 	} else if next != read(t, root+"api/next.txt") {
-		t.Errorf("api/next.txt is out of date; run: go test ./internal/project -run API -update\n%s", next)
+		t.Errorf("api/next.txt is out of date; run: go test ./internal/testing/project -run API -update\n%s", next)
 	}
 }
 

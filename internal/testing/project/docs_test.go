@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
 func read(t *testing.T, path string) string {
@@ -46,7 +46,7 @@ func TestSnippets(t *testing.T) {
 		if *update {
 			expect.NoError(t, os.WriteFile(page, []byte(fresh), 0o600))
 		} else if fresh != text {
-			t.Errorf("%s has drifted from its code; run: go test ./internal/project -run Snippets -update", page)
+			t.Errorf("%s has drifted from its code; run: go test ./internal/testing/project -run Snippets -update", page)
 		}
 	}
 }

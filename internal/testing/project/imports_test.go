@@ -10,11 +10,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/expect"
+	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
 const (
-	root   = "../../"
+	root   = "../../../"
 	module = "github.com/redraft-go/redraft/"
 )
 
