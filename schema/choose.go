@@ -5,10 +5,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
-	"github.com/redraft-go/redraft/schema/internal/graph"
 	"github.com/redraft-go/redraft/schema/internal/scan"
-	"github.com/redraft-go/redraft/schema/internal/value"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -16,7 +16,7 @@ import (
 // attempt at the answer.
 func (c *check) choose(reply scan.Reply) reading {
 	if reply.Err != nil {
-		return failed(reply.Err.Failure(c.reply))
+		return failed(explain.Unreadable(reply.Err, c.reply))
 	}
 	var answer, rival, attempt, other *reading
 	for _, candidate := range reply.Candidates {
@@ -30,7 +30,7 @@ func (c *check) choose(reply scan.Reply) reading {
 		case r.fits() && candidate.Alone && reply.Unread:
 			return failed(several(r.value, nil))
 		case r.fits():
-			if rival != nil && !value.Equal(rival.value, r.value) {
+			if rival != nil && !jsontree.Equal(rival.value, r.value) {
 				return failed(several(rival.value, r.value))
 			}
 			if rival = &r; answer == nil && !candidate.Doubtful {
@@ -67,9 +67,9 @@ func (c *check) interpret(candidate scan.Candidate) reading {
 		r = c.repair(candidate.Parsed, reading{})
 	}
 	if candidate.Alone && !candidate.Unbounded && c.isWord(candidate) {
-		word := value.Parsed{
-			Value:   &value.Value{Kind: value.String, Text: candidate.Text},
-			Repairs: []validators.Repair{{Kind: "bare_word"}},
+		word := jsontree.Parsed{
+			Value: &jsontree.Value{Kind: jsontree.String, Text: candidate.Text},
+			Slips: []jsontree.Slip{{Kind: "bare_word"}},
 		}
 		asWord := c.repair(word, reading{})
 		if r.fits() && asWord.fits() {
@@ -80,14 +80,14 @@ func (c *check) interpret(candidate scan.Candidate) reading {
 		}
 	}
 	if candidate.Err != nil {
-		return failed(candidate.Err.Failure(c.reply))
+		return failed(explain.Unreadable(candidate.Err, c.reply))
 	}
 	return r
 }
 
 // isWord reports whether the text is an enum's value without its quotes.
 func (c *check) isWord(candidate scan.Candidate) bool {
-	isJSON := candidate.Err == nil && (len(candidate.Repairs) == 0 || candidate.Value.Kind == value.String)
+	isJSON := candidate.Err == nil && (len(candidate.Slips) == 0 || candidate.Value.Kind == jsontree.String)
 	return !isJSON && c.graph.Root.Words().Has(candidate.Text)
 }
 
@@ -101,7 +101,7 @@ func (c *check) isAttempt(candidate scan.Candidate) bool {
 		return false
 	case candidate.Alone:
 		scalars := root.Allows&^(graph.Object|graph.Array|graph.Null) != 0
-		return v != nil && (scalars || v.Kind == value.String && strings.ContainsAny(v.Text, "{[")) || scalars && candidate.Wrapper != ""
+		return v != nil && (scalars || v.Kind == jsontree.String && strings.ContainsAny(v.Text, "{[")) || scalars && candidate.Wrapper != ""
 	case root.Allows&(graph.Object|graph.Array) == 0:
 		return candidate.Wrapper != "" || candidate.Text[0] == '{' || candidate.Count <= 2 // It may be the scalar, wrapped.
 	case candidate.Text[0] == '[' && root.Allows&graph.Array != 0:
@@ -113,25 +113,25 @@ func (c *check) isAttempt(candidate scan.Candidate) bool {
 		quoted := strings.FieldsFunc(candidate.Text, func(r rune) bool { return strings.ContainsRune(`"'“”‘’{},:`, r) })
 		return slices.ContainsFunc(append(words, quoted...), c.declares) || root.Allows&graph.Array != 0 && strings.Contains(candidate.Text, "[")
 	}
-	return v.Contains(func(inner *value.Value) bool {
-		return inner.Kind == value.Array && root.Allows&graph.Array != 0 || inner.Key != "" && c.declares(inner.Key)
+	return v.Contains(func(inner *jsontree.Value) bool {
+		return inner.Kind == jsontree.Array && root.Allows&graph.Array != 0 || inner.Key != "" && c.declares(inner.Key)
 	})
 }
 
 // isWrapped reports whether an object fits only because the schema ignores
 // the one key that holds the real answer.
-func (c *check) isWrapped(v *value.Value) bool {
+func (c *check) isWrapped(v *jsontree.Value) bool {
 	root := c.graph.Root
-	if v.Kind != value.Object || len(v.Items) != 1 || v.Items[0].Kind != value.Object || root.Names().Has(v.Items[0].Key) {
+	if v.Kind != jsontree.Object || len(v.Items) != 1 || v.Items[0].Kind != jsontree.Object || root.Names().Has(v.Items[0].Key) {
 		return false
 	}
-	return slices.ContainsFunc(v.Items[0].Items, func(member *value.Value) bool { return root.Names().Has(member.Key) }) &&
+	return slices.ContainsFunc(v.Items[0].Items, func(member *jsontree.Value) bool { return root.Names().Has(member.Key) }) &&
 		!slices.ContainsFunc(root.Related(), func(n *graph.Node) bool {
 			return len(n.PatternProperties) > 0 || n.AdditionalProperties != nil && n.AdditionalProperties.Allows != graph.All
 		})
 }
 
-func wrapped(v *value.Value) validators.Failure {
+func wrapped(v *jsontree.Value) validators.Failure {
 	return validators.Failure{
 		Criterion: "wrapper", Path: v.Segment(0), Expected: "no extra key around the answer", Received: v.Shown(),
 		Hint: "Remove it, and move its properties up one level.",
@@ -163,7 +163,7 @@ func (c *check) envelope(reply scan.Reply, candidate scan.Candidate) []validator
 	return repairs
 }
 
-func several(a, b *value.Value) validators.Failure {
+func several(a, b *jsontree.Value) validators.Failure {
 	f := validators.Failure{Criterion: validators.Unreadable, Expected: "exactly one JSON value", Hint: "Send only the final answer, with no sample or alternative."}
 	if b != nil {
 		f.Received = a.Brief() + " and " + b.Brief()
@@ -186,11 +186,11 @@ func (c *check) noValue(reply scan.Reply) validators.Failure {
 	case graph.Boolean:
 		f.Expected = "true or false alone"
 	}
-	var received *value.Value
+	var received *jsontree.Value
 	if text := strings.TrimSpace(c.reply); reply.Reasoning {
 		f.Hint = "Write the JSON after the reasoning."
 	} else if text != "" {
-		received = &value.Value{Kind: value.String, Text: text}
+		received = &jsontree.Value{Kind: jsontree.String, Text: text}
 	}
 	f.Received, f.Allowed = received.Shown(), explain.Allowed(root, received)
 	return f

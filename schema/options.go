@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"maps"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph"
 )
 
 // An Option changes how a schema is read or applied.

@@ -6,19 +6,21 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/judge"
 	"github.com/redraft-go/redraft/schema/internal/outline"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/schema/internal/validity"
 )
 
 // A Schema is a compiled JSON Schema. It is a validators.Validator, marshals to
 // its document, and is safe for concurrent use. Make one with Compile or For.
 type Schema struct {
+	handle
 	document    string
 	graph       *graph.Graph
-	judge       *judge.Judge
+	checker     *validity.Checker
 	strict      bool
 	plan        *gotype.Plan // nil unless it comes from For
 	instruction func() string
@@ -44,12 +46,13 @@ func Compile(document []byte, opts ...Option) (*Schema, error) {
 	return s, nil
 }
 
-func compile(root *value.Value, c config) (*Schema, error) {
+func compile(root *jsontree.Value, c config) (*Schema, error) {
 	g, bundled, err := graph.Compile(root, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{document: bundled.JSON(), graph: g, judge: judge.New(g), strict: c.strict}
+	s := &Schema{document: bundled.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
+	s.handle = compiled.Hold(&compiled.Parts{Graph: g, Read: s.readValue, Valid: s.accepts})
 	s.instruction = sync.OnceValue(func() string { return outline.Instruction([]byte(s.document)) })
 	return s, nil
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
-	"github.com/redraft-go/redraft/schema/internal/judge"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -37,7 +37,7 @@ func Decode[T any](ctx context.Context, s *Schema, output string) (T, validators
 // A check is the judging of one reply.
 type check struct {
 	*Schema
-	session *judge.Session
+	session *validity.Session
 	reply   string
 	// foreign is the type that the reply is decoded into, unless it is the schema's own.
 	foreign *gotype.Plan
@@ -48,40 +48,49 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 	if s.isEmpty() {
 		return validators.Verdict{}, errEmpty
 	}
-	if err := ctx.Err(); err != nil {
-		return validators.Verdict{}, err
-	}
-	if len(output) > value.MaxBytes {
-		expected := fmt.Sprintf("a size of at most %d bytes", value.MaxBytes)
-		return failed(validators.Failure{Criterion: validators.Unreadable, Expected: expected}).verdict(), nil
-	}
 	c := check{Schema: s, reply: output}
 	if target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type()) {
 		c.foreign = gotype.PlanOf(target.Type())
 	}
-	whole := value.Whole(output, value.Strict)
+	r, err := c.run(ctx, func(r *reading) error { return c.decodeAll(ctx, r, target) })
+	return r.verdict(), err
+}
+
+// run reads the reply within the limits on size and work. If the reading has no
+// failure, it goes on to finish, which may add some.
+func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, error) {
+	if err := ctx.Err(); err != nil {
+		return reading{}, err
+	}
+	if len(c.reply) > jsontree.MaxBytes {
+		expected := fmt.Sprintf("a size of at most %d bytes", jsontree.MaxBytes)
+		return failed(validators.Failure{Criterion: validators.Unreadable, Expected: expected}), nil
+	}
+	whole := jsontree.Whole(c.reply, jsontree.Strict)
 	values := whole.Count
 	if whole.Err != nil {
-		values = min(len(output)/2, value.MaxValues)
+		// The values are not counted yet, and each takes two bytes or more.
+		values = min(len(c.reply)/2, jsontree.MaxValues)
 	}
 	var (
 		r         reading
-		decodeErr error
+		finishErr error
 	)
-	err := s.judge.Run(ctx, values, func(session *judge.Session) {
+	runErr := c.checker.Run(ctx, values, func(session *validity.Session) {
 		c.session = session
-		if r = c.read(whole); len(r.failures) == 0 {
-			decodeErr = c.decodeAll(ctx, &r, target)
+		r = c.read(whole)
+		if len(r.failures) == 0 {
+			finishErr = finish(&r)
 		}
 	})
-	var limit *judge.LimitError
-	if errors.As(err, &limit) {
-		return failed(validators.Failure{Criterion: "limit", Expected: limit.Expected}).verdict(), nil
+	var limit *validity.LimitError
+	if errors.As(runErr, &limit) {
+		return failed(validators.Failure{Criterion: "limit", Expected: limit.Expected}), nil
 	}
-	if err = errors.Join(err, decodeErr); err != nil {
-		return validators.Verdict{}, fmt.Errorf("schema: %w", err)
+	if err := errors.Join(runErr, finishErr); err != nil {
+		return reading{}, fmt.Errorf("schema: %w", err)
 	}
-	return r.verdict(), nil
+	return r, nil
 }
 
 // decodeAll decodes into the schema's own type, and then into a foreign one.

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/judge"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -31,23 +31,23 @@ type kind struct {
 
 type visit struct {
 	node  *graph.Node
-	value *value.Value
+	value *jsontree.Value
 }
 
 type explainer struct {
-	session  *judge.Session
+	session  *validity.Session
 	failures []validators.Failure
 	found    int
 	kinds    map[kind]int
 	visited  map[visit]bool
 	speller  speller
-	path     value.Path
+	path     jsontree.Path
 	// about is the description of the property that is being explained.
 	about string
 }
 
 // Failures explains a value that v5 has rejected.
-func Failures(s *judge.Session, root *graph.Node, v *value.Value) []validators.Failure {
+func Failures(s *validity.Session, root *graph.Node, v *jsontree.Value) []validators.Failure {
 	e := newExplainer(s)
 	e.walk(root, v)
 	if len(e.failures) == 0 {
@@ -56,7 +56,7 @@ func Failures(s *judge.Session, root *graph.Node, v *value.Value) []validators.F
 	return e.failures
 }
 
-func newExplainer(s *judge.Session) *explainer {
+func newExplainer(s *validity.Session) *explainer {
 	return &explainer{session: s, kinds: map[kind]int{}, visited: map[visit]bool{}}
 }
 
@@ -104,7 +104,7 @@ func description(n *graph.Node) string {
 
 func (e *explainer) done() bool { return e.found >= maxFound || len(e.failures) >= MaxFailures }
 
-func (e *explainer) walk(n *graph.Node, v *value.Value) {
+func (e *explainer) walk(n *graph.Node, v *jsontree.Value) {
 	if e.done() || n.Shared && e.session.Valid(n, v) {
 		return
 	}
@@ -128,9 +128,9 @@ func (e *explainer) walk(n *graph.Node, v *value.Value) {
 		}
 	}
 	switch v.Kind {
-	case value.Object:
+	case jsontree.Object:
 		e.object(n, v, broken)
-	case value.Array:
+	case jsontree.Array:
 		e.array(n, v)
 	}
 	e.combinations(n, v)
@@ -141,9 +141,9 @@ func (e *explainer) walk(n *graph.Node, v *value.Value) {
 }
 
 // descend explains item i of a container.
-func (e *explainer) descend(n *graph.Node, container *value.Value, i int) {
+func (e *explainer) descend(n *graph.Node, container *jsontree.Value, i int) {
 	outer := e.about
-	if about := description(n); about != "" || container.Kind == value.Object {
+	if about := description(n); about != "" || container.Kind == jsontree.Object {
 		e.about = about
 	}
 	e.path.Push(container, i)
@@ -152,7 +152,7 @@ func (e *explainer) descend(n *graph.Node, container *value.Value, i int) {
 	e.about = outer
 }
 
-func (e *explainer) wrongType(n *graph.Node, v *value.Value) {
+func (e *explainer) wrongType(n *graph.Node, v *jsontree.Value) {
 	keyword := "type"
 	if n.Never {
 		keyword = "false"
@@ -161,7 +161,7 @@ func (e *explainer) wrongType(n *graph.Node, v *value.Value) {
 }
 
 // mismatch words a value whose type none of the nodes allows.
-func (e *explainer) mismatch(nodes []*graph.Node, v *value.Value) validators.Failure {
+func (e *explainer) mismatch(nodes []*graph.Node, v *jsontree.Value) validators.Failure {
 	f := validators.Failure{Expected: describeAll(nodes), Received: v.Shown()}
 	if choices, finite := graph.ChoicesOf(nodes); finite && len(choices) > 0 && graph.AllowedBy(nodes) != graph.Null {
 		f.Expected, f.Allowed = typeWords(graph.AllowedBy(nodes)), e.choices(choices, v)
@@ -170,24 +170,24 @@ func (e *explainer) mismatch(nodes []*graph.Node, v *value.Value) validators.Fai
 	switch allowed := graph.AllowedBy(nodes); {
 	case allowed == 0 && len(e.path) > 0:
 		advice = "Remove it."
-	case allowed&graph.Array != 0 && v.Kind == value.Object && len(v.Items) == 1 && v.Items[0].Kind == value.Array:
+	case allowed&graph.Array != 0 && v.Kind == jsontree.Object && len(v.Items) == 1 && v.Items[0].Kind == jsontree.Array:
 		advice = "Send the array alone, with no object around it."
-	case allowed&(graph.Array|graph.Object) != 0 && v.Kind == value.String && strings.IndexAny(v.Text, "[{") == 0:
+	case allowed&(graph.Array|graph.Object) != 0 && v.Kind == jsontree.String && strings.IndexAny(v.Text, "[{") == 0:
 		advice = "Write the complete JSON itself, not inside a string."
-	case allowed&graph.Array != 0 && v.Kind != value.Null && v.Kind != value.Array:
+	case allowed&graph.Array != 0 && v.Kind != jsontree.Null && v.Kind != jsontree.Array:
 		advice = "Put the items in [ ], even if there is only one."
-	case allowed&graph.Object != 0 && v.Kind == value.Array:
+	case allowed&graph.Object != 0 && v.Kind == jsontree.Array:
 		advice = "Send one object, with no [ ] around it."
-	case allowed&graph.String != 0 && v.Kind == value.Number && f.Allowed == nil:
+	case allowed&graph.String != 0 && v.Kind == jsontree.Number && f.Allowed == nil:
 		advice = "Put it in double quotes."
-	case allowed&graph.Number != 0 && v.Kind == value.String:
+	case allowed&graph.Number != 0 && v.Kind == jsontree.String:
 		advice = "Write a plain number, with no quotes, units or separators."
 	}
 	f.Hint = hint(advice, e.about)
 	return f
 }
 
-func (e *explainer) array(n *graph.Node, v *value.Value) {
+func (e *explainer) array(n *graph.Node, v *jsontree.Value) {
 	for i := 0; i < len(v.Items) && n.Item(i) != nil && !e.done(); i++ {
 		if i < len(n.PrefixItems) || !n.Items.Never {
 			e.descend(n.Item(i), v, i)
@@ -205,7 +205,7 @@ func (e *explainer) array(n *graph.Node, v *value.Value) {
 
 func (e *explainer) has(n int) string { return hint("It has "+strconv.Itoa(n)+".", e.about) }
 
-func (e *explainer) contains(n *graph.Node, v *value.Value) {
+func (e *explainer) contains(n *graph.Node, v *jsontree.Value) {
 	matched := 0
 	for _, item := range v.Items {
 		if e.session.Valid(n.Contains, item) {
@@ -234,7 +234,7 @@ func number(literal string) float64 {
 	return f
 }
 
-func (e *explainer) combinations(n *graph.Node, v *value.Value) {
+func (e *explainer) combinations(n *graph.Node, v *jsontree.Value) {
 	for _, part := range n.AllOf {
 		e.walk(part, v)
 	}
@@ -256,9 +256,9 @@ func (e *explainer) combinations(n *graph.Node, v *value.Value) {
 	}
 }
 
-func (e *explainer) unevaluated(n *graph.Node, v *value.Value) {
+func (e *explainer) unevaluated(n *graph.Node, v *jsontree.Value) {
 	schema, keyword := n.UnevaluatedProperties, "unevaluatedProperties"
-	if v.Kind == value.Array {
+	if v.Kind == jsontree.Array {
 		schema, keyword = n.UnevaluatedItems, "unevaluatedItems"
 	}
 	for _, i := range e.session.Unevaluated(n, v) {
@@ -266,7 +266,7 @@ func (e *explainer) unevaluated(n *graph.Node, v *value.Value) {
 		case e.done():
 		case !schema.Never:
 			e.descend(schema, v, i)
-		case v.Kind == value.Object:
+		case v.Kind == jsontree.Object:
 			e.report(n, keyword, func() validators.Failure { return e.unknown(n, v, i) })
 		default:
 			e.report(n, keyword, func() validators.Failure {

@@ -3,13 +3,13 @@ package explain
 import (
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/value"
 	"github.com/redraft-go/redraft/validators"
 )
 
-func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
+func (e *explainer) object(n *graph.Node, v *jsontree.Value, broken []string) {
 	if slices.Contains(broken, "required") {
 		for _, name := range n.Required {
 			if !v.Has(name) {
@@ -52,10 +52,10 @@ func (e *explainer) object(n *graph.Node, v *value.Value, broken []string) {
 	}
 }
 
-func text(s string) *value.Value { return &value.Value{Kind: value.String, Text: s} }
+func text(s string) *jsontree.Value { return &jsontree.Value{Kind: jsontree.String, Text: s} }
 
-func (e *explainer) missing(n *graph.Node, object *value.Value, name, advice string) validators.Failure {
-	f := validators.Failure{Path: value.Segment(name), Expected: "the property " + text(name).Brief(), Received: quote.Nothing}
+func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice string) validators.Failure {
+	f := validators.Failure{Path: jsontree.Segment(name), Expected: "the property " + text(name).Brief(), Received: quote.Nothing}
 	schema := n.Declared(name)
 	if schema != nil {
 		if choices, finite := schema.Choices(); finite {
@@ -81,7 +81,7 @@ func (e *explainer) missing(n *graph.Node, object *value.Value, name, advice str
 }
 
 // unknown words member i, which the object may not have.
-func (e *explainer) unknown(n *graph.Node, object *value.Value, i int) validators.Failure {
+func (e *explainer) unknown(n *graph.Node, object *jsontree.Value, i int) validators.Failure {
 	member := object.Items[i]
 	f := validators.Failure{Path: object.Segment(i), Expected: "a declared property name", Received: text(member.Key).Shown(), Hint: "Remove it."}
 	var names, absent []string
@@ -109,7 +109,7 @@ func (e *explainer) unknown(n *graph.Node, object *value.Value, i int) validator
 		f.Hint = "Rename it to " + text(name).Brief() + "."
 	}
 	if !slices.Contains(names, member.Key) {
-		choices := make([]*value.Value, len(names))
+		choices := make([]*jsontree.Value, len(names))
 		for i, name := range names {
 			choices[i] = text(name)
 		}
@@ -118,10 +118,10 @@ func (e *explainer) unknown(n *graph.Node, object *value.Value, i int) validator
 	return f
 }
 
-func (e *explainer) badName(names *graph.Node, key *value.Value) validators.Failure {
+func (e *explainer) badName(names *graph.Node, key *jsontree.Value) validators.Failure {
 	inner := newExplainer(e.session)
 	inner.walk(names, key)
-	f := validators.Failure{Path: value.Segment(key.Text), Expected: "another property name", Received: key.Shown(), Hint: "Rename or remove it."}
+	f := validators.Failure{Path: jsontree.Segment(key.Text), Expected: "another property name", Received: key.Shown(), Hint: "Rename or remove it."}
 	if len(inner.failures) > 0 {
 		if f.Allowed = inner.failures[0].Allowed; f.Allowed == nil {
 			f.Expected = "as the property's name " + inner.failures[0].Expected

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 const (
@@ -98,16 +98,16 @@ func (s *speller) nearest(given string, names []string) (string, bool) {
 }
 
 // sorted returns the choices, those most like got first.
-func (s *speller) sorted(got *value.Value, choices []*value.Value) []*value.Value {
+func (s *speller) sorted(got *jsontree.Value, choices []*jsontree.Value) []*jsontree.Value {
 	if s.comparisons > maxComparisons {
 		return choices
 	}
 	wanted := letters(got.Text)
-	unlike := make(map[*value.Value]float64, len(choices))
+	unlike := make(map[*jsontree.Value]float64, len(choices))
 	for _, choice := range choices {
-		if unlike[choice] = s.unlikeness(wanted, choice.Text); got.Kind == value.Number && choice.Kind == value.Number {
+		if unlike[choice] = s.unlikeness(wanted, choice.Text); got.Kind == jsontree.Number && choice.Kind == jsontree.Number {
 			unlike[choice] = math.Abs(number(got.Text) - number(choice.Text))
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(choices), func(a, b *value.Value) int { return cmp.Compare(unlike[a], unlike[b]) })
+	return slices.SortedStableFunc(slices.Values(choices), func(a, b *jsontree.Value) int { return cmp.Compare(unlike[a], unlike[b]) })
 }

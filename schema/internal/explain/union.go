@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/value"
 	"github.com/redraft-go/redraft/validators"
 )
 
 // union explains by the one branch that the value was meant for, as its type,
 // its tag or its properties show.
-func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node, v *value.Value) {
+func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node, v *jsontree.Value) {
 	if len(branches) == 0 {
 		return
 	}
@@ -38,9 +38,9 @@ func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node,
 		e.report(n, "type", func() validators.Failure { return e.mismatch(branches, v) })
 	case len(possible) == 1:
 		e.walk(possible[0], v)
-	case v.Kind == value.Object:
+	case v.Kind == jsontree.Object:
 		e.objectUnion(n, keyword, possible, v)
-	case v.Kind == value.Array:
+	case v.Kind == jsontree.Array:
 		e.walk(e.closest(possible, v), v)
 	default:
 		e.report(n, keyword, func() validators.Failure {
@@ -49,7 +49,7 @@ func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node,
 	}
 }
 
-func (e *explainer) fits(v *value.Value) func(*graph.Node) bool {
+func (e *explainer) fits(v *jsontree.Value) func(*graph.Node) bool {
 	return func(n *graph.Node) bool { return e.session.Valid(n, v) }
 }
 
@@ -57,8 +57,8 @@ func keep(nodes []*graph.Node, wanted func(*graph.Node) bool) []*graph.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *graph.Node) bool { return !wanted(n) })
 }
 
-func holds(choices []*value.Value, v *value.Value) bool {
-	return slices.ContainsFunc(choices, func(choice *value.Value) bool { return value.Equal(choice, v) })
+func holds(choices []*jsontree.Value, v *jsontree.Value) bool {
+	return slices.ContainsFunc(choices, func(choice *jsontree.Value) bool { return jsontree.Equal(choice, v) })
 }
 
 // flatten replaces each branch that is only another union by that one's branches.
@@ -79,7 +79,7 @@ func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.
 	return flat
 }
 
-func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph.Node, v *value.Value) {
+func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph.Node, v *jsontree.Value) {
 	for _, name := range tagsOf(branches) {
 		var tags []*graph.Node
 		for _, b := range branches {
@@ -109,14 +109,14 @@ func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph
 	e.walk(e.closest(branches, v), v)
 }
 
-func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *value.Value) {
+func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *jsontree.Value) {
 	keyword := "enum"
 	if got == nil {
 		keyword = "required"
 	}
 	e.report(n, keyword, func() validators.Failure {
 		choices, _ := graph.ChoicesOf(tags)
-		f := validators.Failure{Path: value.Segment(name), Allowed: e.choices(choices, got), Received: got.Shown()}
+		f := validators.Failure{Path: jsontree.Segment(name), Allowed: e.choices(choices, got), Received: got.Shown()}
 		if got == nil {
 			f.Expected, f.Hint = "the property "+text(name).Brief(), "Add it."
 		} else if len(choices) == 0 {
@@ -159,7 +159,7 @@ names:
 }
 
 // closest returns the first of the branches that most of the container fits.
-func (e *explainer) closest(branches []*graph.Node, v *value.Value) *graph.Node {
+func (e *explainer) closest(branches []*graph.Node, v *jsontree.Value) *graph.Node {
 	best, most := branches[0], 0
 	for i, b := range branches {
 		if score := e.score(b, v); i == 0 || score > most {
@@ -169,17 +169,17 @@ func (e *explainer) closest(branches []*graph.Node, v *value.Value) *graph.Node 
 	return best
 }
 
-func (e *explainer) score(n *graph.Node, v *value.Value) int {
+func (e *explainer) score(n *graph.Node, v *jsontree.Value) int {
 	const sample, tagWeight = 100, 10
 	score := -len(e.session.Broken(n, v))
 	for _, name := range n.Demands() {
-		if v.Kind == value.Object && !v.Has(name) {
+		if v.Kind == jsontree.Object && !v.Has(name) {
 			score--
 		}
 	}
 	for i, item := range v.Items[:min(len(v.Items), sample)] {
 		schema := n.Item(i)
-		if v.Kind == value.Object {
+		if v.Kind == jsontree.Object {
 			if schema = n.Declared(item.Key); schema == nil {
 				if n.Names().Has(item.Key) {
 					score += 2

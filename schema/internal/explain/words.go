@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/value"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -21,7 +21,7 @@ const (
 )
 
 // assertion words a keyword that holds no schema.
-func (e *explainer) assertion(n *graph.Node, keyword string, v *value.Value) validators.Failure {
+func (e *explainer) assertion(n *graph.Node, keyword string, v *jsontree.Value) validators.Failure {
 	f := validators.Failure{Received: v.Shown(), Hint: hint("", e.about)}
 	switch keyword {
 	case "enum":
@@ -44,7 +44,7 @@ func (e *explainer) assertion(n *graph.Node, keyword string, v *value.Value) val
 	return f
 }
 
-func (e *explainer) notListed(choices []*value.Value, v *value.Value) validators.Failure {
+func (e *explainer) notListed(choices []*jsontree.Value, v *jsontree.Value) validators.Failure {
 	f := validators.Failure{Allowed: e.choices(choices, v), Received: v.Shown(), Hint: hint("", e.about)}
 	if len(choices) == 0 {
 		f.Expected = "no value"
@@ -55,7 +55,7 @@ func (e *explainer) notListed(choices []*value.Value, v *value.Value) validators
 }
 
 // choices writes a failure's Allowed. A long list starts with what is nearest to got.
-func (e *explainer) choices(choices []*value.Value, got *value.Value) []string {
+func (e *explainer) choices(choices []*jsontree.Value, got *jsontree.Value) []string {
 	if len(choices) > shortList && got != nil && !got.IsContainer() {
 		choices = e.speller.sorted(got, choices)
 	}
@@ -66,17 +66,17 @@ func (e *explainer) choices(choices []*value.Value, got *value.Value) []string {
 	return texts
 }
 
-func allowed(v *value.Value) string {
-	if v.Kind == value.String {
+func allowed(v *jsontree.Value) string {
+	if v.Kind == jsontree.String {
 		return quote.Value(v.Text)
 	}
 	return v.JSON()
 }
 
-func repeated(array *value.Value) string {
+func repeated(array *jsontree.Value) string {
 	first := map[string]int{}
 	for i, item := range array.Items {
-		key := value.Canonical(item.Plain())
+		key := jsontree.Canonical(item.Plain())
 		if j, seen := first[key]; seen {
 			return fmt.Sprintf("Item %d repeats item %d; remove it.", i, j)
 		}
@@ -171,7 +171,7 @@ func typeWords(types graph.Types) string {
 }
 
 // listing joins the first few of the values.
-func listing(values []*value.Value, separator string) string {
+func listing(values []*jsontree.Value, separator string) string {
 	const most = 6
 	var parts []string
 	for _, v := range values[:min(len(values), most)] {
@@ -250,7 +250,7 @@ func opposite(n *graph.Node) string {
 }
 
 // Allowed lists the values that n admits, if it lists them. got may be nil.
-func Allowed(n *graph.Node, got *value.Value) []string {
+func Allowed(n *graph.Node, got *jsontree.Value) []string {
 	choices, _ := n.Choices()
 	return new(explainer).choices(choices, got)
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // applyValue applies a tag whose argument is a value of the field.
@@ -41,12 +41,12 @@ func (s subject) argument(text string) (any, error) {
 		}
 	case "integer", "number":
 		n, err := numberArgument(text)
-		if _, whole := value.Integer(string(n)); err == nil && !whole && s.jsonType() == "integer" {
+		if _, whole := jsontree.Integer(string(n)); err == nil && !whole && s.jsonType() == "integer" {
 			err = errors.New("expected an integer")
 		}
 		return n, err
 	case "object", "array":
-		if parsed := value.Whole(text, value.Strict).Value; parsed == nil || !parsed.IsContainer() {
+		if parsed := jsontree.Whole(text, jsontree.Strict).Value; parsed == nil || !parsed.IsContainer() {
 			return nil, errors.New("expected a JSON " + s.jsonType())
 		}
 	default:
@@ -59,15 +59,15 @@ func (s subject) argument(text string) (any, error) {
 
 // untypedArgument is the JSON that the text spells, or else the text.
 func untypedArgument(text string) any {
-	if value.Whole(text, value.Strict).Err == nil {
+	if jsontree.Whole(text, jsontree.Strict).Err == nil {
 		return json.RawMessage(text)
 	}
 	return text
 }
 
 func numberArgument(text string) (json.Number, error) {
-	parsed := value.Whole(text, value.Strict).Value
-	if parsed == nil || parsed.Kind != value.Number {
+	parsed := jsontree.Whole(text, jsontree.Strict).Value
+	if parsed == nil || parsed.Kind != jsontree.Number {
 		return "", errors.New("expected a number")
 	}
 	return json.Number(parsed.Text), nil

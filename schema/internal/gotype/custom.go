@@ -8,7 +8,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // custom describes a type that decodes itself. Reflection cannot tell what its
@@ -23,14 +23,14 @@ func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
 	case p.typ == bigIntType:
 		return &jsonschema.Schema{Type: "integer"}, nil
 	case written == nil:
-	case written.Kind == value.String && !slices.ContainsFunc([]string{"1", "true", "[]", "{}"}, takes):
+	case written.Kind == jsontree.String && !slices.ContainsFunc([]string{"1", "true", "[]", "{}"}, takes):
 		if written.Text == "0001-01-01T00:00:00Z" && takes(written.JSON()) && !takes(`"2006-01-02"`) && !takes(`""`) {
 			return &jsonschema.Schema{Type: "string", Format: "date-time"}, nil
 		}
 		if p.writesItself() && p.typ.Kind() != reflect.Struct || takes(written.JSON()) || p.fromText {
 			return &jsonschema.Schema{Type: "string"}, nil
 		}
-	case written.Kind == value.Object && readsOwnFields(p, written):
+	case written.Kind == jsontree.Object && readsOwnFields(p, written):
 		s, err := d.object(p)
 		if err != nil {
 			return nil, err
@@ -49,8 +49,8 @@ func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
 }
 
 // readsOwnFields reports whether a struct's method reads an object with the struct's keys.
-func readsOwnFields(p *Plan, written *value.Value) bool {
-	if slices.ContainsFunc(written.Items, func(member *value.Value) bool { return p.byName[member.Key] == nil }) {
+func readsOwnFields(p *Plan, written *jsontree.Value) bool {
+	if slices.ContainsFunc(written.Items, func(member *jsontree.Value) bool { return p.byName[member.Key] == nil }) {
 		return false
 	}
 	if m := mismatch(read(p.typ, "{}")); m != nil && m.Field == "" {
@@ -68,7 +68,7 @@ func isOverridden(owner *Plan, f plannedField) bool {
 	if plain == nil || f.quoted {
 		return false
 	}
-	if written := writeZero(owner.typ).Get(f.name); written != nil && t == f.Type && !value.Equal(written, plain) {
+	if written := writeZero(owner.typ).Get(f.name); written != nil && t == f.Type && !jsontree.Equal(written, plain) {
 		return true
 	}
 	err := readField(owner, f, plain.JSON())
@@ -81,13 +81,13 @@ func mismatch(err error) (m *json.UnmarshalTypeError) {
 }
 
 // writeZero marshals a type's zero value. It gives nil if the type cannot.
-func writeZero(t reflect.Type) *value.Value {
+func writeZero(t reflect.Type) *jsontree.Value {
 	defer func() { _ = recover() }()
 	text, err := json.Marshal(zero(t))
 	if err != nil {
 		return nil
 	}
-	return value.Whole(string(text), value.Strict).Value
+	return jsontree.Whole(string(text), jsontree.Strict).Value
 }
 
 // read decodes a sample into a new value of the type.

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -23,19 +24,19 @@ type Decoder struct {
 	Failures []validators.Failure
 	Repairs  []validators.Repair
 	// Respelt maps the numbers that Repairs speaks of to their new spelling.
-	Respelt map[*value.Value]*value.Value
+	Respelt map[*jsontree.Value]*jsontree.Value
 	// Rounded maps each number that a float cannot hold to what it holds instead.
-	Rounded map[*value.Value]*value.Value
+	Rounded map[*jsontree.Value]*jsontree.Value
 
 	ctx    context.Context
-	path   value.Path
+	path   jsontree.Path
 	failed int
 	err    error
 }
 
 // Decode fills the addressable target. An error means that the type cannot be
 // decoded, or that one of its methods broke.
-func (d *Decoder) Decode(ctx context.Context, p *Plan, v *value.Value, target reflect.Value) (err error) {
+func (d *Decoder) Decode(ctx context.Context, p *Plan, v *jsontree.Value, target reflect.Value) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("decoding %s panicked: %v", p.typ, r)
@@ -53,11 +54,11 @@ func (d *Decoder) fail(f validators.Failure) {
 	}
 }
 
-func (d *Decoder) refuse(criterion, expected string, v *value.Value) {
+func (d *Decoder) refuse(criterion, expected string, v *jsontree.Value) {
 	d.fail(validators.Failure{Criterion: criterion, Expected: expected, Received: v.Shown()})
 }
 
-func (d *Decoder) decode(p *Plan, v *value.Value, target reflect.Value) {
+func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	if d.err != nil || d.failed >= maxFailures {
 		return
 	}
@@ -65,7 +66,7 @@ func (d *Decoder) decode(p *Plan, v *value.Value, target reflect.Value) {
 	switch kind := p.typ.Kind(); {
 	case p.unsupported != nil:
 		d.err = fmt.Errorf("decoding into %s: %w", p.typ, p.unsupported)
-	case v.Kind == value.Null && (!p.fromJSON || p.typ == timeType):
+	case v.Kind == jsontree.Null && (!p.fromJSON || p.typ == timeType):
 		if d.Foreign && kind != reflect.Pointer && kind != reflect.Slice && kind != reflect.Map && kind != reflect.Interface {
 			d.refuse("type", "a value other than null", v)
 		}
@@ -116,18 +117,18 @@ func (d *Decoder) check(receiver any) {
 	}
 }
 
-func (d *Decoder) object(p *Plan, v *value.Value, target reflect.Value) {
-	if v.Kind != value.Object {
+func (d *Decoder) object(p *Plan, v *jsontree.Value, target reflect.Value) {
+	if v.Kind != jsontree.Object {
 		d.refuse("type", "an object", v)
 		return
 	}
-	var folded map[*plannedField]*value.Value
+	var folded map[*plannedField]*jsontree.Value
 	for i, member := range v.Items {
 		f := p.byName[member.Key]
 		d.path.Push(v, i)
 		if f == nil {
 			if folded == nil {
-				folded = map[*plannedField]*value.Value{}
+				folded = map[*plannedField]*jsontree.Value{}
 			}
 			f = d.foldedField(p, v, member, folded)
 		}
@@ -139,8 +140,8 @@ func (d *Decoder) object(p *Plan, v *value.Value, target reflect.Value) {
 }
 
 // foldedField finds the field of a key in another letter case, unless a second key fills it.
-func (d *Decoder) foldedField(p *Plan, object, member *value.Value, folded map[*plannedField]*value.Value) *plannedField {
-	f := p.byFold[value.Fold(member.Key)]
+func (d *Decoder) foldedField(p *Plan, object, member *jsontree.Value, folded map[*plannedField]*jsontree.Value) *plannedField {
+	f := p.byFold[jsontree.Fold(member.Key)]
 	if f == nil {
 		return nil
 	}
@@ -150,13 +151,13 @@ func (d *Decoder) foldedField(p *Plan, object, member *value.Value, folded map[*
 			return f
 		}
 	}
-	if !value.Equal(folded[f], member) {
-		d.fail(value.Conflict("", folded[f], member))
+	if !jsontree.Equal(folded[f], member) {
+		d.fail(explain.Conflict(jsontree.Conflict{First: folded[f], Second: member}))
 	}
 	return nil
 }
 
-func (d *Decoder) field(f *plannedField, v *value.Value, target reflect.Value) {
+func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value) {
 	for _, i := range f.Index {
 		if f.unreachable {
 			break
@@ -169,9 +170,9 @@ func (d *Decoder) field(f *plannedField, v *value.Value, target reflect.Value) {
 		}
 		target = target.Field(i)
 	}
-	if f.quoted && v.Kind != value.Null && !f.plan.target().writesItself() {
-		inner := value.Whole(v.Text, value.Strict).Value
-		if v.Kind != value.String || inner == nil || !isExact(inner, v.Text, f.plan.target().typ.Kind()) {
+	if f.quoted && v.Kind != jsontree.Null && !f.plan.target().writesItself() {
+		inner := jsontree.Whole(v.Text, jsontree.Strict).Value
+		if v.Kind != jsontree.String || inner == nil || !isExact(inner, v.Text, f.plan.target().typ.Kind()) {
 			d.refuse("type", "a string that holds "+scalarWords(f.plan.target().typ), v)
 			return
 		}
@@ -181,16 +182,16 @@ func (d *Decoder) field(f *plannedField, v *value.Value, target reflect.Value) {
 }
 
 // isExact reports whether encoding/json would take the text under the option "string".
-func isExact(inner *value.Value, text string, kind reflect.Kind) bool {
-	if inner.Kind == value.String {
+func isExact(inner *jsontree.Value, text string, kind reflect.Kind) bool {
+	if inner.Kind == jsontree.String {
 		return text[0] == '"' && text[len(text)-1] == '"'
 	}
-	digits, _ := value.Integer(text)
-	return inner.Text == text && (inner.Kind == value.Bool || inner.Kind == value.Number && (digits == text || !isSigned(kind) && !isUnsigned(kind)))
+	digits, _ := jsontree.Integer(text)
+	return inner.Text == text && (inner.Kind == jsontree.Bool || inner.Kind == jsontree.Number && (digits == text || !isSigned(kind) && !isUnsigned(kind)))
 }
 
-func (d *Decoder) entries(p *Plan, v *value.Value, target reflect.Value) {
-	if v.Kind != value.Object {
+func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
+	if v.Kind != jsontree.Object {
 		d.refuse("type", "an object", v)
 		return
 	}
@@ -204,7 +205,7 @@ func (d *Decoder) entries(p *Plan, v *value.Value, target reflect.Value) {
 		d.mapKey(p.key, member.Key, key)
 		d.decode(p.elem, member, elem)
 		if target.SetMapIndex(key, elem); d.failed == failed && target.Len() == size && d.failed < maxFailures {
-			d.refuse("duplicate_key", "this key only once, in any spelling", &value.Value{Kind: value.String, Text: member.Key})
+			d.refuse("duplicate_key", "this key only once, in any spelling", &jsontree.Value{Kind: jsontree.String, Text: member.Key})
 		}
 		d.path.Pop()
 	}
@@ -212,13 +213,13 @@ func (d *Decoder) entries(p *Plan, v *value.Value, target reflect.Value) {
 
 func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 	failed := d.failed
-	v := &value.Value{Kind: value.String, Text: name}
-	switch parsed := value.Prefix(name, 0, value.Strict).Value; {
+	v := &jsontree.Value{Kind: jsontree.String, Text: name}
+	switch parsed := jsontree.Prefix(name, 0, jsontree.Strict).Value; {
 	case p.fromText:
 		d.custom(p, v, key)
 	case key.Kind() == reflect.String:
 		key.SetString(name)
-	case parsed != nil && parsed.Kind == value.Number && isExact(parsed, name, key.Kind()):
+	case parsed != nil && parsed.Kind == jsontree.Number && isExact(parsed, name, key.Kind()):
 		d.scalar(parsed, key)
 	default:
 		d.refuse("propertyNames", "an integer as the key", v)
@@ -228,12 +229,12 @@ func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 	}
 }
 
-func (d *Decoder) array(p *Plan, v *value.Value, target reflect.Value) {
+func (d *Decoder) array(p *Plan, v *jsontree.Value, target reflect.Value) {
 	switch isSlice := target.Kind() == reflect.Slice; {
-	case isSlice && v.Kind == value.String && p.elem.typ.Kind() == reflect.Uint8:
+	case isSlice && v.Kind == jsontree.String && p.elem.typ.Kind() == reflect.Uint8:
 		d.bytes(v, target)
 		return
-	case v.Kind != value.Array:
+	case v.Kind != jsontree.Array:
 		d.refuse("type", "an array", v)
 		return
 	case isSlice:

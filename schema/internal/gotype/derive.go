@@ -11,7 +11,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // maxInlined is the size, in schemas, from which named structs go into $defs.
@@ -34,7 +34,7 @@ type deriver struct {
 }
 
 // Derive returns the schema of a type.
-func Derive(p *Plan) (document *value.Value, err error) {
+func Derive(p *Plan) (document *jsontree.Value, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("a method of the type panicked: %v", r)
@@ -55,12 +55,12 @@ func Derive(p *Plan) (document *value.Value, err error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed := value.Whole(string(text), value.Document)
+	parsed := jsontree.Whole(string(text), jsontree.Document)
 	if parsed.Err != nil {
 		return nil, fmt.Errorf("expected %s", parsed.Err.Expected)
 	}
 	if parsed.Value.IsTrue() {
-		return &value.Value{Kind: value.Object}, nil
+		return &jsontree.Value{Kind: jsontree.Object}, nil
 	}
 	return tidy(parsed.Value), nil
 }
@@ -87,10 +87,10 @@ func derive(p *Plan, share bool) (*jsonschema.Schema, error) {
 }
 
 // tidy puts each type keyword first and $defs last.
-func tidy(v *value.Value) *value.Value {
-	v = v.Map(func(_ int, item *value.Value) *value.Value { return tidy(item) })
-	rank := func(member *value.Value) int {
-		if member.Key == "type" && (member.Kind == value.String || member.Kind == value.Array) {
+func tidy(v *jsontree.Value) *jsontree.Value {
+	v = v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return tidy(item) })
+	rank := func(member *jsontree.Value) int {
+		if member.Key == "type" && (member.Kind == jsontree.String || member.Kind == jsontree.Array) {
 			return -1
 		}
 		if member.Key == "$defs" {
@@ -98,8 +98,8 @@ func tidy(v *value.Value) *value.Value {
 		}
 		return 0
 	}
-	if v.Kind == value.Object {
-		slices.SortStableFunc(v.Items, func(a, b *value.Value) int { return rank(a) - rank(b) })
+	if v.Kind == jsontree.Object {
+		slices.SortStableFunc(v.Items, func(a, b *jsontree.Value) int { return rank(a) - rank(b) })
 	}
 	return v
 }

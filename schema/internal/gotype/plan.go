@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 type (
@@ -112,7 +112,7 @@ func (p *Plan) planFields(made map[reflect.Type]*Plan) {
 	p.byName, p.byFold = map[string]*plannedField{}, map[string]*plannedField{}
 	for i := len(p.fields) - 1; i >= 0; i-- { // The first field wins a folded name.
 		f := &p.fields[i]
-		p.byName[f.name], p.byFold[value.Fold(f.name)] = f, f
+		p.byName[f.name], p.byFold[jsontree.Fold(f.name)] = f, f
 	}
 }
 

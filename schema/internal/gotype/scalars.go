@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/schema/internal/value"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -30,16 +30,16 @@ func scalarWords(t reflect.Type) string {
 	return "an integer"
 }
 
-func (d *Decoder) scalar(v *value.Value, target reflect.Value) {
+func (d *Decoder) scalar(v *jsontree.Value, target reflect.Value) {
 	switch kind := target.Kind(); {
-	case kind == reflect.String && target.Type() != numberType && v.Kind == value.String,
-		kind == reflect.String && target.Type() == numberType && v.Kind == value.Number:
+	case kind == reflect.String && target.Type() != numberType && v.Kind == jsontree.String,
+		kind == reflect.String && target.Type() == numberType && v.Kind == jsontree.Number:
 		target.SetString(v.Text)
-	case kind == reflect.Bool && v.Kind == value.Bool:
+	case kind == reflect.Bool && v.Kind == jsontree.Bool:
 		target.SetBool(v.IsTrue())
-	case isFloat(kind) && v.Kind == value.Number:
+	case isFloat(kind) && v.Kind == jsontree.Number:
 		target.SetFloat(d.float(v, target.Type().Bits()))
-	case (isSigned(kind) || isUnsigned(kind)) && v.Kind == value.Number:
+	case (isSigned(kind) || isUnsigned(kind)) && v.Kind == jsontree.Number:
 		d.integer(v, target)
 	default:
 		d.refuse("type", scalarWords(target.Type()), v)
@@ -47,8 +47,8 @@ func (d *Decoder) scalar(v *value.Value, target reflect.Value) {
 }
 
 // digits returns a whole number as encoding/json needs it for an integer.
-func (d *Decoder) digits(v *value.Value, unsigned bool) (string, bool) {
-	digits, whole := value.Integer(v.Text)
+func (d *Decoder) digits(v *jsontree.Value, unsigned bool) (string, bool) {
+	digits, whole := jsontree.Integer(v.Text)
 	if digits == "-0" && unsigned {
 		digits = "0"
 	}
@@ -60,21 +60,21 @@ func (d *Decoder) digits(v *value.Value, unsigned bool) (string, bool) {
 		return "", false
 	}
 	note(&d.Respelt, v, digits)
-	if len(d.Repairs) < value.MaxRepairs {
+	if len(d.Repairs) < jsontree.MaxRepairs {
 		detail := v.Brief() + " read as " + d.Respelt[v].Brief()
 		d.Repairs = append(d.Repairs, validators.Repair{Kind: "integer", Path: d.path.Pointer(), Detail: detail})
 	}
 	return digits, true
 }
 
-func note(swaps *map[*value.Value]*value.Value, number *value.Value, literal string) {
+func note(swaps *map[*jsontree.Value]*jsontree.Value, number *jsontree.Value, literal string) {
 	if *swaps == nil {
-		*swaps = map[*value.Value]*value.Value{}
+		*swaps = map[*jsontree.Value]*jsontree.Value{}
 	}
-	(*swaps)[number] = &value.Value{Kind: value.Number, Key: number.Key, Text: literal}
+	(*swaps)[number] = &jsontree.Value{Kind: jsontree.Number, Key: number.Key, Text: literal}
 }
 
-func (d *Decoder) integer(v *value.Value, target reflect.Value) {
+func (d *Decoder) integer(v *jsontree.Value, target reflect.Value) {
 	digits, ok := d.digits(v, target.CanUint())
 	if !ok {
 		return
@@ -100,19 +100,19 @@ func (d *Decoder) integer(v *value.Value, target reflect.Value) {
 }
 
 // held parses a number, and returns what the float holds if that is another number.
-func held(v *value.Value, bits int) (f float64, other string, inRange bool) {
+func held(v *jsontree.Value, bits int) (f float64, other string, inRange bool) {
 	f, err := strconv.ParseFloat(v.Text, bits)
 	if short := len(v.Text) <= float32Digits || bits == 64 && len(v.Text) <= float64Digits; err != nil || short && !strings.ContainsAny(v.Text, "eE") {
 		return f, "", err == nil
 	}
 	other = strconv.FormatFloat(f, 'g', -1, bits)
-	if other == v.Text || value.Canonical(json.Number(other)) == value.Canonical(v.Plain()) {
+	if other == v.Text || jsontree.Canonical(json.Number(other)) == jsontree.Canonical(v.Plain()) {
 		return f, "", true
 	}
 	return f, other, f != 0
 }
 
-func (d *Decoder) float(v *value.Value, bits int) float64 {
+func (d *Decoder) float(v *jsontree.Value, bits int) float64 {
 	f, other, inRange := held(v, bits)
 	if !inRange {
 		d.refuse("type", fmt.Sprintf("a number within the range of a %d-bit float", bits), v)
@@ -124,16 +124,16 @@ func (d *Decoder) float(v *value.Value, bits int) float64 {
 
 // untyped is the value as encoding/json gives it for an any, except that an
 // integer which a float64 would change stays a json.Number.
-func (d *Decoder) untyped(v *value.Value) any {
+func (d *Decoder) untyped(v *jsontree.Value) any {
 	switch v.Kind {
-	case value.Number:
+	case jsontree.Number:
 		if len(v.Text) > float64Digits && !strings.ContainsAny(v.Text, ".eE") {
 			if f, other, inRange := held(v, 64); other != "" || !inRange || strconv.FormatFloat(f, 'f', 0, 64) != v.Text {
 				return json.Number(v.Text)
 			}
 		}
 		return d.float(v, 64)
-	case value.Array:
+	case jsontree.Array:
 		items := make([]any, len(v.Items))
 		for i, item := range v.Items {
 			d.path.Push(v, i)
@@ -141,7 +141,7 @@ func (d *Decoder) untyped(v *value.Value) any {
 			d.path.Pop()
 		}
 		return items
-	case value.Object:
+	case jsontree.Object:
 		members := make(map[string]any, len(v.Items))
 		for i, member := range v.Items {
 			d.path.Push(v, i)
@@ -153,7 +153,7 @@ func (d *Decoder) untyped(v *value.Value) any {
 	return v.Plain()
 }
 
-func (d *Decoder) bytes(v *value.Value, target reflect.Value) {
+func (d *Decoder) bytes(v *jsontree.Value, target reflect.Value) {
 	decoded, err := base64.StdEncoding.DecodeString(v.Text)
 	if err != nil {
 		d.refuse("contentEncoding", "base64 text", v)
@@ -162,20 +162,20 @@ func (d *Decoder) bytes(v *value.Value, target reflect.Value) {
 }
 
 // custom hands the value to the type's own UnmarshalJSON or UnmarshalText.
-func (d *Decoder) custom(p *Plan, v *value.Value, target reflect.Value) {
-	if p.typ == bigIntType && v.Kind == value.Number {
+func (d *Decoder) custom(p *Plan, v *jsontree.Value, target reflect.Value) {
+	if p.typ == bigIntType && v.Kind == jsontree.Number {
 		digits, ok := d.digits(v, false)
 		if !ok {
 			return
 		}
-		v = &value.Value{Kind: value.Number, Text: digits}
+		v = &jsontree.Value{Kind: jsontree.Number, Text: digits}
 	}
 	var err error
 	switch receiver := target.Addr().Interface().(type) {
 	case json.Unmarshaler:
 		err = receiver.UnmarshalJSON([]byte(v.Source()))
 	case encoding.TextUnmarshaler:
-		if v.Kind != value.String {
+		if v.Kind != jsontree.String {
 			d.refuse("type", "a string", v)
 			return
 		}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"github.com/redraft-go/redraft/schema/internal/pattern"
+	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // A subject is a schema that tags apply to, with the plan of its type.

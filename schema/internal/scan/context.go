@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // reach is how far around a value its context is read.
@@ -87,7 +87,7 @@ func (s *scanner) isRemark(c *Candidate) bool {
 	switch {
 	case c.Members || s.fills(c):
 		return false
-	case c.Value.Kind == value.Object:
+	case c.Value.Kind == jsontree.Object:
 		c.Doubtful = s.onOwnLines(c.Start, c.End) && s.fence == ""
 		return !c.Doubtful
 	case len(items) <= 1 && (isWordByte(s.text, c.Start-1) || strings.HasPrefix(s.text[c.End:], "(")):
@@ -121,7 +121,7 @@ func endsSentence(after string) bool {
 }
 
 // ascends reports whether the numbers rise, as those of a citation do.
-func ascends(numbers []*value.Value) bool {
+func ascends(numbers []*jsontree.Value) bool {
 	for i := 1; i < len(numbers); i++ {
 		a, b := numbers[i-1].Text, numbers[i].Text
 		if len(a) > len(b) || len(a) == len(b) && a >= b {
@@ -147,9 +147,9 @@ func (s *scanner) checkEnds(c *Candidate) {
 	case strayQuote || continuation.MatchString(after):
 		c.spoil(closedEarly(next))
 	case operation.MatchString(s.text[c.End:min(len(s.text), c.End+reach)]):
-		c.spoil(&value.Error{Offset: next, Expected: "nothing after the JSON value", Hint: "Write the result, not code."})
+		c.spoil(&jsontree.Error{Offset: next, Expected: "nothing after the JSON value", Hint: "Write the result, not code."})
 	case c.Start != s.content && memberKey.MatchString(before) || len(s.openers) > 0 && strings.HasSuffix(before, ","):
-		c.spoil(&value.Error{Offset: c.Start, Expected: "one whole JSON value, not a part of one,", Hint: "Check the brackets."})
+		c.spoil(&jsontree.Error{Offset: c.Start, Expected: "one whole JSON value, not a part of one,", Hint: "Check the brackets."})
 		c.Unbounded = false
 	}
 }
@@ -157,9 +157,9 @@ func (s *scanner) checkEnds(c *Candidate) {
 // skipComments skips white space and a few short comments.
 func (s *scanner) skipComments(at int) int {
 	for range 4 {
-		at = s.commentEnd(value.SkipSpace(s.text, at))
+		at = s.commentEnd(jsontree.SkipSpace(s.text, at))
 	}
-	return value.SkipSpace(s.text, at)
+	return jsontree.SkipSpace(s.text, at)
 }
 
 // commentEnd returns the end of the short comment at the offset, or the offset.
@@ -189,9 +189,9 @@ func (s *scanner) meansJSON(c *Candidate) bool {
 	head := s.text[c.Start:min(len(s.text), c.Start+reach)]
 	inside := strings.TrimLeft(head[1:], "[ \t\r\n")
 	if head[0] == '{' {
-		return value.ClosingQuote(inside) != "" || strings.ContainsAny(head[:strings.IndexAny(head[1:]+"}", "{}")+1], `:=\`) && looseKey.MatchString(head)
+		return jsontree.ClosingQuote(inside) != "" || strings.ContainsAny(head[:strings.IndexAny(head[1:]+"}", "{}")+1], `:=\`) && looseKey.MatchString(head)
 	}
-	return c.Count > 1 || value.ClosingQuote(inside) != "" || strings.HasPrefix(inside, "{") ||
+	return c.Count > 1 || jsontree.ClosingQuote(inside) != "" || strings.HasPrefix(inside, "{") ||
 		c.Count == 1 && strings.Contains(c.Text, ",")
 }
 
@@ -236,7 +236,7 @@ func (s *scanner) delimit(c *Candidate) {
 		case b == '}' || b == ']':
 			depth--
 		case b == '"' || strings.IndexByte("{[,:", previous) >= 0:
-			closer = value.ClosingQuote(rest)
+			closer = jsontree.ClosingQuote(rest)
 		}
 		if rest[0] > ' ' {
 			previous = rest[0]

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 const (
@@ -108,7 +108,7 @@ func (s *scanner) skipReasoning(open []string) {
 func (s *scanner) leaveReasoning(end int, closed bool) {
 	s.Reasoning = true
 	if !closed {
-		s.Err = value.CutOff(len(s.text))
+		s.Err = jsontree.CutOff(len(s.text))
 		s.Err.Hint = "End the reasoning, then write the JSON."
 		return
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // maxCandidates is the number of separate values that a reply may hold.
@@ -15,7 +15,7 @@ const maxCandidates = 1000
 
 // A Candidate is a stretch of a reply that is, or tried to be, a value.
 type Candidate struct {
-	value.Parsed
+	jsontree.Parsed
 	Start int
 	// Text is the stretch itself.
 	Text string
@@ -39,7 +39,7 @@ type Reply struct {
 	// Unread means that a fence or an answer tag began with text that is no value.
 	Unread bool
 	// Err, if set, makes the whole reply unreadable.
-	Err *value.Error
+	Err *jsontree.Error
 }
 
 // An opener is a bracket in prose that is not closed yet.
@@ -79,7 +79,7 @@ func Read(text string) Reply {
 		}
 		if len(s.Candidates) > maxCandidates || s.reread < 0 {
 			expected := fmt.Sprintf("one JSON value, not over %d separate or broken ones,", maxCandidates)
-			s.Err = &value.Error{Offset: s.at, Expected: expected, Limit: true}
+			s.Err = &jsontree.Error{Offset: s.at, Expected: expected, Limit: true}
 		}
 	}
 	return s.Reply
@@ -92,7 +92,7 @@ func (s *scanner) skipBlank(at int) int {
 }
 
 func (s *scanner) parse(at int) Candidate {
-	c := Candidate{Parsed: value.Prefix(s.text, at, value.Lenient), Start: at}
+	c := Candidate{Parsed: jsontree.Prefix(s.text, at, jsontree.Lenient), Start: at}
 	c.Text = s.text[at:c.End]
 	if s.fence != "" {
 		c.Wrapper = "fence"
@@ -129,13 +129,13 @@ func (s *scanner) enter(closer string) {
 			return
 		}
 		if c.Err == nil {
-			c.Err = &value.Error{Offset: c.End, Expected: "nothing after the JSON value"}
+			c.Err = &jsontree.Error{Offset: c.End, Expected: "nothing after the JSON value"}
 		}
 		c.Value, c.Text, c.End = nil, strings.TrimRightFunc(word, isBlank), s.at+len(word)
 	}
-	if closer != "" && c.End == len(s.text) && (c.Value == nil || c.Value.Kind == value.Number) {
+	if closer != "" && c.End == len(s.text) && (c.Value == nil || c.Value.Kind == jsontree.Number) {
 		// The wrapper is open, so more digits or letters may have followed.
-		c.Value, c.Err, c.Unbounded = nil, value.CutOff(c.End), true
+		c.Value, c.Err, c.Unbounded = nil, jsontree.CutOff(c.End), true
 	}
 	c.Alone = true
 	s.Candidates = append(s.Candidates, c)
@@ -181,8 +181,8 @@ func (s *scanner) bracket() {
 		s.at++
 		return
 	}
-	if s.values += c.Count; s.values > value.MaxValues {
-		s.Err = &value.Error{Offset: c.Start, Expected: fmt.Sprintf("a size of at most %d values", value.MaxValues), Limit: true}
+	if s.values += c.Count; s.values > jsontree.MaxValues {
+		s.Err = &jsontree.Error{Offset: c.Start, Expected: fmt.Sprintf("a size of at most %d values", jsontree.MaxValues), Limit: true}
 	}
 	s.Candidates = append(s.Candidates, c)
 	s.latest = len(s.Candidates)
@@ -225,10 +225,10 @@ func (s *scanner) closeProse(open opener) {
 	s.latest = len(s.Candidates)
 }
 
-func (c *Candidate) spoil(err *value.Error) {
+func (c *Candidate) spoil(err *jsontree.Error) {
 	c.Value, c.Err, c.Unbounded = nil, err, true
 }
 
-func closedEarly(at int) *value.Error {
-	return &value.Error{Offset: at, Expected: "nothing after the JSON value", Hint: "A bracket closes too early, or is extra. Check the brackets."}
+func closedEarly(at int) *jsontree.Error {
+	return &jsontree.Error{Offset: at, Expected: "nothing after the JSON value", Hint: "A bracket closes too early, or is extra. Check the brackets."}
 }

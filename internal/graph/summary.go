@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A summary gathers what a node and those in its place declare, on first use.
@@ -14,7 +14,7 @@ type summary struct {
 	related  []*Node
 	names    Spellings
 	words    Spellings
-	choices  []*value.Value
+	choices  []*jsontree.Value
 	finite   bool
 	required []string
 	tag      Property
@@ -31,19 +31,19 @@ func (s *Spellings) add(text string) {
 	if s.folded == nil {
 		s.folded = map[string][]string{}
 	}
-	if fold := value.Fold(text); !slices.Contains(s.folded[fold], text) {
+	if fold := jsontree.Fold(text); !slices.Contains(s.folded[fold], text) {
 		s.folded[fold] = append(s.folded[fold], text)
 		s.All = append(s.All, text)
 	}
 }
 
 // Has reports whether the set holds the text in any letter case.
-func (s *Spellings) Has(text string) bool { return s.folded[value.Fold(text)] != nil }
+func (s *Spellings) Has(text string) bool { return s.folded[jsontree.Fold(text)] != nil }
 
 // Respell returns the one member that differs from the text by case alone.
 func (s *Spellings) Respell(text string) (string, bool) {
 	if len(s.All) > 0 {
-		if same := s.folded[value.Fold(text)]; len(same) == 1 && same[0] != text {
+		if same := s.folded[jsontree.Fold(text)]; len(same) == 1 && same[0] != text {
 			return same[0], true
 		}
 	}
@@ -60,7 +60,7 @@ func (n *Node) Names() *Spellings { return &n.summarize().names }
 func (n *Node) Words() *Spellings { return &n.summarize().words }
 
 // Choices lists the values that can pass, if an enum or a const limits them.
-func (n *Node) Choices() ([]*value.Value, bool) {
+func (n *Node) Choices() ([]*jsontree.Value, bool) {
 	s := n.summarize()
 	return s.choices, s.finite
 }
@@ -148,28 +148,28 @@ func (s *summary) gather(n *Node) {
 	s.words.addStrings(n.listed())
 }
 
-func (s *Spellings) addStrings(values []*value.Value) {
+func (s *Spellings) addStrings(values []*jsontree.Value) {
 	for _, v := range values {
-		if v.Kind == value.String {
+		if v.Kind == jsontree.String {
 			s.add(v.Text)
 		}
 	}
 }
 
 // listed returns n's own const or enum, or nil.
-func (n *Node) listed() []*value.Value {
+func (n *Node) listed() []*jsontree.Value {
 	if n.Const != nil {
-		return []*value.Value{n.Const}
+		return []*jsontree.Value{n.Const}
 	}
 	return n.Enum
 }
 
-func (n *Node) choices() ([]*value.Value, bool) {
+func (n *Node) choices() ([]*jsontree.Value, bool) {
 	if listed := n.listed(); listed != nil {
 		return listed, true
 	}
 	if n.Allows == Null {
-		return []*value.Value{{Kind: value.Null, Text: "null"}}, true
+		return []*jsontree.Value{{Kind: jsontree.Null, Text: "null"}}, true
 	}
 	for _, part := range n.AllOf {
 		if choices, finite := part.Choices(); finite {
@@ -183,8 +183,8 @@ func (n *Node) choices() ([]*value.Value, bool) {
 }
 
 // ChoicesOf lists the distinct choices of the nodes, if each has a list.
-func ChoicesOf(nodes []*Node) ([]*value.Value, bool) {
-	var all []*value.Value
+func ChoicesOf(nodes []*Node) ([]*jsontree.Value, bool) {
+	var all []*jsontree.Value
 	for _, n := range nodes {
 		choices, finite := n.Choices()
 		if !finite {
@@ -195,11 +195,11 @@ func ChoicesOf(nodes []*Node) ([]*value.Value, bool) {
 	return distinct(all), len(nodes) > 0
 }
 
-func distinct(values []*value.Value) []*value.Value {
+func distinct(values []*jsontree.Value) []*jsontree.Value {
 	seen := make(map[string]bool, len(values))
-	kept := make([]*value.Value, 0, len(values))
+	kept := make([]*jsontree.Value, 0, len(values))
 	for _, v := range values {
-		if key := value.Canonical(v.Plain()); !seen[key] {
+		if key := jsontree.Canonical(v.Plain()); !seen[key] {
 			seen[key] = true
 			kept = append(kept, v)
 		}

@@ -1,4 +1,4 @@
-package judge
+package validity
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph"
 )
 
 // A variant is one way to hand a node to v5.

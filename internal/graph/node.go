@@ -5,8 +5,8 @@ package graph
 import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/schema/internal/pattern"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // A Graph is a compiled document. It is read-only and safe for concurrent use.
@@ -48,8 +48,8 @@ type Node struct {
 	// DigitsOnly is draft 4's rule that 1.0 is no integer.
 	DigitsOnly bool
 	// Enum is nil if the keyword is absent.
-	Enum    []*value.Value
-	Const   *value.Value
+	Enum    []*jsontree.Value
+	Const   *jsontree.Value
 	Format  string
 	Pattern *pattern.Pattern
 	// Bounds holds the numeric keywords, such as minimum and maxLength, by name.

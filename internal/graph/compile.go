@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/schema/internal/pattern"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // maxNodes bounds a graph, which dynamic references can make larger than its document.
@@ -27,12 +27,12 @@ type Options struct {
 type compiler struct {
 	Options
 	documents []*document
-	schemas   []*value.Value
-	places    map[*value.Value]place
-	resources map[string][]*value.Value
-	nicknames map[string][]*value.Value // ids under the keyword of another draft
-	members   map[*value.Value]map[string]*value.Value
-	targets   map[*value.Value]*value.Value // what each $ref resolved to
+	schemas   []*jsontree.Value
+	places    map[*jsontree.Value]place
+	resources map[string][]*jsontree.Value
+	nicknames map[string][]*jsontree.Value // ids under the keyword of another draft
+	members   map[*jsontree.Value]map[string]*jsontree.Value
+	targets   map[*jsontree.Value]*jsontree.Value // what each $ref resolved to
 	nodes     map[instance]*Node
 	patterns  map[string]*pattern.Pattern
 	err       error
@@ -41,26 +41,26 @@ type compiler struct {
 // An instance is a schema in a dynamic scope. It gets a node for each scope,
 // which makes $dynamicRef an ordinary edge.
 type instance struct {
-	schema *value.Value
+	schema *jsontree.Value
 	scope  string
 }
 
 // A scope binds each dynamic anchor to its outermost schema.
 type scope struct {
-	bound map[string]*value.Value
+	bound map[string]*jsontree.Value
 	key   string
 }
 
 // Compile reads a document. It also returns the document with those that it
 // refers to folded in, so that a model sees all of it.
-func Compile(root *value.Value, opts Options) (*Graph, *value.Value, error) {
+func Compile(root *jsontree.Value, opts Options) (*Graph, *jsontree.Value, error) {
 	c := &compiler{
 		Options:   opts,
-		places:    map[*value.Value]place{},
-		resources: map[string][]*value.Value{},
-		nicknames: map[string][]*value.Value{},
-		members:   map[*value.Value]map[string]*value.Value{},
-		targets:   map[*value.Value]*value.Value{},
+		places:    map[*jsontree.Value]place{},
+		resources: map[string][]*jsontree.Value{},
+		nicknames: map[string][]*jsontree.Value{},
+		members:   map[*jsontree.Value]map[string]*jsontree.Value{},
+		targets:   map[*jsontree.Value]*jsontree.Value{},
 		nodes:     map[instance]*Node{},
 		patterns:  map[string]*pattern.Pattern{},
 	}
@@ -81,13 +81,13 @@ func Compile(root *value.Value, opts Options) (*Graph, *value.Value, error) {
 
 // checkUnused finds malformed keywords in definitions that nothing refers to.
 func (c *compiler) checkUnused() {
-	used := make(map[*value.Value]bool, len(c.nodes))
+	used := make(map[*jsontree.Value]bool, len(c.nodes))
 	for instance := range c.nodes {
 		used[instance.schema] = true
 	}
 	for _, schema := range c.schemas {
 		at := c.places[schema]
-		if !used[schema] && schema.Kind == value.Object && schema.Get("$ref") == nil {
+		if !used[schema] && schema.Kind == jsontree.Object && schema.Get("$ref") == nil {
 			r := reader{compiler: c, schema: schema, place: at, n: &Node{}}
 			r.assertions()
 		}
@@ -104,7 +104,7 @@ func (c *compiler) enter(outer scope, r *resource) scope {
 	inner := outer
 	for _, name := range slices.Sorted(maps.Keys(r.dynamic)) {
 		if inner.bound[name] == nil {
-			bound := map[string]*value.Value{name: r.dynamic[name]}
+			bound := map[string]*jsontree.Value{name: r.dynamic[name]}
 			maps.Copy(bound, inner.bound)
 			inner = scope{bound, inner.key + c.places[bound[name]].String() + "\n"}
 		}
@@ -113,7 +113,7 @@ func (c *compiler) enter(outer scope, r *resource) scope {
 }
 
 // node returns the node of a schema. at is its place, if it is not indexed.
-func (c *compiler) node(schema *value.Value, at place, outer scope) *Node {
+func (c *compiler) node(schema *jsontree.Value, at place, outer scope) *Node {
 	if known, ok := c.places[schema]; ok {
 		at = known
 	}
@@ -128,9 +128,9 @@ func (c *compiler) node(schema *value.Value, at place, outer scope) *Node {
 	case c.err != nil:
 	case len(c.nodes) > maxNodes:
 		c.fail(at, "the schema has over %d parts", maxNodes)
-	case schema.Kind == value.Bool:
+	case schema.Kind == jsontree.Bool:
 		n.Never = !schema.IsTrue()
-	case schema.Kind != value.Object:
+	case schema.Kind != jsontree.Object:
 		c.fail(at, "expected a schema (an object, true or false), not %s", schema.Brief())
 	default:
 		r := reader{compiler: c, schema: schema, place: at, scope: inner, n: n}
@@ -154,7 +154,7 @@ func (c *compiler) node(schema *value.Value, at place, outer scope) *Node {
 func (n *Node) admitNull() {
 	if n.Const == nil && len(n.inPlace())+len(n.tests()) == 0 {
 		if n.Types |= Null; n.Enum != nil {
-			n.Enum = distinct(append(n.Enum, &value.Value{Kind: value.Null, Text: "null"}))
+			n.Enum = distinct(append(n.Enum, &jsontree.Value{Kind: jsontree.Null, Text: "null"}))
 		}
 		return
 	}
@@ -169,7 +169,7 @@ func (n *Node) admitNull() {
 
 // isBareReference reports whether $ref is all that counts in the schema.
 func (r *reader) isBareReference() bool {
-	return r.schema.Get("$ref") != nil && (r.draft < Draft2019 || !slices.ContainsFunc(r.schema.Items, func(member *value.Value) bool {
+	return r.schema.Get("$ref") != nil && (r.draft < Draft2019 || !slices.ContainsFunc(r.schema.Items, func(member *jsontree.Value) bool {
 		return !slices.Contains([]string{"$ref", "$schema", "$id", "$defs", "definitions", "$comment", "title"}, member.Key)
 	}))
 }
@@ -181,7 +181,7 @@ func (r *reader) references() []*Node {
 		if keyword != "$ref" && r.draft < Draft2019 {
 			break
 		}
-		reference := r.get(keyword, value.String, "a string")
+		reference := r.get(keyword, jsontree.String, "a string")
 		if reference == nil {
 			continue
 		}

@@ -1,4 +1,4 @@
-package judge
+package validity
 
 import (
 	"encoding/json"
@@ -6,8 +6,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // errRejected stands for every failure behind a gate. v5 only reads it.
@@ -116,7 +116,7 @@ func uniqueCheck() func(plain any) bool {
 		}
 		texts := make([]any, len(items))
 		for i, item := range items {
-			texts[i] = value.Canonical(item)
+			texts[i] = jsontree.Canonical(item)
 		}
 		return unique.Validate(texts) == nil
 	}

@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // bundle moves the documents that root refers to into its $defs, and points
 // every $ref there. Ids go, since they would change what a pointer means.
-func (c *compiler) bundle(root *value.Value) *value.Value {
+func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 	if len(c.documents) == 1 {
 		return root
 	}
-	definitions := &value.Value{Kind: value.Object, Key: "$defs"}
-	if own := root.Get("$defs"); own != nil && own.Kind == value.Object {
+	definitions := &jsontree.Value{Kind: jsontree.Object, Key: "$defs"}
+	if own := root.Get("$defs"); own != nil && own.Kind == jsontree.Object {
 		definitions.Items = slices.Clone(own.Items)
 	}
 	prefixes := map[*document]string{}
@@ -25,22 +25,22 @@ func (c *compiler) bundle(root *value.Value) *value.Value {
 		for definitions.Get(name) != nil {
 			name += "_"
 		}
-		prefixes[d] = "/$defs" + value.Segment(name)
-		definitions.Items = append(definitions.Items, &value.Value{Key: name})
+		prefixes[d] = "/$defs" + jsontree.Segment(name)
+		definitions.Items = append(definitions.Items, &jsontree.Value{Key: name})
 	}
 
-	var rewrite func(v *value.Value) *value.Value
-	rewrite = func(v *value.Value) *value.Value {
+	var rewrite func(v *jsontree.Value) *jsontree.Value
+	rewrite = func(v *jsontree.Value) *jsontree.Value {
 		if target := c.targets[v]; target != nil {
 			at := c.places[target]
 			fragment := url.URL{Fragment: prefixes[at.document] + at.pointer}
-			return &value.Value{Kind: value.String, Key: v.Key, Text: "#" + fragment.EscapedFragment()}
+			return &jsontree.Value{Kind: jsontree.String, Key: v.Key, Text: "#" + fragment.EscapedFragment()}
 		}
-		rewritten := v.Map(func(_ int, item *value.Value) *value.Value { return rewrite(item) })
-		if _, isSchema := c.places[v]; !isSchema || v.Kind != value.Object {
+		rewritten := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return rewrite(item) })
+		if _, isSchema := c.places[v]; !isSchema || v.Kind != jsontree.Object {
 			return rewritten
 		}
-		return v.WithItems(slices.DeleteFunc(slices.Clone(rewritten.Items), func(member *value.Value) bool {
+		return v.WithItems(slices.DeleteFunc(slices.Clone(rewritten.Items), func(member *jsontree.Value) bool {
 			return member.Key == "$id" || member.Key == "id" || member.Key == "$schema" && v != root
 		}))
 	}
@@ -53,6 +53,6 @@ func (c *compiler) bundle(root *value.Value) *value.Value {
 			definitions.Items[i] = rewrite(definition)
 		}
 	}
-	members := slices.DeleteFunc(rewrite(root).Items, func(member *value.Value) bool { return member.Key == "$defs" })
+	members := slices.DeleteFunc(rewrite(root).Items, func(member *jsontree.Value) bool { return member.Key == "$defs" })
 	return root.WithItems(append(members, definitions))
 }

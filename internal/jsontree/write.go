@@ -1,4 +1,4 @@
-package value
+package jsontree
 
 import (
 	"encoding/json"

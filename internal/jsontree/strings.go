@@ -1,4 +1,4 @@
-package value
+package jsontree
 
 import (
 	"strconv"
@@ -89,10 +89,6 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 			copied = p.at
 		case r < ' ' && (p.mode != Lenient || r != '\n' && r != '\r' && r != '\t'):
 			p.fail("no raw control character in a string", `Write a line break as \n.`)
-		case r == utf8.RuneError && size == 1 && p.mode == Document:
-			text = utf8.AppendRune(append(text, p.text[copied:p.at]...), r)
-			p.at++
-			copied = p.at
 		case r == utf8.RuneError && size == 1:
 			p.fail("valid UTF-8", "")
 		case len(closer) > 1 && endsCurly(rest, closer):

@@ -1,15 +1,13 @@
 package graph
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net/url"
 	"strings"
-	"unicode/utf16"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/text"
 )
 
 // maxDocumentBytes bounds one schema document.
@@ -25,37 +23,25 @@ const (
 )
 
 // Parse reads a document as an editor may have saved it.
-func Parse(data []byte) (*value.Value, error) {
+func Parse(data []byte) (*jsontree.Value, error) {
 	if len(data) > maxDocumentBytes {
 		return nil, fmt.Errorf("the document is over %d bytes", maxDocumentBytes)
 	}
-	text := strings.TrimPrefix(toUTF8(data), "\ufeff")
-	if strings.TrimSpace(text) == "" {
+	source, err := text.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(source) == "" {
 		return nil, errors.New("the document is empty")
 	}
-	parsed := value.Whole(text, value.Document)
+	parsed := jsontree.Whole(source, jsontree.Document)
 	if err := parsed.Err; err != nil {
-		return nil, fmt.Errorf("%s: expected %s, near %q", err.Position(text), err.Expected, err.Nearby(text))
+		return nil, fmt.Errorf("%s: expected %s, near %q", err.Position(source), err.Expected, err.Nearby(source))
 	}
 	if len(parsed.Conflicts) > 0 {
 		return nil, fmt.Errorf("#%s: the key appears twice with different values", parsed.Conflicts[0].Path)
 	}
 	return parsed.Value, nil
-}
-
-// toUTF8 decodes UTF-16 with a byte order mark, which PowerShell writes.
-func toUTF8(data []byte) string {
-	var order binary.ByteOrder = binary.LittleEndian
-	if bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
-		order = binary.BigEndian
-	} else if !bytes.HasPrefix(data, []byte{0xff, 0xfe}) {
-		return string(data)
-	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return string(utf16.Decode(units))
 }
 
 // draftOf returns the draft that a metaschema's URI names, or zero.
@@ -86,9 +72,9 @@ type dialect struct {
 	noApplicator bool
 }
 
-func (c *compiler) dialectOf(schema *value.Value, inherited dialect) dialect {
+func (c *compiler) dialectOf(schema *jsontree.Value, inherited dialect) dialect {
 	named := schema.Get("$schema")
-	if named == nil || named.Kind != value.String {
+	if named == nil || named.Kind != jsontree.String {
 		return inherited
 	}
 	if draft := draftOf(named.Text); draft != 0 {

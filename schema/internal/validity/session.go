@@ -1,10 +1,10 @@
-// Package judge asks santhosh-tekuri/jsonschema whether a value is valid.
+// Package validity asks santhosh-tekuri/jsonschema whether a value is valid.
 //
 // v5 alone takes exponential time on recursive unions, cubic time on deep
 // failures, and cannot be cancelled. So the graph is handed to it with gates
 // on some edges. A gate has v5 judge the subschema in a call of its own,
 // remembers the answer, and counts the work.
-package judge
+package validity
 
 import (
 	"context"
@@ -16,9 +16,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/pattern"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 const (
@@ -40,14 +40,14 @@ type LimitError struct{ Expected string }
 
 func (e *LimitError) Error() string { return "expected " + e.Expected }
 
-// A Judge is safe for concurrent use.
-type Judge struct {
+// A Checker is safe for concurrent use.
+type Checker struct {
 	graph        *graph.Graph
 	small, large sync.Pool
 }
 
-// New returns the judge of a graph.
-func New(g *graph.Graph) *Judge { return &Judge{graph: g} }
+// New returns the checker of a graph.
+func New(g *graph.Graph) *Checker { return &Checker{graph: g} }
 
 // A Session judges the values of one reply. v5 passes no state through a
 // validation, so each session has its own copy of the schemas.
@@ -76,14 +76,14 @@ type abort struct{ err error }
 
 // Run calls work with a session for a reply of so many values. Work is cut
 // short by a *LimitError or by the context's error.
-func (j *Judge) Run(ctx context.Context, values int, work func(*Session)) (err error) {
-	pool := &j.small
+func (c *Checker) Run(ctx context.Context, values int, work func(*Session)) (err error) {
+	pool := &c.small
 	if values >= largeReply {
-		pool = &j.large
+		pool = &c.large
 	}
 	s, ok := pool.Get().(*Session)
 	if !ok {
-		s = &Session{graph: j.graph, large: values >= largeReply, schemas: map[variant]*jsonschema.Schema{}}
+		s = &Session{graph: c.graph, large: values >= largeReply, schemas: map[variant]*jsonschema.Schema{}}
 	}
 	s.ctx, s.values, s.steps, s.matching, s.lost = ctx, 0, baseSteps, 0, false
 	s.Grant(values)
@@ -104,7 +104,7 @@ func (j *Judge) Run(ctx context.Context, values int, work func(*Session)) (err e
 
 // Grant allows the work of so many more values, up to the limit of a reply.
 func (s *Session) Grant(values int) {
-	values = min(values, value.MaxValues-s.values)
+	values = min(values, jsontree.MaxValues-s.values)
 	s.values += values
 	s.steps = min(s.steps+min(stepsPerValue+s.graph.Size, maxSteps/max(values, 1))*values, maxSteps)
 }
@@ -136,7 +136,7 @@ func (s *Session) Matches(p *pattern.Pattern, text string) bool {
 }
 
 // Valid reports whether v5 accepts the value.
-func (s *Session) Valid(n *graph.Node, v *value.Value) bool { return s.valid(n, v.Plain()) }
+func (s *Session) Valid(n *graph.Node, v *jsontree.Value) bool { return s.valid(n, v.Plain()) }
 
 func (s *Session) valid(n *graph.Node, plain any) bool {
 	s.Step()

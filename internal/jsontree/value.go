@@ -1,6 +1,6 @@
-// Package value parses JSON, strictly or with a model's usual slips, into a
+// Package jsontree parses JSON, strictly or with a model's usual slips, into a
 // tree that keeps the order of keys and every digit of a number.
-package value
+package jsontree
 
 import (
 	"encoding/json"
@@ -101,6 +101,15 @@ func (v *Value) Map(f func(i int, item *Value) *Value) *Value {
 // Contains reports whether match holds for v or for any value inside it.
 func (v *Value) Contains(match func(*Value) bool) bool {
 	return match(v) || slices.ContainsFunc(v.Items, func(item *Value) bool { return item.Contains(match) })
+}
+
+// Count is the number of values in v, itself included.
+func (v *Value) Count() int {
+	count := 1
+	for _, item := range v.Items {
+		count += item.Count()
+	}
+	return count
 }
 
 // Segment is the JSON Pointer segment of the container's item i, with its slash.

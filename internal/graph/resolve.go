@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	jsonpointer "github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/schema/internal/value"
 )
 
 // home is the directory of a document that has no $id.
@@ -26,9 +26,9 @@ type resource struct {
 	dialect
 	document *document
 	uri      string
-	root     *value.Value
-	anchors  map[string][]*value.Value
-	dynamic  map[string]*value.Value // $recursiveAnchor has the empty name
+	root     *jsontree.Value
+	anchors  map[string][]*jsontree.Value
+	dynamic  map[string]*jsontree.Value // $recursiveAnchor has the empty name
 }
 
 // A place is where a schema stands.
@@ -42,7 +42,7 @@ func (p place) String() string { return p.document.name + "#" + p.pointer }
 func (p place) at(segments string) place { return place{p.resource, p.pointer + segments} }
 
 // addDocument indexes a document that was found at the URI.
-func (c *compiler) addDocument(root *value.Value, name, uri string, inherited dialect) {
+func (c *compiler) addDocument(root *jsontree.Value, name, uri string, inherited dialect) {
 	d := &document{name: name}
 	d.root = &resource{dialect: c.dialectOf(root, inherited), document: d, uri: uri, root: root}
 	c.documents = append(c.documents, d)
@@ -51,27 +51,27 @@ func (c *compiler) addDocument(root *value.Value, name, uri string, inherited di
 }
 
 // index records the place, the id and the anchors of a schema and of those in it.
-func (c *compiler) index(schema *value.Value, at place) {
+func (c *compiler) index(schema *jsontree.Value, at place) {
 	if _, done := c.places[schema]; done {
 		return
 	}
 	at.resource = c.identify(schema, at.resource)
 	c.places[schema] = at
 	c.schemas = append(c.schemas, schema)
-	if schema.Kind != value.Object {
+	if schema.Kind != jsontree.Object {
 		return
 	}
 	for _, member := range schema.Items {
-		inner := at.at(value.Segment(member.Key))
+		inner := at.at(jsontree.Segment(member.Key))
 		switch holds := subschemasOf(member.Key); {
 		case holds == none:
-		case holds == byName && member.Kind == value.Object || holds == direct && member.Kind == value.Array:
+		case holds == byName && member.Kind == jsontree.Object || holds == direct && member.Kind == jsontree.Array:
 			for i, item := range member.Items {
-				if item.Kind == value.Object {
+				if item.Kind == jsontree.Object {
 					c.index(item, inner.at(member.Segment(i)))
 				}
 			}
-		case member.Kind == value.Object:
+		case member.Kind == jsontree.Object:
 			c.index(member, inner)
 		}
 	}
@@ -96,15 +96,15 @@ func subschemasOf(keyword string) holding {
 	return none
 }
 
-func textOf(schema *value.Value, keyword string) string {
-	if v := schema.Get(keyword); v != nil && v.Kind == value.String {
+func textOf(schema *jsontree.Value, keyword string) string {
+	if v := schema.Get(keyword); v != nil && v.Kind == jsontree.String {
 		return v.Text
 	}
 	return ""
 }
 
 // identify registers a schema's names and returns the resource it belongs to.
-func (c *compiler) identify(schema *value.Value, r *resource) *resource {
+func (c *compiler) identify(schema *jsontree.Value, r *resource) *resource {
 	id, foreignID := textOf(schema, "$id"), textOf(schema, "id")
 	if r.draft == Draft4 {
 		id, foreignID = foreignID, id
@@ -124,7 +124,7 @@ func (c *compiler) identify(schema *value.Value, r *resource) *resource {
 		r.uri = uri
 	}
 	if r.anchors == nil {
-		r.anchors, r.dynamic = map[string][]*value.Value{}, map[string]*value.Value{}
+		r.anchors, r.dynamic = map[string][]*jsontree.Value{}, map[string]*jsontree.Value{}
 	}
 	dynamic := textOf(schema, "$dynamicAnchor")
 	for _, name := range []string{anchor, textOf(schema, "$anchor"), dynamic} {
@@ -141,7 +141,7 @@ func (c *compiler) identify(schema *value.Value, r *resource) *resource {
 var errNotGiven = errors.New("it is not in the document; hand it over with WithDocuments or WithFS")
 
 // fetch reads a document that the user handed over. It opens nothing else.
-func (c *compiler) fetch(uri string) (*value.Value, error) {
+func (c *compiler) fetch(uri string) (*jsontree.Value, error) {
 	names := []string{uri, uri + "#"}
 	directory := home
 	if len(c.documents) > 0 {
@@ -171,7 +171,7 @@ func (c *compiler) fetch(uri string) (*value.Value, error) {
 }
 
 // resolve finds the schema that a reference names.
-func (c *compiler) resolve(reference string, from *resource) (*value.Value, error) {
+func (c *compiler) resolve(reference string, from *resource) (*jsontree.Value, error) {
 	base, fragment, _ := strings.Cut(reference, "#")
 	target, err := c.resolveIn(base, fragment, from)
 	if err == nil {
@@ -193,7 +193,7 @@ func (c *compiler) resolve(reference string, from *resource) (*value.Value, erro
 	return nil, err
 }
 
-func (c *compiler) resolveIn(base, fragment string, from *resource) (*value.Value, error) {
+func (c *compiler) resolveIn(base, fragment string, from *resource) (*jsontree.Value, error) {
 	uri := resolveURI(from.uri, base)
 	if base == "" || uri == from.uri {
 		return c.follow(from.root, fragment)
@@ -213,9 +213,9 @@ func (c *compiler) resolveIn(base, fragment string, from *resource) (*value.Valu
 }
 
 // only returns the one schema that bears an id.
-func only(schemas []*value.Value) (*value.Value, error) {
+func only(schemas []*jsontree.Value) (*jsontree.Value, error) {
 	for _, other := range schemas[1:] {
-		if !value.Equal(schemas[0], other) {
+		if !jsontree.Equal(schemas[0], other) {
 			return nil, errors.New("two different schemas have that id")
 		}
 	}
@@ -223,7 +223,7 @@ func only(schemas []*value.Value) (*value.Value, error) {
 }
 
 // follow finds a fragment, which is a JSON Pointer or an anchor.
-func (c *compiler) follow(root *value.Value, fragment string) (*value.Value, error) {
+func (c *compiler) follow(root *jsontree.Value, fragment string) (*jsontree.Value, error) {
 	decoded, err := url.PathUnescape(fragment)
 	if err != nil {
 		decoded = fragment
@@ -245,14 +245,14 @@ func (c *compiler) follow(root *value.Value, fragment string) (*value.Value, err
 	return nil, fmt.Errorf("there is nothing at #%s", fragment)
 }
 
-func (c *compiler) point(v *value.Value, pointer string) *value.Value {
+func (c *compiler) point(v *jsontree.Value, pointer string) *jsontree.Value {
 	segments := strings.Split(pointer, "/")
 	if segments[0] != "" {
 		return nil
 	}
 	at := c.places[v]
 	for _, segment := range segments[1:] {
-		if i, err := strconv.Atoi(segment); err == nil && v.Kind == value.Array && i >= 0 && i < len(v.Items) {
+		if i, err := strconv.Atoi(segment); err == nil && v.Kind == jsontree.Array && i >= 0 && i < len(v.Items) {
 			v = v.Items[i]
 		} else if v = c.member(v, jsonpointer.Unescape(segment)); v == nil {
 			return nil
@@ -268,9 +268,9 @@ func (c *compiler) point(v *value.Value, pointer string) *value.Value {
 }
 
 // member is Get with an index, since one object may hold thousands of definitions.
-func (c *compiler) member(object *value.Value, key string) *value.Value {
-	if object.Kind == value.Object && c.members[object] == nil {
-		c.members[object] = make(map[string]*value.Value, len(object.Items))
+func (c *compiler) member(object *jsontree.Value, key string) *jsontree.Value {
+	if object.Kind == jsontree.Object && c.members[object] == nil {
+		c.members[object] = make(map[string]*jsontree.Value, len(object.Items))
 		for _, member := range object.Items {
 			c.members[object][member.Key] = member
 		}

@@ -1,17 +1,17 @@
-package judge
+package validity
 
 import (
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // Broken lists, sorted, the keywords of n itself that v5 rejects the value
 // for. It leaves out those that hold a schema.
-func (s *Session) Broken(n *graph.Node, v *value.Value) []string {
+func (s *Session) Broken(n *graph.Node, v *jsontree.Value) []string {
 	s.Step()
 	invalid := s.errorOf(variant{node: n, depth: shallow}, v.Plain())
 	if invalid == nil {
@@ -33,7 +33,7 @@ func (s *Session) Broken(n *graph.Node, v *value.Value) []string {
 
 // Unevaluated returns the indexes of the container's items that v5 rejects
 // under unevaluatedProperties or unevaluatedItems.
-func (s *Session) Unevaluated(n *graph.Node, v *value.Value) []int {
+func (s *Session) Unevaluated(n *graph.Node, v *jsontree.Value) []int {
 	invalid := s.errorOf(variant{node: n}, v.Plain())
 	if invalid == nil {
 		return nil

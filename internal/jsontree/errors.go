@@ -1,12 +1,9 @@
-package value
+package jsontree
 
 import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/validators"
 )
 
 // The limits on what is parsed. They keep validation quick and small.
@@ -53,28 +50,17 @@ func (e *Error) Nearby(text string) string {
 	return strings.TrimSpace(strings.ToValidUTF8(text[start:end], ""))
 }
 
-// Failure words the error for the model that wrote the text.
-func (e *Error) Failure(text string) validators.Failure {
-	f := validators.Failure{
-		Criterion: validators.Unreadable,
-		Expected:  e.Expected + " at " + e.Position(text),
-		Received:  quote.Value(e.Nearby(text)),
-		Hint:      e.Hint,
-	}
-	if e.CutOff {
-		f.Expected = e.Expected
-		f.Hint = "It is cut off at " + e.Position(text) + ". " + e.Hint
-	}
-	return f
+// A Slip is a departure from JSON that has one meaning, and was read as that.
+type Slip struct {
+	// Kind is stable, as in "trailing_comma".
+	Kind string
+	// Path is a JSON Pointer.
+	Path string
 }
 
-// Conflict is the failure of a key that came twice with different values.
-func Conflict(path string, first, second *Value) validators.Failure {
-	return validators.Failure{
-		Criterion: "duplicate_key",
-		Path:      path,
-		Expected:  "this key only once",
-		Received:  (&Value{Kind: Object, Items: []*Value{first, second}}).Shown(),
-		Hint:      "Keep the one right value.",
-	}
+// A Conflict is a key that came twice with different values.
+type Conflict struct {
+	// Path is a JSON Pointer.
+	Path          string
+	First, Second *Value
 }

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // Types is a set of JSON Schema's types.
@@ -56,18 +56,18 @@ func (t Types) Names() []string {
 }
 
 // TypeOf returns the type of a value.
-func TypeOf(v *value.Value) Types {
+func TypeOf(v *jsontree.Value) Types {
 	switch v.Kind {
-	case value.Object:
+	case jsontree.Object:
 		return Object
-	case value.Array:
+	case jsontree.Array:
 		return Array
-	case value.String:
+	case jsontree.String:
 		return String
-	case value.Bool:
+	case jsontree.Bool:
 		return Boolean
-	case value.Number:
-		if _, whole := value.Integer(v.Text); whole {
+	case jsontree.Number:
+		if _, whole := jsontree.Integer(v.Text); whole {
 			return Integer
 		}
 		return Fraction

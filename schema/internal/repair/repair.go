@@ -1,13 +1,13 @@
-// Package guide repairs a value where the schema leaves one reading. It never
+// Package repair repairs a value where the schema leaves one reading. It never
 // changes its input, and whether the result is valid is for the judge to say.
-package guide
+package repair
 
 import (
 	"slices"
 
-	"github.com/redraft-go/redraft/schema/internal/graph"
-	"github.com/redraft-go/redraft/schema/internal/judge"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -16,19 +16,28 @@ const KeyCase = "key_case"
 
 // A Result is a value with the repairs that made it.
 type Result struct {
-	Value   *value.Value
+	Value   *jsontree.Value
 	Repairs []validators.Repair
 	// Conflicts are keys that name one property with different values.
-	Conflicts []validators.Failure
+	Conflicts []jsontree.Conflict
+}
+
+// Slips lists what the parser repaired.
+func Slips(parsed jsontree.Parsed) []validators.Repair {
+	var repairs []validators.Repair
+	for _, slip := range parsed.Slips {
+		repairs = append(repairs, validators.Repair{Kind: slip.Kind, Path: slip.Path})
+	}
+	return repairs
 }
 
 // absorb takes over the records of a value that lies at the segment.
 func (r *Result) absorb(segment string, inner Result) {
-	for _, repair := range inner.Repairs[:min(len(inner.Repairs), value.MaxRepairs-len(r.Repairs))] {
+	for _, repair := range inner.Repairs[:min(len(inner.Repairs), jsontree.MaxRepairs-len(r.Repairs))] {
 		repair.Path = segment + repair.Path
 		r.Repairs = append(r.Repairs, repair)
 	}
-	for _, conflict := range inner.Conflicts[:min(len(inner.Conflicts), value.MaxRepairs-len(r.Conflicts))] {
+	for _, conflict := range inner.Conflicts[:min(len(inner.Conflicts), jsontree.MaxRepairs-len(r.Conflicts))] {
 		conflict.Path = segment + conflict.Path
 		r.Conflicts = append(r.Conflicts, conflict)
 	}
@@ -40,19 +49,19 @@ func (r *Result) then(next Result) {
 	r.absorb("", next)
 }
 
-func (r *Result) replace(kind string, v *value.Value) {
+func (r *Result) replace(kind string, v *jsontree.Value) {
 	detail := r.Value.Brief() + " read as " + v.Brief()
 	r.then(Result{Value: v.WithKey(r.Value.Key), Repairs: []validators.Repair{{Kind: kind, Detail: detail}}})
 }
 
 type visit struct {
 	node  *graph.Node
-	value *value.Value
+	value *jsontree.Value
 	whole bool
 }
 
 type guide struct {
-	session *judge.Session
+	session *validity.Session
 	done    map[visit]Result
 	// room is the number of values that strings may still unfold into.
 	room int
@@ -64,32 +73,32 @@ type guide struct {
 // maxMisfits ends the repair of a reply that is lost anyway.
 const maxMisfits = 200
 
-// Repair returns v as the schema would have it.
-func Repair(s *judge.Session, root *graph.Node, v *value.Value) Result {
-	g := guide{session: s, done: map[visit]Result{}, room: value.MaxValues / 2}
+// Value returns v as the schema would have it.
+func Value(s *validity.Session, root *graph.Node, v *jsontree.Value) Result {
+	g := guide{session: s, done: map[visit]Result{}, room: jsontree.MaxValues / 2}
 	return g.repair(root, v, 0)
 }
 
-func (g *guide) repair(n *graph.Node, v *value.Value, depth int) Result {
+func (g *guide) repair(n *graph.Node, v *jsontree.Value, depth int) Result {
 	return g.once(visit{n, v, true}, func() Result { return g.whole(n, v, depth) })
 }
 
 // whole decides on the value itself from all that n allows in any branch, and
 // then goes inside.
-func (g *guide) whole(n *graph.Node, v *value.Value, depth int) Result {
+func (g *guide) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 	r := Result{Value: v}
 	if g.misfits > maxMisfits {
 		return r
 	}
-	if v.Kind == value.String {
+	if v.Kind == jsontree.String {
 		g.text(n, &r, depth)
 	}
 	switch r.Value.Kind {
-	case value.Number:
-		if digits, whole := value.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
-			r.replace("integer", &value.Value{Kind: value.Number, Text: digits})
+	case jsontree.Number:
+		if digits, whole := jsontree.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
+			r.replace("integer", &jsontree.Value{Kind: jsontree.Number, Text: digits})
 		}
-	case value.Object:
+	case jsontree.Object:
 		g.keys(n, &r)
 	}
 	if r.Value.IsContainer() {
@@ -103,11 +112,11 @@ func (g *guide) text(n *graph.Node, r *Result, depth int) {
 	text := r.Value.Text
 	if n.Allows&graph.String != 0 {
 		if word, ok := n.Words().Respell(text); ok && !g.session.Valid(n, r.Value) {
-			r.replace("enum_case", &value.Value{Kind: value.String, Text: word})
+			r.replace("enum_case", &jsontree.Value{Kind: jsontree.String, Text: word})
 		}
 		return
 	}
-	parsed := value.Whole(text, value.Lenient)
+	parsed := jsontree.Whole(text, jsontree.Lenient)
 	if parsed.Err != nil || graph.TypeOf(parsed.Value)&n.Allows&^(graph.Null|graph.String) == 0 {
 		return
 	}
@@ -115,14 +124,14 @@ func (g *guide) text(n *graph.Node, r *Result, depth int) {
 	switch inner := parsed.Value; {
 	case !inner.IsContainer() && inner.Text == text:
 		r.replace("quoted_scalar", inner)
-	case inner.IsContainer() && parsed.Count <= g.room && depth+height(inner) <= value.MaxDepth:
+	case inner.IsContainer() && parsed.Count <= g.room && depth+height(inner) <= jsontree.MaxDepth:
 		g.room -= parsed.Count
 		r.replace("encoded_json", inner)
-		r.absorb("", Result{Repairs: parsed.Repairs, Conflicts: parsed.Conflicts})
+		r.absorb("", Result{Repairs: Slips(parsed), Conflicts: parsed.Conflicts})
 	}
 }
 
-func height(v *value.Value) int {
+func height(v *jsontree.Value) int {
 	if !v.IsContainer() {
 		return 0
 	}
@@ -136,8 +145,8 @@ func height(v *value.Value) int {
 // keys respells the keys that differ from one declared name by letter case.
 func (g *guide) keys(n *graph.Node, r *Result) {
 	object := r.Value
-	var kept []*value.Value
-	var named map[string]*value.Value
+	var kept []*jsontree.Value
+	var named map[string]*jsontree.Value
 	for i, member := range object.Items {
 		name, ok := n.Names().Respell(member.Key)
 		if !ok || n.Property(member.Key) != nil || g.isOwnKey(n, member.Key, name, object) {
@@ -147,8 +156,8 @@ func (g *guide) keys(n *graph.Node, r *Result) {
 			continue
 		}
 		if kept == nil {
-			kept = append(make([]*value.Value, 0, len(object.Items)), object.Items[:i]...)
-			named = make(map[string]*value.Value, len(object.Items))
+			kept = append(make([]*jsontree.Value, 0, len(object.Items)), object.Items[:i]...)
+			named = make(map[string]*jsontree.Value, len(object.Items))
 			for _, other := range object.Items {
 				named[other.Key] = other
 			}
@@ -157,22 +166,22 @@ func (g *guide) keys(n *graph.Node, r *Result) {
 		if first := named[name]; first == nil {
 			named[name] = member
 			kept = append(kept, member.WithKey(name))
-		} else if !value.Equal(first, member) {
-			note = Result{Conflicts: []validators.Failure{value.Conflict("", first, member)}}
+		} else if !jsontree.Equal(first, member) {
+			note = Result{Conflicts: []jsontree.Conflict{{First: first, Second: member}}}
 		}
-		r.absorb(value.Segment(name), note)
+		r.absorb(jsontree.Segment(name), note)
 	}
 	if kept != nil {
 		r.Value = object.WithItems(kept)
 	}
 }
 
-func key(name string) string { return (&value.Value{Kind: value.String, Text: name}).Brief() }
+func key(name string) string { return (&jsontree.Value{Kind: jsontree.String, Text: name}).Brief() }
 
 // isOwnKey reports whether the schema gives the key a meaning as it is spelt.
-func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *value.Value) bool {
+func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *jsontree.Value) bool {
 	if slices.Contains(n.Demands(), declared) && !object.Has(declared) ||
-		n.PropertyNames != nil && !g.session.Valid(n.PropertyNames, &value.Value{Kind: value.String, Text: key}) {
+		n.PropertyNames != nil && !g.session.Valid(n.PropertyNames, &jsontree.Value{Kind: jsontree.String, Text: key}) {
 		return false
 	}
 	return slices.ContainsFunc(n.Related(), func(related *graph.Node) bool {
@@ -182,7 +191,7 @@ func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *value.Valu
 }
 
 // inside repairs the items of a container by every schema that applies to it.
-func (g *guide) inside(n *graph.Node, v *value.Value, depth int) Result {
+func (g *guide) inside(n *graph.Node, v *jsontree.Value, depth int) Result {
 	return g.once(visit{n, v, false}, func() Result { return g.items(n, v, depth) })
 }
 
@@ -199,12 +208,12 @@ func (g *guide) once(key visit, work func() Result) Result {
 	return r
 }
 
-func (g *guide) items(n *graph.Node, v *value.Value, depth int) Result {
+func (g *guide) items(n *graph.Node, v *jsontree.Value, depth int) Result {
 	g.session.Step()
 	r := Result{}
-	r.Value = v.Map(func(i int, item *value.Value) *value.Value {
+	r.Value = v.Map(func(i int, item *jsontree.Value) *jsontree.Value {
 		schemas := []*graph.Node{n.Item(i)}
-		if v.Kind == value.Object {
+		if v.Kind == jsontree.Object {
 			schemas, _ = n.Member(item.Key, g.session.Matches)
 		}
 		for _, schema := range schemas {
@@ -267,7 +276,7 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 	var reading *Result
 	for _, branch := range possible {
 		tried := Result{Value: v}
-		if v.Kind == value.Object && fitting == nil {
+		if v.Kind == jsontree.Object && fitting == nil {
 			g.keys(branch, &tried)
 		}
 		g.trials++
@@ -276,7 +285,7 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 		if fitting == nil && (tried.Value == v || !g.session.Valid(branch, tried.Value)) {
 			continue
 		}
-		if reading != nil && !value.Equal(reading.Value, tried.Value) {
+		if reading != nil && !jsontree.Equal(reading.Value, tried.Value) {
 			return
 		}
 		reading = &tried

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/schema/internal/pattern"
-	"github.com/redraft-go/redraft/schema/internal/value"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // A reader fills a node from the keywords of one schema object. A spelling
@@ -13,7 +13,7 @@ import (
 type reader struct {
 	*compiler
 	place
-	schema *value.Value
+	schema *jsontree.Value
 	scope  scope
 	n      *Node
 }
@@ -31,12 +31,12 @@ func (r *reader) read() {
 	}
 }
 
-func (r *reader) expected(v *value.Value, segments, what string) {
+func (r *reader) expected(v *jsontree.Value, segments, what string) {
 	r.fail(r.at(segments), "expected %s, not %s", what, v.Brief())
 }
 
 // get returns a keyword's value, if it is there and of the right kind.
-func (r *reader) get(keyword string, kind value.Kind, what string) *value.Value {
+func (r *reader) get(keyword string, kind jsontree.Kind, what string) *jsontree.Value {
 	v := r.schema.Get(keyword)
 	if v != nil && v.Kind != kind {
 		r.expected(v, "/"+keyword, what)
@@ -50,24 +50,24 @@ func (r *reader) assertions() {
 	n := r.n
 	r.types()
 	r.bounds()
-	if enum := r.get("enum", value.Array, "an array"); enum != nil {
+	if enum := r.get("enum", jsontree.Array, "an array"); enum != nil {
 		n.Enum = distinct(enum.Items)
 	}
 	if constant := r.schema.Get("const"); constant != nil && r.draft >= Draft6 {
 		constant.Plain() // Fills its cache before the graph is shared.
 		n.Const = constant
 	}
-	if format := r.get("format", value.String, "a string"); format != nil && !r.IgnoreFormats {
+	if format := r.get("format", jsontree.String, "a string"); format != nil && !r.IgnoreFormats {
 		n.Format = format.Text
 	}
-	if source := r.get("pattern", value.String, "a string"); source != nil {
+	if source := r.get("pattern", jsontree.String, "a string"); source != nil {
 		n.Pattern = r.compilePattern(source.Text, "/pattern")
 	}
-	n.UniqueItems = r.get("uniqueItems", value.Bool, "true or false").IsTrue()
+	n.UniqueItems = r.get("uniqueItems", jsontree.Bool, "true or false").IsTrue()
 	n.Required = r.names(r.schema.Get("required"), "/required")
 	if dependent := r.schema.Get("dependentRequired"); dependent != nil && r.draft >= Draft2019 {
 		for _, d := range r.entries("dependentRequired") {
-			names := r.names(d, "/dependentRequired"+value.Segment(d.Key))
+			names := r.names(d, "/dependentRequired"+jsontree.Segment(d.Key))
 			n.Dependencies = append(n.Dependencies, Dependency{Name: d.Key, Required: names})
 		}
 	}
@@ -78,14 +78,14 @@ func (r *reader) types() {
 	if keyword == nil {
 		return
 	}
-	names := []*value.Value{keyword}
-	if keyword.Kind == value.Array && len(keyword.Items) > 0 {
+	names := []*jsontree.Value{keyword}
+	if keyword.Kind == jsontree.Array && len(keyword.Items) > 0 {
 		names = keyword.Items
 	}
 	r.n.Types = 0
 	for _, name := range names {
 		named := typeNamed(name.Text)
-		if named == 0 || name.Kind != value.String {
+		if named == 0 || name.Kind != jsontree.String {
 			r.expected(name, "/type", `"object", "array", "string", "number", "integer", "boolean" or "null"`)
 		}
 		r.n.Types |= named
@@ -100,7 +100,7 @@ func (r *reader) bounds() {
 		var what string
 		switch v.Key {
 		case "exclusiveMinimum", "exclusiveMaximum":
-			if v.Kind == value.Bool { // Draft 4 and OpenAPI 3.0.
+			if v.Kind == jsontree.Bool { // Draft 4 and OpenAPI 3.0.
 				if v.IsTrue() {
 					exclusive = append(exclusive, v.Key)
 				}
@@ -108,7 +108,7 @@ func (r *reader) bounds() {
 			}
 		case "minimum", "maximum":
 		case "multipleOf":
-			if digits, _ := value.Integer(v.Text); v.Kind != value.Number || digits == "0" || v.Text[0] == '-' {
+			if digits, _ := jsontree.Integer(v.Text); v.Kind != jsontree.Number || digits == "0" || v.Text[0] == '-' {
 				what = "a number above 0"
 			}
 		case "minContains", "maxContains":
@@ -117,13 +117,13 @@ func (r *reader) bounds() {
 			}
 			fallthrough
 		case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties":
-			if digits, whole := value.Integer(v.Text); v.Kind != value.Number || !whole || digits[0] == '-' {
+			if digits, whole := jsontree.Integer(v.Text); v.Kind != jsontree.Number || !whole || digits[0] == '-' {
 				what = "a whole number, 0 or more"
 			}
 		default:
 			continue
 		}
-		if what == "" && v.Kind != value.Number {
+		if what == "" && v.Kind != jsontree.Number {
 			what = "a number"
 		}
 		if bounds[v.Key] = v.Text; what != "" {
@@ -140,11 +140,11 @@ func (r *reader) bounds() {
 	r.n.Bounds = bounds
 }
 
-func (r *reader) names(list *value.Value, segments string) []string {
+func (r *reader) names(list *jsontree.Value, segments string) []string {
 	if list == nil {
 		return nil
 	}
-	if list.Kind != value.Array || slices.ContainsFunc(list.Items, func(v *value.Value) bool { return v.Kind != value.String }) {
+	if list.Kind != jsontree.Array || slices.ContainsFunc(list.Items, func(v *jsontree.Value) bool { return v.Kind != jsontree.String }) {
 		r.expected(list, segments, "an array of property names")
 		return nil
 	}
@@ -166,8 +166,8 @@ func (r *reader) compilePattern(source, segments string) *pattern.Pattern {
 	return r.patterns[source]
 }
 
-func (r *reader) entries(keyword string) []*value.Value {
-	if object := r.get(keyword, value.Object, "an object"); object != nil {
+func (r *reader) entries(keyword string) []*jsontree.Value {
+	if object := r.get(keyword, jsontree.Object, "an object"); object != nil {
 		return object.Items
 	}
 	return nil
@@ -181,12 +181,12 @@ func (r *reader) one(keyword string, since int) *Node {
 	return nil
 }
 
-func (r *reader) entry(keyword string, schema *value.Value) *Node {
-	return r.node(schema, r.at("/"+keyword+value.Segment(schema.Key)), r.scope)
+func (r *reader) entry(keyword string, schema *jsontree.Value) *Node {
+	return r.node(schema, r.at("/"+keyword+jsontree.Segment(schema.Key)), r.scope)
 }
 
 func (r *reader) list(keyword string) []*Node {
-	list := r.get(keyword, value.Array, "an array of schemas")
+	list := r.get(keyword, jsontree.Array, "an array of schemas")
 	if list == nil {
 		return nil
 	}
@@ -205,7 +205,7 @@ func (r *reader) objects() {
 		n.Properties = append(n.Properties, Property{Name: p.Key, Schema: n.declared[p.Key]})
 	}
 	for _, p := range r.entries("patternProperties") {
-		compiled := r.compilePattern(p.Key, "/patternProperties"+value.Segment(p.Key))
+		compiled := r.compilePattern(p.Key, "/patternProperties"+jsontree.Segment(p.Key))
 		n.PatternProperties = append(n.PatternProperties, Property{Pattern: compiled, Schema: r.entry("patternProperties", p)})
 	}
 	n.AdditionalProperties = r.one("additionalProperties", Draft4)
@@ -213,8 +213,8 @@ func (r *reader) objects() {
 	n.UnevaluatedProperties = r.one("unevaluatedProperties", Draft2019)
 	for _, d := range r.entries("dependencies") {
 		dependency := Dependency{Name: d.Key}
-		if d.Kind == value.Array {
-			dependency.Required = r.names(d, "/dependencies"+value.Segment(d.Key))
+		if d.Kind == jsontree.Array {
+			dependency.Required = r.names(d, "/dependencies"+jsontree.Segment(d.Key))
 		} else {
 			dependency.Schema = r.entry("dependencies", d)
 		}
@@ -229,7 +229,7 @@ func (r *reader) objects() {
 
 func (r *reader) arrays() {
 	n := r.n
-	if items := r.schema.Get("items"); items != nil && items.Kind == value.Array {
+	if items := r.schema.Get("items"); items != nil && items.Kind == jsontree.Array {
 		n.PrefixItems, n.Items = r.list("items"), r.one("additionalItems", Draft4)
 	} else if n.Items = r.one("items", Draft4); r.draft >= Draft2020 {
 		n.PrefixItems = r.list("prefixItems")

@@ -1,10 +1,8 @@
-package value
+package jsontree
 
 import (
 	"fmt"
 	"slices"
-
-	"github.com/redraft-go/redraft/validators"
 )
 
 // A Mode says what the parser accepts.
@@ -16,7 +14,7 @@ const (
 	// Lenient also reads the slips that have one meaning, and records them.
 	Lenient
 	// Document is Strict for text that the user wrote: it may be deeper, and
-	// a broken character becomes U+FFFD.
+	// half of a surrogate pair becomes U+FFFD.
 	Document
 )
 
@@ -31,9 +29,9 @@ type Parsed struct {
 	Count int
 	// Members means that at least one key was read, with its colon.
 	Members bool
-	Repairs []validators.Repair
+	Slips   []Slip
 	// Conflicts lists keys that came twice with different values. Value holds the first.
-	Conflicts []validators.Failure
+	Conflicts []Conflict
 }
 
 type parser struct {
@@ -100,10 +98,10 @@ func (p *parser) exceed(format string, limit int) *Value {
 // slip records a repair at the current path.
 func (p *parser) slip(kind string) {
 	// Slips of one kind and place are one repair, so they need a bound of their own.
-	if p.slips++; p.slips <= 3*MaxRepairs && len(p.Repairs) < MaxRepairs {
-		repair := validators.Repair{Kind: kind, Path: p.path.Pointer()}
-		if !slices.Contains(p.Repairs, repair) {
-			p.Repairs = append(p.Repairs, repair)
+	if p.slips++; p.slips <= 3*MaxRepairs && len(p.Slips) < MaxRepairs {
+		slip := Slip{Kind: kind, Path: p.path.Pointer()}
+		if !slices.Contains(p.Slips, slip) {
+			p.Slips = append(p.Slips, slip)
 		}
 	}
 }
@@ -261,7 +259,7 @@ func (p *parser) distinct(members []*Value) []*Value {
 		switch {
 		case len(p.Conflicts) >= MaxRepairs:
 		case !Equal(first, member):
-			p.Conflicts = append(p.Conflicts, Conflict(p.path.Pointer(), first, member))
+			p.Conflicts = append(p.Conflicts, Conflict{p.path.Pointer(), first, member})
 		default:
 			p.slip("duplicate_key")
 		}

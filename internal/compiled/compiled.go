@@ -1,0 +1,44 @@
+// Package compiled lets this module's packages reach inside a *schema.Schema,
+// without adding to its public API.
+package compiled
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// Parts is the inside of a Schema. It is safe for concurrent use.
+type Parts struct {
+	Graph *graph.Graph
+	// Read returns the one value that Validate would judge, after all repairs,
+	// whether it is valid or not. It is nil if the reply holds none, or several.
+	// Read decodes nothing and runs no Validate method. An error means that the
+	// context ended or that the check broke.
+	Read func(ctx context.Context, reply string) (*jsontree.Value, error)
+	// Valid reports whether a node accepts a value as it stands. It is false
+	// if the context ends or the value passes a limit on work.
+	Valid func(ctx context.Context, n *graph.Node, v *jsontree.Value) bool
+}
+
+// A Holder is a *schema.Schema, or a type that embeds one.
+type Holder interface{ held() *Parts }
+
+// A Handle makes a Holder of the struct that embeds it.
+type Handle struct{ parts *Parts }
+
+// Hold returns the handle of the parts.
+func Hold(parts *Parts) Handle { return Handle{parts} }
+
+func (h Handle) held() *Parts { return h.parts }
+
+// Of returns the inside of a Schema, or nil for a nil or zero one.
+func Of(s Holder) *Parts {
+	v := reflect.ValueOf(s)
+	if s == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return nil
+	}
+	return s.held()
+}

@@ -1,0 +1,27 @@
+// Package text turns the bytes of a file into a string.
+package text
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode reads UTF-8, or UTF-16 with a byte order mark, and drops the mark.
+// Anything else is an error, since a guess would garble the text unseen.
+func Decode(data []byte) (string, error) {
+	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || utf8.Valid(data) {
+		return decoded, err
+	}
+	// The library reports no broken UTF-16, but leaves U+FFFD in its place.
+	// The same search finds a byte that is not UTF-8.
+	if broken := strings.IndexRune(decoded, utf8.RuneError); broken >= 0 {
+		line := strings.Count(decoded[:broken], "\n") + 1
+		return "", fmt.Errorf("line %d is not valid Unicode; save the file as UTF-8", line)
+	}
+	return decoded, nil
+}
