@@ -21,10 +21,7 @@ func (t *tool) attempt(ctx context.Context, input string) outcome {
 	}
 	invokeCtx, inside := effect.Track(ctx)
 	text, failure := t.invoke(invokeCtx, input)
-	p, err := t.classify(failure)
-	if p != nil && inside.Happened() {
-		p.NothingRan = false // whatever the author says, a tool inside it ran
-	}
+	p, err := t.classify(failure, inside.Happened())
 	switch {
 	case err != nil:
 		return outcome{err: err}
@@ -32,10 +29,8 @@ func (t *tool) attempt(ctx context.Context, input string) outcome {
 		return outcome{err: cancellation(ctx, failure)}
 	case p != nil && p.NothingRan:
 		retract()
-		p.MayHaveRun = false
 		return outcome{problem: p}
 	case p != nil:
-		p.MayHaveRun = p.MayHaveRun || !t.config.idempotent && outcomeUnknown(p)
 		return outcome{problem: p}
 	}
 

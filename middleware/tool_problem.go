@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -18,33 +17,14 @@ import (
 
 // classify returns the problem behind a tool's error, or nil for a success. The
 // error is a classifier's panic.
-func (t *tool) classify(failure error) (p *problem.Problem, err error) {
+func (t *tool) classify(failure error, hadEffect bool) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p, err = nil, fmt.Errorf("redraft: %w", panicError("a classifier", cause))
 		}
 	}()
-	known := problem.From(failure)
-	if _, stated := failure.(*problem.Problem); known == nil || stated { //nolint:errorlint // a wrapped one is the classifier's to judge
-		return known, nil
-	}
-	for _, classify := range slices.Backward(t.config.tool.classifiers) {
-		if own := classify(failure); own != nil {
-			p = problem.From(own)
-			p.Cause, p.NothingRan = failure, p.NothingRan || known.NothingRan
-			return p, nil
-		}
-	}
-	return known, nil
-}
-
-// outcomeUnknown is false for a refusal, which by convention comes before any work.
-func outcomeUnknown(p *problem.Problem) bool {
-	switch p.Category {
-	case problem.Timeout, problem.Unavailable, problem.Internal:
-		return p.Status != http.StatusNotImplemented
-	}
-	return false
+	call := problem.Call{Classifiers: t.config.tool.classifiers, Idempotent: t.config.idempotent, HadEffect: hadEffect}
+	return problem.FromCall(failure, call), nil
 }
 
 // panicProblem keeps the stack for the program, in the cause.

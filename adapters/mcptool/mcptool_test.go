@@ -351,3 +351,27 @@ func TestAnArgumentNamedInputDoesNotHideTheHandlersFailure(t *testing.T) {
 	session, _ := connect(t, server)
 	expect(t, toolsOf(t, session)["pay"], `{"input":5,"to":"Ada"}`, `"error_category":"timeout"`, `"may_have_run":true`)
 }
+
+func TestAServersRunSeesEachFailureAndHidesNone(t *testing.T) {
+	var seen atomic.Int32
+	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(middleware.ObserverFunc(func(_ context.Context, e middleware.Event) {
+		if e.Type == middleware.EventStop && e.Name == "pay" && e.Problem != nil {
+			seen.Add(1)
+		}
+	})))
+	server := newServer()
+	server.AddReceivingMiddleware(mcptool.Middleware())
+	addRaw(server, "pay", func() (*mcp.CallToolResult, error) { return nil, context.DeadlineExceeded })
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	if _, err := server.Connect(ctx, serverEnd, nil); err != nil {
+		t.Fatal(err)
+	}
+	pay := toolsOf(t, dial(t, clientEnd))["pay"]
+	// The handler runs every time, so the client must never read that it did not.
+	for range 5 {
+		expect(t, pay, "{}", `"may_have_run":true`)
+	}
+	if seen.Load() != 5 {
+		t.Errorf("the run saw %d of 5 failures", seen.Load())
+	}
+}

@@ -11,7 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/redraft-go/redraft/internal/redact"
-	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -19,8 +18,9 @@ import (
 type ServerOption interface{ applyServer(*serverConfig) }
 
 type serverConfig struct {
-	idempotent []string
-	options    []middleware.ToolOption
+	idempotent  []string
+	classifiers []problem.Classifier
+	rendering   []problem.RenderOption
 }
 
 type serverOption func(*serverConfig)
@@ -35,12 +35,12 @@ func Idempotent(names ...string) ServerOption {
 
 // WithClassifier is [middleware.WithClassifier] for a server's handlers.
 func WithClassifier(classify problem.Classifier) ServerOption {
-	return serverOption(func(c *serverConfig) { c.options = append(c.options, middleware.WithClassifier(classify)) })
+	return serverOption(func(c *serverConfig) { c.classifiers = append(c.classifiers, classify) })
 }
 
 // WithRendering is [middleware.WithRendering] for a server's handlers.
 func WithRendering(opts ...problem.RenderOption) ServerOption {
-	return serverOption(func(c *serverConfig) { c.options = append(c.options, middleware.WithRendering(opts...)) })
+	return serverOption(func(c *serverConfig) { c.rendering = append(c.rendering, opts...) })
 }
 
 // Middleware is for [mcp.Server.AddReceivingMiddleware]. It answers every
@@ -51,7 +51,7 @@ func WithRendering(opts ...problem.RenderOption) ServerOption {
 // A bare *jsonrpc.Error, as for an unknown tool, stays a protocol error. No
 // handler is run twice.
 func Middleware(opts ...ServerOption) mcp.Middleware {
-	config := serverConfig{options: []middleware.ToolOption{middleware.WithMaxRetries(0)}}
+	var config serverConfig
 	for _, opt := range opts {
 		if opt != nil {
 			opt.applyServer(&config)
@@ -95,25 +95,35 @@ func (c *serverConfig) fail(ctx context.Context, params *mcp.CallToolParamsRaw, 
 	} else if problem.From(err) == nil && result != nil {
 		return result, nil
 	}
-	var p *problem.Problem
-	options := append(slices.Clip(c.options), middleware.WithProblemHook(func(_ context.Context, _ string, found *problem.Problem) error {
-		p = found
-		return nil
-	}))
-	if slices.Contains(c.idempotent, params.Name) {
-		options = append(options, middleware.Idempotent())
-	}
-	// The tool decorator decides what a failure means, here as in a client. Not
-	// through CallTool, which would judge the arguments of a handler that has run.
-	text, err := middleware.Tool(failed{params.Name, err}, options...).Call(ctx, string(params.Arguments))
+	idempotent := slices.Contains(c.idempotent, params.Name)
+	p, text, err := c.explain(err, idempotent)
 	if err != nil {
 		return nil, err
 	}
-	if p != nil {
-		answer.Content = []mcp.Content{&mcp.TextContent{Text: text}}
-		answer.SetError(p)
+	if p == nil {
+		return answer, nil // a raw handler returned a nil *Problem, and no result
 	}
+	if err := tellRun(ctx, params, p, idempotent); err != nil {
+		return nil, err
+	}
+	// The promise covered this handler. Whatever passes the problem on as its
+	// own error may have done work before it.
+	p.NothingRan = false
+	answer.Content = []mcp.Content{&mcp.TextContent{Text: text}}
+	answer.SetError(p)
 	return answer, nil
+}
+
+// explain returns the problem behind a handler's failure, and its text for the
+// client. The error is a panic in the application's classifier or redactor.
+func (c *serverConfig) explain(failure error, idempotent bool) (p *problem.Problem, text string, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = fmt.Errorf("mcptool: a classifier or redactor panicked: %v", value)
+		}
+	}()
+	p = problem.FromCall(failure, problem.Call{Classifiers: c.classifiers, Idempotent: idempotent})
+	return p, p.Render(c.rendering...), nil
 }
 
 // failureIn prefers the handler's Go error to its text, unless the handler
@@ -129,13 +139,3 @@ func failureIn(result *mcp.CallToolResult) error {
 	}
 	return err
 }
-
-// failed is a tool whose call has already ended in err.
-type failed struct {
-	name string
-	err  error
-}
-
-func (f failed) Name() string                                 { return f.name }
-func (f failed) Description() string                          { return "" }
-func (f failed) Call(context.Context, string) (string, error) { return "", f.err }
