@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/redraft-go/redraft/internal/testing/need"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -54,7 +55,7 @@ func misjudged(t *testing.T, name string, s *schema.Schema, instances []instance
 }
 
 func TestOfficialSuite(t *testing.T) {
-	root := publicData(t, "json-schema-suite")
+	root := need.PublicData(t, "json-schema-suite")
 	remotes, files := map[string][]byte{}, os.DirFS(filepath.Join(root, "remotes"))
 	if err := fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -87,7 +88,7 @@ func TestOfficialSuite(t *testing.T) {
 }
 
 func TestMaskBench(t *testing.T) {
-	paths := glob(t, filepath.Join(publicData(t, "maskbench"), "*.json"))
+	paths := glob(t, filepath.Join(need.PublicData(t, "maskbench"), "*.json"))
 	var compiled, total, wrong, longest int
 	for _, path := range paths {
 		group := readJSON[suiteGroup](t, path)

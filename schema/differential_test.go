@@ -11,6 +11,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/redraft-go/redraft/internal/testing/need"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -48,7 +49,7 @@ func mutate(random *rand.Rand, v any) any {
 func TestRewriteAgreesWithBareV5(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	compared := 0
-	for _, path := range glob(t, filepath.Join(publicData(t, "maskbench"), "*.json")) {
+	for _, path := range glob(t, filepath.Join(need.PublicData(t, "maskbench"), "*.json")) {
 		group := readJSON[suiteGroup](t, path)
 		bare, err := jsonschema.CompileString("mem:///s.json", string(group.Schema))
 		// Formats and nullable differ on purpose.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"math/big"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -72,15 +71,6 @@ func exact(v any) any {
 		}
 	}
 	return v
-}
-
-func publicData(t testing.TB, folder string) string {
-	t.Helper()
-	root := os.Getenv("REDRAFT_PUBLIC_DATA")
-	if root == "" {
-		t.Skip("REDRAFT_PUBLIC_DATA is not set")
-	}
-	return filepath.Join(root, folder)
 }
 
 func readJSON[T any](t testing.TB, path string) (v T) {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/redraft-go/redraft/adapters/httpproblem"
+	"github.com/redraft-go/redraft/internal/testing/need"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -84,12 +85,7 @@ http {
 }`
 
 func startNginx(t *testing.T) string {
-	binary, err := exec.LookPath("nginx")
-	if err != nil {
-		if binary, err = exec.LookPath("/usr/sbin/nginx"); err != nil {
-			t.Skip("nginx is not installed")
-		}
-	}
+	binary := need.Program(t, "nginx", "/usr/sbin/nginx")
 	dir, address := t.TempDir(), closedAddress(t)
 	config := filepath.Join(dir, "nginx.conf")
 	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, address, closedAddress(t)), 0o600); err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft-go/redraft/internal/testing/need"
 	"github.com/redraft-go/redraft/schema/internal/outline"
 )
 
@@ -101,11 +102,7 @@ func TestWhatNoOutlineSaysIsStatedAsJSONSchema(t *testing.T) {
 
 // Changing any constraint or description of a real schema has to change its outline.
 func TestRealSchemasLoseNothing(t *testing.T) {
-	folder := os.Getenv("REDRAFT_PUBLIC_DATA")
-	if folder == "" {
-		t.Skip("REDRAFT_PUBLIC_DATA is not set")
-	}
-	files, err := filepath.Glob(filepath.Join(folder, "maskbench", "*.json"))
+	files, err := filepath.Glob(filepath.Join(need.PublicData(t, "maskbench"), "*.json"))
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no schemas: %v", err)
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/redraft-go/redraft/internal/testing/need"
 )
 
 type corpusCase struct {
@@ -24,10 +26,7 @@ type corpusCase struct {
 
 func publicFiles(t *testing.T, pattern string) []string {
 	t.Helper()
-	dir := os.Getenv("REDRAFT_PUBLIC_DATA")
-	if dir == "" {
-		t.Skip("REDRAFT_PUBLIC_DATA is not set")
-	}
+	dir := need.PublicData(t, ".")
 	files, _ := filepath.Glob(filepath.Join(dir, pattern))
 	if len(files) == 0 {
 		t.Fatalf("no file matches %s", pattern)
