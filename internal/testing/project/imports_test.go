@@ -43,10 +43,12 @@ type listed struct {
 	Deps                          []string
 }
 
-// packages lists the module's packages and all that they depend on, by import path.
-var packages = sync.OnceValues(func() (map[string]listed, error) {
+var packages = sync.OnceValues(func() (map[string]listed, error) { return list(root) })
+
+// list returns the packages of the module in dir and all that they depend on, by import path.
+func list(dir string) (map[string]listed, error) {
 	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Name,Doc,Export,Deps", "./...")
-	cmd.Dir = root
+	cmd.Dir = dir
 	out, err := cmd.Output()
 	all := map[string]listed{}
 	for decoder := json.NewDecoder(bytes.NewReader(out)); err == nil && decoder.More(); {
@@ -55,7 +57,7 @@ var packages = sync.OnceValues(func() (map[string]listed, error) {
 		all[p.ImportPath] = p
 	}
 	return all, err
-})
+}
 
 func TestImportsPointDown(t *testing.T) {
 	all, err := packages()
