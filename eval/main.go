@@ -85,7 +85,8 @@ func (s *settings) parse(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	if s.strategies = strings.Split(*names, ","); *names == "all" {
+	s.strategies = strings.Split(*names, ",")
+	if *names == "all" {
 		s.strategies = all
 	}
 	for i, name := range s.strategies {

@@ -37,7 +37,8 @@ func (s *settings) connect() (*connection, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w (run from the repository's root, or give -recordings)", err)
 		}
-		if c.recording, err = recording.Parse(data); err != nil {
+		c.recording, err = recording.Parse(data)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		c.Config, c.close = c.recording.Replay()
@@ -47,7 +48,8 @@ func (s *settings) connect() (*connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.recording, err = recording.Open(path, live.Provider, live.Model); err != nil {
+	c.recording, err = recording.Open(path, live.Provider, live.Model)
+	if err != nil {
 		return nil, fmt.Errorf("%w (-recordings sets the folder)", err)
 	}
 	c.Config, c.close = c.recording.Record(live)
@@ -86,21 +88,24 @@ func (s *settings) measure(ctx context.Context, c *connection, ids, strategies [
 	)
 	slots, start := make(chan struct{}, s.parallel), time.Now()
 	for index, id := range ids {
-		if slots <- struct{}{}; ctx.Err() != nil {
+		slots <- struct{}{}
+		if ctx.Err() != nil {
 			break
 		}
 		workers.Go(func() {
 			defer func() { <-slots }()
 			for _, column := range series {
-				var err error
-				if column.Outcomes[index], err = answer(ctx, column.Strategy, index); err != nil {
+				outcome, err := answer(ctx, column.Strategy, index)
+				if err != nil {
 					cancel(fmt.Errorf("task %s, strategy %s: %w", id, column.Strategy, err))
 					return
 				}
+				column.Outcomes[index] = outcome
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if done++; !s.replay {
+			done++
+			if !s.replay {
 				fmt.Fprintf(s.stderr, "%d/%d %s %s\n", done, len(ids), time.Since(start).Round(time.Second), id)
 			}
 		})

@@ -27,10 +27,14 @@ func peerTasks(tasks []*task.Task) []*task.Task {
 			family = t.ID[:i]
 		}
 		if t.Kind == task.KindBFCL {
-			if public++; public%2 == 1 {
+			public++
+			if public%2 == 1 {
 				subset = append(subset, t)
 			}
-		} else if seen[family]++; t.Schema != nil && seen[family] <= perFamily {
+			continue
+		}
+		seen[family]++
+		if t.Schema != nil && seen[family] <= perFamily {
 			subset = append(subset, t)
 		}
 	}

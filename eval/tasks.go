@@ -91,7 +91,8 @@ func (s *settings) runner(c *connection) (runner strategy.Runner, err error) {
 		if hook == nil {
 			return runner, fmt.Errorf("%s has no native hook: leave %s out of -strategies", c.Provider, strategy.Native)
 		}
-		if runner.Hooked, err = c.Client(hook); err != nil {
+		runner.Hooked, err = c.Client(hook)
+		if err != nil {
 			return runner, err
 		}
 	}

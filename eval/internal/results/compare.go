@@ -38,7 +38,8 @@ func Compare(a, b, base Series) Comparison {
 		lows, highs := make([]float64, resamples), make([]float64, resamples)
 		for i, r := range rows {
 			lows[i] = figure(r[0], r[1], r[2])
-			if highs[i] = lows[i]; math.IsNaN(lows[i]) {
+			highs[i] = lows[i]
+			if math.IsNaN(lows[i]) {
 				lows[i], highs[i] = 0, math.Inf(1)
 			}
 		}

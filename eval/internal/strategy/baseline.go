@@ -38,7 +38,8 @@ func (r Runner) baseline(ctx context.Context, model llms.Model, name string, t *
 		messages = append(messages, llms.TextParts(llms.ChatMessageTypeHuman,
 			"Your reply was invalid:\n"+invalid.Error()+"\nFix it and reply again."))
 	}
-	if resp, err = model.GenerateContent(ctx, messages, options...); err != nil {
+	resp, err = model.GenerateContent(ctx, messages, options...)
+	if err != nil {
 		return "", err
 	}
 	return read(t, meter.Text(resp)), nil
@@ -60,7 +61,8 @@ func Unfence(reply string) string {
 	}
 	if _, fenced, ok := strings.Cut(text, "```"); ok {
 		fenced, _, _ = strings.Cut(fenced, "```")
-		if fenced = strings.TrimSpace(strings.TrimPrefix(fenced, "json")); fenced != "" {
+		fenced = strings.TrimSpace(strings.TrimPrefix(fenced, "json"))
+		if fenced != "" {
 			text = fenced
 		}
 	}

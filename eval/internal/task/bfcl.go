@@ -138,7 +138,8 @@ func mapMembers(object json.RawMessage, f func(string, json.RawMessage) (json.Ra
 			return nil, err
 		}
 		key, _ := token.(string)
-		if value, err = f(key, value); err != nil {
+		value, err = f(key, value)
+		if err != nil {
 			return nil, err
 		}
 		if value != nil {

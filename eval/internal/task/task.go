@@ -10,8 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/redraft-go/redraft/internal/text"
 )
 
 // KindBFCL marks a task from the Berkeley Function Calling Leaderboard.
@@ -65,14 +68,18 @@ func builtIn(publicData, file string, lastDigits ...int) ([]*Task, error) {
 }
 
 // Parse reads tasks from JSON Lines. A missing id is the line's number.
-func Parse(lines []byte) ([]*Task, error) {
+func Parse(file []byte) ([]*Task, error) {
+	lines, err := text.Decode(file)
+	if err != nil {
+		return nil, err
+	}
 	var tasks []*Task
 	seen := map[string]bool{}
-	for i, line := range bytes.Split(bytes.TrimPrefix(lines, []byte("\ufeff")), []byte("\n")) {
-		if len(bytes.TrimSpace(line)) == 0 {
+	for i, line := range strings.Split(lines, "\n") {
+		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		t, err := parseLine(line)
+		t, err := parseLine([]byte(line))
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
@@ -117,7 +124,8 @@ func (t *Task) prepare() (err error) {
 			return err
 		}
 	}
-	if t.expected, err = decode(string(t.Expected)); err != nil {
+	t.expected, err = decode(string(t.Expected))
+	if err != nil {
 		return err
 	}
 	t.compiled, err = compile(t.Schema)

@@ -87,17 +87,31 @@ jsonschema: '/b' does not validate with mem:schema#/properties/b/enum: value mus
 	}
 }
 
+func TestFilesAsEditorsSaveThem(t *testing.T) {
+	const line = `{"prompt":"café","schema":{},"expected":1}` + "\r\n"
+	utf16 := []byte{0xff, 0xfe}
+	for _, r := range line {
+		utf16 = append(utf16, byte(r), 0)
+	}
+	for _, file := range []string{"\ufeff" + line, string(utf16)} {
+		if got := parse(t, file).Prompt; got != "café" {
+			t.Errorf("%q gave the prompt %q", file, got)
+		}
+	}
+}
+
 func TestBadTaskFiles(t *testing.T) {
 	const good = `{"id":"a","prompt":"p","schema":{},"expected":1}`
 	for lines, cause := range map[string]string{
-		"\n":                             "no tasks",
-		good + "\n\n{":                   "line 3",
-		good + "\n" + good:               "is taken",
-		good + good:                      "text follows",
-		`{"schema":{},"expected":1}`:     `"prompt"`,
-		`{"prompt":"p","schema":{}}`:     `"expected"`,
-		`{"prompt":"p","expect":1}`:      `unknown field "expect"`,
-		`{"prompt":"p","sections":[""]}`: "title",
+		"\n":                                "no tasks",
+		good + "\n\n{":                      "line 3",
+		good + "\n" + good:                  "is taken",
+		good + "\n{\"prompt\":\"caf\xe9\"}": "line 2 is not valid Unicode",
+		good + good:                         "text follows",
+		`{"schema":{},"expected":1}`:        `"prompt"`,
+		`{"prompt":"p","schema":{}}`:        `"expected"`,
+		`{"prompt":"p","expect":1}`:         `unknown field "expect"`,
+		`{"prompt":"p","sections":[""]}`:    "title",
 		`{"prompt":"p","schema":{"type":"dict"},"expected":1}`:             "jsonschema",
 		`{"prompt":"p","schema":{},"expected":1,"rules":[{"sum":["/a"]}]}`: `"equals"`,
 	} {
