@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -33,79 +32,55 @@ func takeBody(resp *http.Response) ([]byte, error) {
 	if body == nil {
 		return nil, nil
 	}
-	var received lockedBuffer
-	done := make(chan error, 1)
+	// A read of the body may block for good, but one of the pipe can be ended.
+	reader, writer := io.Pipe()
 	go func() {
-		n, err := io.Copy(&received, io.LimitReader(body, maxBodyBytes))
-		if n == maxBodyBytes {
-			err = errBodyTooLong
-		}
-		done <- err
+		_, err := io.Copy(writer, io.LimitReader(body, maxBodyBytes))
+		writer.CloseWithError(err)
 	}()
-	var err error
-	select {
-	case err = <-done:
-		body.Close()
-	case <-time.After(maxBodyTime):
-		err = errBodyStalled
+	deadline := time.AfterFunc(maxBodyTime, func() { writer.CloseWithError(errBodyStalled) })
+	defer deadline.Stop()
+
+	raw, err := io.ReadAll(reader)
+	if errors.Is(err, errBodyStalled) {
 		go body.Close() // ends the read; some bodies block in Close until it has
+	} else {
+		body.Close()
 	}
-	raw := received.stop()
+	if len(raw) == maxBodyBytes {
+		err = errBodyTooLong
+	}
 	resp.Body = io.NopCloser(bytes.NewReader(raw))
 	return raw, err
 }
 
-// lockedBuffer lets Check take what has come while a read is still blocked.
-type lockedBuffer struct {
-	mu      sync.Mutex
-	data    []byte
-	stopped bool
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.stopped {
-		return 0, errBodyStalled
-	}
-	b.data = append(b.data, p...)
-	return len(p), nil
-}
-
-func (b *lockedBuffer) stop() []byte {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.stopped = true
-	return b.data
-}
-
-// decodeText gives the body as UTF-8, or "" if it is not text. The bytes
-// outrank the label, which is often wrong.
+// decodeText gives the body as UTF-8, or "" if it is not text.
 func decodeText(raw []byte, header http.Header) string {
-	raw = decompress(raw, header.Get("Content-Encoding"))
-	if label := encodingOf(raw, header.Get("Content-Type")); label != "utf-8" {
-		if encoding, _ := charset.Lookup(label); encoding != nil {
-			if decoded, err := encoding.NewDecoder().Bytes(raw); err == nil {
-				raw = decoded
-			}
-		}
+	contentType := strings.ToLower(header.Get("Content-Type"))
+	if !strings.Contains(contentType, "html") && !strings.Contains(contentType, "charset=") {
+		// The library's default is a page's. That of JSON and XML is UTF-8.
+		contentType = "text/plain; charset=utf-8"
 	}
-	text := strings.ToValidUTF8(string(raw), "")
-	if isBinary(text) {
+	reader, err := charset.NewReader(bytes.NewReader(decompress(raw, header)), contentType)
+	if err != nil {
 		return ""
 	}
-	return strings.TrimLeft(text, "\ufeff \t\r\n")
+	text, _ := io.ReadAll(reader) // what does not decode becomes U+FFFD
+	if isBinary(string(text)) {
+		return ""
+	}
+	return strings.TrimLeft(string(text), "\ufeff \t\r\n")
 }
 
-// decompress is needed when the caller set Accept-Encoding itself.
-func decompress(raw []byte, encoding string) []byte {
+// decompress is needed when the caller set Accept-Encoding itself. It returns
+// nil for a compression that it cannot undo.
+func decompress(raw []byte, header http.Header) []byte {
+	const gzipSignature = "\x1f\x8b"
 	var reader io.Reader
 	var err error
-	switch encoding = strings.ToLower(encoding); {
-	case bytes.HasPrefix(raw, []byte("\x1f\x8b")):
+	switch encoding := strings.ToLower(header.Get("Content-Encoding")); {
+	case bytes.HasPrefix(raw, []byte(gzipSignature)):
 		reader, err = gzip.NewReader(bytes.NewReader(raw))
-	case utf8.Valid(raw):
-		return raw
 	case encoding == "deflate":
 		reader, err = zlib.NewReader(bytes.NewReader(raw))
 	case encoding == "br" || encoding == "zstd":
@@ -120,24 +95,8 @@ func decompress(raw []byte, encoding string) []byte {
 	return plain
 }
 
-func encodingOf(raw []byte, contentType string) string {
-	switch {
-	case bytes.HasPrefix(raw, []byte("\xff\xfe")), len(raw) >= 4 && raw[0] != 0 && raw[1] == 0 && raw[2] != 0 && raw[3] == 0:
-		return "utf-16le"
-	case bytes.HasPrefix(raw, []byte("\xfe\xff")), len(raw) >= 4 && raw[0] == 0 && raw[1] != 0 && raw[2] == 0 && raw[3] != 0:
-		return "utf-16be"
-	}
-	valid := bytes.ToValidUTF8(raw, nil)
-	invalid, multibyte := len(raw)-len(valid), len(valid)-utf8.RuneCount(valid)
-	if invalid == 0 || multibyte > 2*invalid {
-		return "utf-8"
-	}
-	if _, label, _ := charset.DetermineEncoding(raw, contentType); !strings.HasPrefix(label, "utf-") {
-		return label
-	}
-	return "windows-1252"
-}
-
+// isBinary keeps an image or an archive from the model. Text has few control
+// characters besides white space and a terminal's colours.
 func isBinary(text string) bool {
 	controls := 0
 	for _, r := range text {
@@ -145,7 +104,7 @@ func isBinary(text string) bool {
 			controls++
 		}
 	}
-	return controls > 2 && controls*20 > len(text)
+	return controls > 2 && controls*20 > utf8.RuneCountInString(text)
 }
 
 // withoutCutWord drops the last word of a text that was cut off, if it could

@@ -192,8 +192,10 @@ func TestEncodings(t *testing.T) {
 	writer.Close()
 	for _, c := range []struct{ contentType, body, want string }{
 		{"text/plain; charset=iso-8859-1", "caf\xe9", "café"},
-		{"application/json; charset=utf-8", "{\"message\":\"caf\xe9\"}", "café"},
-		{"text/plain; charset=iso-8859-1", "café", "café"},
+		{"application/json; charset=utf-8", "{\"message\":\"caf\xe9\"}", "caf\ufffd"},
+		{"text/plain; charset=iso-8859-1", "café", "cafÃ©"},
+		{"application/json", strings.Repeat(" ", 2000) + `{"message":"café"}`, "café"},
+		{"image/png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01", ""},
 		{"text/plain; charset=shift_jis", "\x83\x47\x83\x89\x81\x5b", "エラー"},
 		{"text/html", "<meta charset=windows-1251><p>\xed\xe5\xf2", "нет"},
 		{"", "\xff\xfec\x00a\x00f\x00\xe9\x00", "café"},
