@@ -3,37 +3,18 @@ package problem
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	hintFields     = "Fix the fields listed in errors, then call again."
-	hintInput      = "Call the same tool now, with corrected arguments."
-	hintNotFound   = "Check the name or ID, or look it up first. The same call will fail again."
-	hintConflict   = "Read the current state, then change the call to fit it."
-	hintAuth       = "Do not call again. Tell the user that the credentials need fixing."
-	hintPermission = "Do not repeat this call. Tell the user that access is needed."
-	hintQuota      = "Do not call again. Tell the user that the quota or billing needs attention."
-	hintOwner      = "Do not repeat this call. Tell the user that the service's owner has to fix this."
-	hintGiveUp     = "Do not repeat this call. Try another way, or tell the user what failed."
-	hintSlowDown   = "Wait a little before calling again, and make fewer calls."
-	hintTimeout    = "Call again, or ask for less at once. If it keeps failing, tell the user."
-	hintTransient  = "This may be temporary: call again. If it keeps failing, tell the user."
-	hintTellOwner  = " Tell the user that the service's owner may have to act."
-
-	hintCheck   = "The call may have taken effect. Check whether it did before repeating it."
-	hintIfNot   = " If it did not: "
-	hintElseAsk = " If you cannot check, tell the user."
+	hintTellOwner = " Tell the user that the service's owner may have to act."
+	hintCheck     = "The call may have taken effect. Check whether it did before repeating it."
+	hintIfNot     = " If it did not: "
+	hintElseAsk   = " If you cannot check, tell the user."
 )
 
 var (
-	fixedHints = []string{
-		"", hintFields, hintInput, hintNotFound, hintConflict, hintAuth, hintPermission,
-		hintQuota, hintOwner, hintGiveUp, hintSlowDown, hintTimeout, hintTransient,
-	}
-	waitHint = regexp.MustCompile(`^Wait \d+ (second|minute|hour)s? before calling again\.$`)
 	sentence = regexp.MustCompile(`(?s).+?(?:[.!?](?:\s+|$)|$)`)
 	// repeatAdvice finds a sentence that advises the same call again.
 	repeatAdvice = regexp.MustCompile(`(?i)^(?:(?:please|just|simply|then|you (?:can|may|should)|it is safe to|safe to)\s+)*` +
@@ -41,10 +22,9 @@ var (
 		`(?:wait|pause|back off)\b.*\b(?:again|re-?try|retrying|once more))`)
 )
 
-// isDefaultHint goes by the text, so that it also knows a hint that was parsed.
-func isDefaultHint(hint string) bool {
-	hint = strings.TrimSpace(strings.TrimSuffix(hint, hintTellOwner))
-	return slices.Contains(fixedHints, hint) || waitHint.MatchString(hint)
+// hasOwnHint is true of a hint that an author wrote, which is never replaced.
+func (p *Problem) hasOwnHint() bool {
+	return strings.TrimSpace(p.Hint) != "" && p.Hint != p.derivedHint
 }
 
 func (p *Problem) defaultHint() string {
@@ -56,15 +36,15 @@ func (p *Problem) defaultHint() string {
 	case p.OwnerActionRequired:
 		return p.ownerHint()
 	case p.Category == InvalidInput && len(p.Errors) > 0:
-		return hintFields
+		return "Fix the fields listed in errors, then call again."
 	case p.Category == InvalidInput:
-		return hintInput
+		return "Call the same tool now, with corrected arguments."
 	case p.Category == NotFound:
-		return hintNotFound
+		return "Check the name or ID, or look it up first. The same call will fail again."
 	case p.Category == Conflict:
-		return hintConflict
+		return "Read the current state, then change the call to fit it."
 	}
-	return hintGiveUp
+	return "Do not repeat this call. Try another way, or tell the user what failed."
 }
 
 func (p *Problem) retryHint() string {
@@ -72,23 +52,23 @@ func (p *Problem) retryHint() string {
 	case p.RetryAfter > 0:
 		return "Wait " + spell(p.RetryAfter) + " before calling again."
 	case p.Category == RateLimit:
-		return hintSlowDown
+		return "Wait a little before calling again, and make fewer calls."
 	case p.Category == Timeout:
-		return hintTimeout
+		return "Call again, or ask for less at once. If it keeps failing, tell the user."
 	}
-	return hintTransient
+	return "This may be temporary: call again. If it keeps failing, tell the user."
 }
 
 func (p *Problem) ownerHint() string {
 	switch p.Category {
 	case Auth:
-		return hintAuth
+		return "Do not call again. Tell the user that the credentials need fixing."
 	case Permission:
-		return hintPermission
+		return "Do not repeat this call. Tell the user that access is needed."
 	case Quota:
-		return hintQuota
+		return "Do not call again. Tell the user that the quota or billing needs attention."
 	default:
-		return hintOwner
+		return "Do not repeat this call. Tell the user that the service's owner has to fix this."
 	}
 }
 
@@ -97,10 +77,10 @@ func (p *Problem) ownerHint() string {
 // to repeat the call.
 func (p *Problem) cautiousHint() string {
 	if strings.HasPrefix(p.Hint, hintCheck) {
-		return p.Hint
+		return p.Hint // it was rendered before, and parsed
 	}
 	var kept strings.Builder
-	if !isDefaultHint(p.Hint) {
+	if p.hasOwnHint() {
 		for _, s := range sentence.FindAllString(p.Hint, -1) {
 			if !repeatAdvice.MatchString(s) {
 				kept.WriteString(s)

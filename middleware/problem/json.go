@@ -164,6 +164,10 @@ func fromObject(object map[string]any) *Problem {
 		p.OwnerActionRequired = flag
 	}
 	p.Errors = fieldErrors(object["errors"])
+	// The wire does not say who wrote the hint. One that these very fields give is taken as derived.
+	if p.Hint == p.defaultHint() {
+		p.derivedHint = p.Hint
+	}
 	for name, value := range object {
 		if !isMember(name) {
 			if p.Extensions == nil {

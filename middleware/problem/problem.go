@@ -53,6 +53,10 @@ type Problem struct {
 	// NothingRan is the promise of a tool's author that the call had no effect,
 	// so that repeating it is safe. It is never serialised, read or inferred.
 	NothingRan bool
+
+	// derivedHint is the hint that followed from the other fields. While Hint
+	// still equals it, nobody has written one of their own.
+	derivedHint string
 }
 
 // FieldError is a fault in one field of the input.
@@ -118,8 +122,9 @@ func (p *Problem) filled() *Problem {
 	if strings.TrimSpace(out.Title) == "" {
 		out.Title = cmp.Or(statusPhrase(out.Status), kinds[out.Category].title)
 	}
-	if isDefaultHint(out.Hint) {
+	if !out.hasOwnHint() {
 		out.Hint = out.defaultHint()
+		out.derivedHint = out.Hint
 	}
 	return &out
 }
