@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 )
@@ -49,10 +49,18 @@ func Quotes(source string, paths ...string) Validator {
 	if len(paths) == 0 {
 		return Rule("quotes", func(output string) error { return check(proseQuotes(output)) })
 	}
-	return Typed("quotes", func(root any) error {
+	return Typed("quotes", func(document json.RawMessage) error {
+		parsed := jsontree.Whole(string(document), jsontree.Document)
+		if parsed.Err != nil {
+			return &Failure{Criterion: Unreadable, Expected: parsed.Err.Expected, Hint: parsed.Err.Hint}
+		}
+		if len(parsed.Conflicts) > 0 {
+			// Readers differ on which of the two counts, so an unchecked one could be used.
+			return &Failure{Criterion: Unreadable, Path: parsed.Conflicts[0].Path, Expected: "each key once"}
+		}
 		var quotes []quotation
 		for _, path := range paths {
-			quotes = collect(quotes, root, "", strings.Split(path, "/")[1:])
+			quotes = collect(quotes, parsed.Value, "", strings.Split(path, "/")[1:])
 		}
 		return check(quotes)
 	})
@@ -86,34 +94,23 @@ func proseQuotes(output string) []quotation {
 	return quotes
 }
 
-// collect appends the quotes found by following the segments down from value.
-func collect(quotes []quotation, value any, path string, segments []string) []quotation {
-	step := func(segment string, child any) {
-		switch {
-		case len(segments) == 0: // a list of quotes
-			quotes = collect(quotes, child, path+"/"+segment, nil)
-		case segments[0] == "*" || segments[0] == segment:
-			quotes = collect(quotes, child, path+"/"+segment, segments[1:])
-		}
+// collect appends the quotes found by following the steps down from value. Where
+// they end at a list or an object, all that is in it is quoted.
+func collect(quotes []quotation, value *jsontree.Value, path string, steps []string) []quotation {
+	if len(steps) == 0 && !value.IsContainer() && value.Kind != jsontree.Null {
+		return append(quotes, quotation{path, value.Text})
 	}
-	switch value := value.(type) {
-	case nil:
-	case []any:
-		for i, item := range value {
-			step(strconv.Itoa(i), item)
+	// By key, so that the same failures read the same in any order. A list's items have none.
+	items := slices.SortedStableFunc(slices.Values(value.Items), func(a, b *jsontree.Value) int { return strings.Compare(a.Key, b.Key) })
+	for i, item := range items {
+		step := strconv.Itoa(i)
+		if value.Kind == jsontree.Object {
+			step = pointer.Escape(item.Key)
 		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			step(pointer.Escape(key), value[key])
-		}
-	default:
-		if len(segments) == 0 {
-			text, isString := value.(string)
-			if !isString {
-				literal, _ := json.Marshal(value)
-				text = string(literal)
-			}
-			quotes = append(quotes, quotation{path, text})
+		if len(steps) == 0 {
+			quotes = collect(quotes, item, path+"/"+step, nil)
+		} else if steps[0] == "*" || steps[0] == step {
+			quotes = collect(quotes, item, path+"/"+step, steps[1:])
 		}
 	}
 	return quotes

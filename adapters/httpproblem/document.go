@@ -77,6 +77,8 @@ func asRoot(value any) object {
 }
 
 // readJSON reads as much of a JSON value as stands before a cut or a fault.
+// jsontree gives no value then, which is right for a reply, but the start of an
+// error's body often holds its whole message.
 func readJSON(text string) any {
 	r := jsonReader{text: text, decoder: json.NewDecoder(strings.NewReader(text))}
 	r.decoder.UseNumber()

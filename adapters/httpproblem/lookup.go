@@ -8,6 +8,8 @@ import (
 	"unicode"
 )
 
+// An object is a body's members, whether it was JSON, XML, a form or Markdown.
+// Their order says nothing, and they end up in a problem's Extensions.
 type object = map[string]any
 
 // fold makes errorCode, error_code and Error-Code the same name.

@@ -8,6 +8,10 @@ import (
 )
 
 // An object is a JSON object whose members keep their order and their bytes.
+//
+// It reads one level only. jsontree would read every level, spell each string
+// afresh, and refuse what passes a reply's limits, whereas a caller's request
+// must reach the provider as it was written, whatever it holds.
 type object []member
 
 type member struct {

@@ -86,7 +86,9 @@ func marshal(value any) []byte {
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n"))
 }
 
-// decode reads one JSON value, and keeps every digit of its numbers.
+// decode reads one JSON value, and keeps every digit of its numbers. It is not
+// jsontree's parser, since UnmarshalJSON must take all that encoding/json does:
+// a service's invalid UTF-8, a wait of 1e999, and the last of a repeated key.
 func decode(data []byte) (value any, ok bool) {
 	if !json.Valid(data) {
 		return nil, false
