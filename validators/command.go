@@ -100,7 +100,8 @@ func (c Command) run(ctx context.Context, output string) (*Failure, error) {
 		}
 		cmd.Dir = dir
 	}
-	if cmd.Env = c.Env; c.Env == nil {
+	cmd.Env = c.Env
+	if c.Env == nil {
 		cmd.Env = slices.DeleteFunc(cmd.Environ(), holdsCredential)
 	}
 
@@ -129,7 +130,8 @@ func (c Command) run(ctx context.Context, output string) (*Failure, error) {
 }
 
 func (c Command) writeFiles(output string) (dir string, err error) {
-	if dir, err = os.MkdirTemp("", "redraft-"); err != nil {
+	dir, err = os.MkdirTemp("", "redraft-")
+	if err != nil {
 		return "", err
 	}
 	write := func(name, content string) error {
@@ -173,7 +175,9 @@ func soleCodeBlock(reply string) (string, bool) {
 	}
 	before := strings.TrimSpace(strings.Join(lines[:fences[0]], ""))
 	around := inlineCode.ReplaceAllString(before+"\n"+strings.Join(lines[fences[1]+1:], ""), "")
-	if before != "" && (!strings.ContainsAny(before[len(before)-1:], ".:!") || codeMark.MatchString(around)) {
+	introduced := before != "" && strings.ContainsAny(before[len(before)-1:], ".:!")
+	amidProse := introduced && !codeMark.MatchString(around)
+	if before != "" && !amidProse {
 		return "", false
 	}
 	code := strings.Join(lines[fences[0]+1:fences[1]], "")

@@ -20,7 +20,8 @@ const (
 func (b *endsBuffer) Write(p []byte) (int, error) {
 	toHead := min(len(p), keptBytes-len(b.head))
 	b.head = append(b.head, p[:toHead]...)
-	if b.tail = append(b.tail, p[toHead:]...); len(b.tail) > 2*keptBytes {
+	b.tail = append(b.tail, p[toHead:]...)
+	if len(b.tail) > 2*keptBytes {
 		b.tail, b.dropped = bytes.Clone(b.tail[len(b.tail)-keptBytes:]), true
 	}
 	return len(p), nil

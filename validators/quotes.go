@@ -80,7 +80,8 @@ func proseQuotes(output string) []quotation {
 	var quotes []quotation
 	add := func(text string) {
 		// Writers put their own sentence's punctuation inside the marks.
-		if text = strings.TrimRight(strings.TrimSpace(text), ".,;"); text != "" {
+		text = strings.TrimRight(strings.TrimSpace(text), ".,;")
+		if text != "" {
 			quotes = append(quotes, quotation{text: text})
 		}
 	}
@@ -144,15 +145,17 @@ func occurs(source, passage string) bool {
 func splitsWord(text string, at int) bool {
 	inWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
 	joins := func(left, mark, right rune) bool {
-		return inWord(left) && inWord(right) && strings.ContainsRune("'-", mark) ||
-			unicode.IsDigit(left) && unicode.IsDigit(right) && strings.ContainsRune(".,:/", mark)
+		compound := inWord(left) && inWord(right) && strings.ContainsRune("'-", mark)
+		figure := unicode.IsDigit(left) && unicode.IsDigit(right) && strings.ContainsRune(".,:/", mark)
+		return compound || figure
 	}
 	before, size := utf8.DecodeLastRuneInString(text[:at])
 	earlier, _ := utf8.DecodeLastRuneInString(text[:at-size])
 	after, size := utf8.DecodeRuneInString(text[at:])
 	later, _ := utf8.DecodeRuneInString(text[at+size:])
 	signed := strings.ContainsRune("-−.", before) && unicode.IsDigit(after) && !inWord(earlier)
-	return inWord(before) && inWord(after) || joins(earlier, before, after) || joins(before, after, later) || signed
+	besideMark := joins(earlier, before, after) || joins(before, after, later)
+	return inWord(before) && inWord(after) || besideMark || signed
 }
 
 // nearestPassage shows the source where the longest start of the passage stands.

@@ -104,5 +104,6 @@ func readSections(markdown string) map[string]bool {
 // isUnderlined reports whether line i is a heading of the underlined kind. Text
 // right below a heading and above a rule is taken as that heading's body.
 func isUnderlined(lines []string, i int) bool {
-	return i+1 < len(lines) && underline.MatchString(lines[i+1]) && (i == 0 || strings.TrimSpace(lines[i-1]) == "")
+	startsParagraph := i == 0 || strings.TrimSpace(lines[i-1]) == ""
+	return startsParagraph && i+1 < len(lines) && underline.MatchString(lines[i+1])
 }

@@ -134,7 +134,8 @@ func onlyReading(output string, values []string) string {
 			return text
 		}
 		fits := slices.DeleteFunc(slices.Clone(values), func(v string) bool { return !strings.EqualFold(v, text) })
-		switch fits = slices.Compact(fits); {
+		fits = slices.Compact(fits)
+		switch {
 		case len(fits) == 1:
 			return fits[0]
 		case len(fits) > 1:

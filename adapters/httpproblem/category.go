@@ -93,14 +93,14 @@ func categorize(status int, said *statement, header http.Header, limits limits) 
 		return problem.RateLimit
 	case quotaCode:
 		return problem.Quota
-	case !slices.Contains([]int{400, 403, 420, 429, 503}, status):
+	case !slices.Contains([]int{400, 403, 420, 429, 503}, status): // only these are misused, so no phrase overrules another
 		return category
 	case status != 503 && quotaPhrase.MatchString(words):
 		if healsSoon {
 			return problem.RateLimit
 		}
 		return problem.Quota
-	case ratePhrase.MatchString(words), status == 403 && (limits.spent || limits.stated):
+	case ratePhrase.MatchString(words), status == 403 && (limits.spent || limits.stated): // GitHub's limits are 403s
 		return problem.RateLimit
 	case status <= 403 && authPhrase.MatchString(words):
 		return problem.Auth
@@ -121,7 +121,8 @@ func codesIn(said *statement, header http.Header) []string {
 
 func byCode(status int, codes []string) (problem.Category, bool) {
 	for _, rule := range codeRules {
-		if (!rule.vague || status == 400 || status == 500) && slices.ContainsFunc(codes, func(code string) bool { return rule.codes[code] }) {
+		applies := !rule.vague || status == 400 || status == 500
+		if applies && slices.ContainsFunc(codes, func(code string) bool { return rule.codes[code] }) {
 			return rule.category, true
 		}
 	}
@@ -135,9 +136,10 @@ func (said *statement) words(status int) string {
 	text = quotedText.ReplaceAllString(strings.ToLower(text[:min(len(text), maxBytes)]), " ")
 	if status == http.StatusBadRequest {
 		// Most of these are about the input, and what follows a colon repeats it.
-		if text, _, _ = strings.Cut(text, ": "); len(said.fields) > 0 {
+		if len(said.fields) > 0 {
 			return ""
 		}
+		text, _, _ = strings.Cut(text, ": ")
 	}
 	return text
 }
@@ -150,9 +152,10 @@ func (said *statement) spentLongQuota() bool {
 	named := false
 	for _, holder := range said.holders {
 		limit := textAt(holder, "quotaid", "metadata.quotalimit")
-		if named = named || limit != ""; longWindow.MatchString(limit) {
+		if longWindow.MatchString(limit) {
 			return true
 		}
+		named = named || limit != ""
 	}
 	words := strings.ToLower(said.detail)
 	return !named && longWindow.MatchString(words) && !shortWindow.MatchString(words)

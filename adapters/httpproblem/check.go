@@ -74,7 +74,8 @@ func interpret(resp *http.Response, header http.Header, text string) (*problem.P
 // resolve makes a relative URI absolute, since a tool's result has no base.
 func resolve(uri string, req *http.Request) string {
 	ref, err := url.Parse(uri)
-	if uri == "" || err != nil || ref.IsAbs() || req == nil || req.URL == nil {
+	relative := uri != "" && err == nil && !ref.IsAbs()
+	if !relative || req == nil || req.URL == nil {
 		return uri
 	}
 	base := url.URL{Scheme: req.URL.Scheme, Host: req.URL.Host, Path: req.URL.Path}

@@ -55,10 +55,17 @@ func readDocument(text, contentType string) document {
 	default:
 		doc.root = object{"message": text}
 	}
-	_, titled := doc.root["title"].(string)
-	uri, _ := doc.root["type"].(string)
-	doc.isProblem = doc.isProblem || titled && (strings.ContainsAny(uri, ":/") || doc.root["status"] != nil && doc.root["detail"] != nil)
+	doc.isProblem = doc.isProblem || looksLikeProblem(doc.root)
 	return doc
+}
+
+// looksLikeProblem knows an RFC 9457 object that came as plain JSON. A title
+// alone is not enough, since many other envelopes have one.
+func looksLikeProblem(root object) bool {
+	_, titled := root["title"].(string)
+	uri, _ := root["type"].(string)
+	described := root["status"] != nil && root["detail"] != nil
+	return titled && (strings.ContainsAny(uri, ":/") || described)
 }
 
 func asRoot(value any) object {
@@ -94,7 +101,8 @@ type jsonReader struct {
 func (r *jsonReader) value(depth int) any {
 	start := r.decoder.InputOffset()
 	token, err := r.decoder.Token()
-	if r.broken = err != nil || depth > maxDepth; r.broken {
+	r.broken = err != nil || depth > maxDepth
+	if r.broken {
 		return brokenString(strings.TrimLeft(r.text[start:], ":, \t\r\n"))
 	}
 	switch token {
@@ -165,7 +173,8 @@ func readForm(text string) object {
 
 // scalar types a value from a format that has only text.
 func scalar(text string) any {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "true" || text == "false":
 		return text == "true"
 	case text == "null":

@@ -86,7 +86,8 @@ func sentCredentials(req *http.Request) []string {
 	}
 	var secrets []string
 	for name, values := range req.Header {
-		if name != "Cookie" && (redact.Field(name) || strings.HasSuffix(name, "-Key") && redact.Parameter(name)) {
+		isKey := strings.HasSuffix(name, "-Key") && redact.Parameter(name)
+		if name != "Cookie" && (redact.Field(name) || isKey) { // cookies are taken one by one, below
 			for _, value := range values {
 				secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
 			}

@@ -51,9 +51,10 @@ type statement struct {
 }
 
 func readEnvelope(doc document, status int) *statement {
-	said := &statement{isProblem: doc.isProblem}
+	said := &statement{isProblem: doc.isProblem, seenFields: map[[2]string]bool{}}
 	if status < 500 && isFieldMap(doc.root) {
-		if said.readFieldMap(doc.root, "", false); len(said.fields) > 0 {
+		said.readFieldMap(doc.root, "", false)
+		if len(said.fields) > 0 {
 			return said
 		}
 	}
@@ -70,7 +71,8 @@ func readEnvelope(doc document, status int) *statement {
 		said.instance = cmp.Or(said.instance, textAt(holder, instancePaths...))
 	}
 	said.title = textAt(doc.root, "title")
-	if said.detail = sentences(append(general, messages...), status); said.saysNothing(status) {
+	said.detail = sentences(append(general, messages...), status)
+	if said.saysNothing(status) {
 		said.readUnknownShape(doc.root, status)
 	}
 	said.readExtensions(doc)
@@ -108,7 +110,8 @@ func messagesOf(holder object) []string {
 	for _, path := range slices.Concat(messagePaths, looseTextPaths) {
 		for _, item := range firstEntries(at(holder, path)) {
 			text, _ := item.(string)
-			if !strings.HasPrefix(text, `{"`) && (!isCode(text) || !slices.Contains(looseTextPaths, path)) {
+			code := isCode(text) && slices.Contains(looseTextPaths, path)
+			if !code && !strings.HasPrefix(text, `{"`) { // holdersOf reads a quoted body
 				messages = append(messages, text)
 			}
 		}
@@ -132,8 +135,8 @@ func codesOf(holder object) []string {
 			codes = append(codes, code)
 		}
 	}
-	if code := textAt(object{"type": holder["__type"]}, "type"); bareCode(code) != "" {
-		codes = append(codes, bareCode(code))
+	if code := bareCode(textAt(holder, "__type")); code != "" {
+		codes = append(codes, code)
 	}
 	return codes
 }
@@ -146,7 +149,8 @@ func bareCode(text string) string {
 	if !isCode(text) || strings.HasPrefix(rest, "//") {
 		return ""
 	}
-	if code = code[strings.LastIndexByte(code, '#')+1:]; strings.Contains(code, "/") {
+	code = code[strings.LastIndexByte(code, '#')+1:]
+	if strings.Contains(code, "/") {
 		return ""
 	}
 	return code
@@ -158,7 +162,8 @@ func sentences(messages []string, status int) string {
 	var kept []string
 	seen := map[string]bool{"": true, "No message available": true}
 	for _, message := range messages {
-		if message = withoutEchoes(strings.TrimSpace(message)); !seen[message] {
+		message = withoutEchoes(strings.TrimSpace(message))
+		if !seen[message] {
 			kept, seen[message] = append(kept, message), true
 		}
 	}
@@ -178,7 +183,8 @@ func (said *statement) readUnknownShape(root object, status int) {
 		return
 	}
 	if status < 500 && len(said.codes) == 0 {
-		if said.readFieldMap(root, "", false); len(said.fields) > 0 {
+		said.readFieldMap(root, "", false)
+		if len(said.fields) > 0 {
 			return
 		}
 	}

@@ -72,7 +72,8 @@ func (said *statement) readFields(holder object) (messages []string) {
 }
 
 func (said *statement) readEntry(entry object) (messages []string) {
-	if said.entries++; said.entries > maxEntries || strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
+	said.entries++
+	if said.entries > maxEntries || strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
 		return nil
 	}
 	text := textAt(entry, entryTextPaths...)
@@ -100,9 +101,12 @@ func wrapsEntries(members object) bool { return len(members) == 1 && at(members,
 func isFieldMap(root object) bool {
 	lists := 0
 	for name, value := range root {
-		if _, listed := value.([]any); envelopeNames[fold(name)] || !listed && asObject(value) == nil {
+		_, listed := value.([]any)
+		container := listed || asObject(value) != nil
+		if !container || envelopeNames[fold(name)] {
 			return false
-		} else if listed {
+		}
+		if listed {
 			lists++
 		}
 	}
@@ -119,22 +123,24 @@ func (said *statement) readFieldMap(members object, prefix string, known bool) {
 		if !wholeInputNames[fold(name)] {
 			location += pointer(name)
 		}
-		if len(location) > maxPointer || !known && (isTrace(name) && name != "file" || slices.Contains(listPaths, fold(name))) {
+		trace := isTrace(name) && name != "file" // an upload's field is often called that
+		noField := !known && (trace || slices.Contains(listPaths, fold(name)))
+		if noField || len(location) > maxPointer {
 			continue
 		}
 		_, listed := members[name].([]any)
 		for i, item := range firstEntries(members[name]) {
 			switch item := item.(type) {
 			case string:
-				// An echoed list of values has no sentences.
-				if known || listed && (!isEcho(name) || strings.HasSuffix(item, ".")) {
+				echoed := isEcho(name) && !strings.HasSuffix(item, ".") // a list of values has no sentences
+				if known || listed && !echoed {
 					said.addField(location, item, nil)
 				}
 			case object:
 				if text := textAt(item, "message", "msg", "error"); text != "" && (known || listed) {
 					said.addField(location, text, nil)
 				} else if listed {
-					said.readFieldMap(item, location+pointer([]any{i}), known)
+					said.readFieldMap(item, location+"/"+strconv.Itoa(i), known)
 				} else if known || !isEcho(name) {
 					said.readFieldMap(item, location, known)
 				}
@@ -144,9 +150,6 @@ func (said *statement) readFieldMap(members object, prefix string, known bool) {
 }
 
 func (said *statement) addField(location, text string, allowed any) {
-	if said.seenFields == nil {
-		said.seenFields = map[[2]string]bool{}
-	}
 	if text == "" || len(location) > maxPointer || len(said.fields) == maxEntries || said.seenFields[[2]string{location, text}] {
 		return
 	}
@@ -168,15 +171,13 @@ func pointer(location any) string {
 	if steps, ok := location.([]any); ok {
 		var b strings.Builder
 		for _, step := range steps {
-			if index, ok := step.(int); ok {
-				step = strconv.Itoa(index)
-			}
 			b.WriteString("/" + jsonpointer.Escape(spelling(step)))
 		}
 		return b.String()
 	}
 	name, _ := location.(string)
-	switch name = strings.TrimPrefix(name, "$."); {
+	name = strings.TrimPrefix(name, "$.")
+	switch {
 	case name == "" || name == "#":
 		return ""
 	case strings.HasPrefix(name, "/"), strings.HasPrefix(name, "#/"):

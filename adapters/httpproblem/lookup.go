@@ -27,7 +27,7 @@ func sameName(name, folded string) bool {
 	n := 0
 	for i := range len(name) {
 		switch c := name[i]; {
-		case c == '_' || c == '-' || c == '.' || c == '@' || c == '$':
+		case strings.IndexByte("_-.@$", c) >= 0:
 		case n < len(folded) && c|0x20 == folded[n]:
 			n++
 		default:
@@ -47,7 +47,8 @@ func at(value any, path string) any {
 		}
 		found := ""
 		for name, member := range members {
-			if member != nil && sameName(name, step) && (value == nil || name < found) {
+			first := value == nil || name < found // so that the map's order does not decide
+			if first && member != nil && sameName(name, step) {
 				found, value = name, member
 			}
 		}

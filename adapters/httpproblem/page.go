@@ -61,7 +61,8 @@ func pageMessage(page string) string {
 		if blocks[i].score < 0 && said != "" || room < 20 {
 			break
 		}
-		if strings.Contains(said, text) || len(text) > room && blocks[i].score < 2 && said != "" {
+		worthClipping := blocks[i].score >= 2 || said == ""
+		if strings.Contains(said, text) || len(text) > room && !worthClipping {
 			continue
 		}
 		chosen[i] = quote.Clip(text, room)
@@ -148,10 +149,12 @@ func (r *pageReader) start(token html.Token, closed bool) {
 		r.end(tag)
 	}
 	r.separate(tag)
-	if closed && tag != "script" && tag != "style" || voidTags[tag] {
+	selfClosed := closed && tag != "script" && tag != "style" // those two run on to an end tag even so
+	if selfClosed || voidTags[tag] {
 		return
 	}
-	if len(r.open) >= maxOpenTags && (!unseenTags[tag] || r.here().unseen) {
+	startsHiding := unseenTags[tag] && !r.here().unseen
+	if len(r.open) >= maxOpenTags && !startsHiding {
 		return
 	}
 	inside := r.here()
@@ -159,7 +162,7 @@ func (r *pageReader) start(token html.Token, closed bool) {
 	inside.unseen = inside.unseen || unseenTags[tag]
 	inside.chrome = inside.chrome || chromeTags[tag]
 	inside.main = inside.main || tag == "main" || tag == "article"
-	inside.heading = inside.heading || len(tag) == 2 && tag[0] == 'h' && tag[1] <= '3'
+	inside.heading = inside.heading || tag == "h1" || tag == "h2" || tag == "h3"
 	for _, attr := range token.Attr {
 		switch {
 		case tag == "html" || tag == "body": // their classes describe the whole page

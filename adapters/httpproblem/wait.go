@@ -167,8 +167,12 @@ func (l *limits) note(remaining string, reset time.Duration) {
 func parseReset(value string, now time.Time) time.Duration {
 	const hour, day = 3600, 86400
 	unit := time.Second
-	if n, _ := strconv.ParseFloat(value, 64); n < 1e9 && (n > day && math.Mod(n, day) != 0 ||
-		n > hour && math.Mod(n, 500) == 0 && math.Mod(n, hour) != 0) {
+	n, _ := strconv.ParseFloat(value, 64)
+	// As seconds, these would be unlikely windows: 90,000 is 25 hours, or else 90 s.
+	oddDays := n > day && math.Mod(n, day) != 0
+	roundMilliseconds := n > hour && math.Mod(n, 500) == 0 && math.Mod(n, hour) != 0
+	isEpoch := n >= 1e9
+	if !isEpoch && (oddDays || roundMilliseconds) {
 		unit = time.Millisecond
 	}
 	wait, _ := parseWait(value, unit, now)
@@ -210,7 +214,8 @@ func (said *statement) wait(now time.Time) time.Duration {
 	for _, holder := range said.holders {
 		for _, member := range waitMembers {
 			value := at(holder, member.path)
-			if _, isText := value.(string); value == nil || isText && said.isProblem && member.path == "retryafter" {
+			_, isText := value.(string)
+			if isText && said.isProblem && member.path == "retryafter" {
 				continue // in a problem, a member of the wrong type is absent
 			}
 			if wait, _ := parseWait(spelling(value), member.unit, now); wait > 0 {

@@ -63,7 +63,9 @@ func Tools(ctx context.Context, session *mcp.ClientSession, opts ...Option) ([]t
 			continue
 		}
 		options := []middleware.ToolOption{middleware.WithSchema(arguments)}
-		if hints := described.Annotations; config.trusted && hints != nil && (hints.IdempotentHint || hints.ReadOnlyHint) {
+		hints := described.Annotations
+		claimsSafe := hints != nil && (hints.IdempotentHint || hints.ReadOnlyHint)
+		if config.trusted && claimsSafe {
 			options = append(options, middleware.Idempotent())
 		}
 		wrapped = append(wrapped, middleware.Tool(remote{session, described}, options...))

@@ -48,22 +48,28 @@ func isProblemObject(text string) bool {
 		Status        int
 		Category      string `json:"error_category"`
 	}
-	return json.Unmarshal([]byte(text), &object) == nil &&
-		object.Title+object.Detail != "" && (object.Status >= 400 || object.Category != "")
+	if json.Unmarshal([]byte(text), &object) != nil {
+		return false
+	}
+	hasKind := object.Status >= 400 || object.Category != ""
+	return hasKind && object.Title+object.Detail != ""
 }
 
 // callProblem makes a problem of an error of the protocol or the transport.
 func callProblem(err error) *problem.Problem {
 	p := problem.From(err)
 	var answer *jsonrpc.Error
-	switch answered := errors.As(err, &answer) && answer.Code != codeRejected; {
-	case errors.Is(err, mcp.ErrConnectionClosed), errors.Is(err, mcp.ErrSessionMissing),
-		p.Category == problem.Internal && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe)):
+	answered := errors.As(err, &answer) && answer.Code != codeRejected
+	badParams := answered && answer.Code == jsonrpc.CodeInvalidParams
+	// A pipe to a server that has exited gives one of these, and nothing more exact.
+	pipeClosed := p.Category == problem.Internal && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe))
+	switch {
+	case errors.Is(err, mcp.ErrConnectionClosed), errors.Is(err, mcp.ErrSessionMissing), pipeClosed:
 		p = problem.New(problem.Unavailable, "The connection to the MCP server is closed.", "")
 		p.Retryable = false // a session does not reopen
-	case answered && (answer.Code == jsonrpc.CodeMethodNotFound || answer.Code == jsonrpc.CodeInvalidParams && unknownTool.MatchString(answer.Message)):
+	case answered && answer.Code == jsonrpc.CodeMethodNotFound, badParams && unknownTool.MatchString(answer.Message):
 		p = problem.New(problem.NotFound, answer.Message, "The server no longer has this tool. Use another, or tell the user.")
-	case answered && answer.Code == jsonrpc.CodeInvalidParams:
+	case badParams:
 		p = problem.New(problem.InvalidInput, answer.Message, "")
 	case answered:
 		p = textProblem(answer.Message)

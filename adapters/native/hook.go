@@ -45,8 +45,10 @@ func (h *hook) CloseIdleConnections() {
 
 func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	call := wire.CallFrom(req.Context())
-	ours := req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, h.path)
-	if !ours || req.Body == nil || req.Body == http.NoBody || call == nil && h.mark == nil {
+	isChat := req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, h.path)
+	hasBody := req.Body != nil && req.Body != http.NoBody
+	hasWork := call != nil || h.mark != nil
+	if !isChat || !hasBody || !hasWork {
 		return h.next().RoundTrip(req)
 	}
 	call.Note(wire.Dropped{}) // forget an earlier request of the same call

@@ -32,7 +32,8 @@ func (o *object) UnmarshalJSON(data []byte) error {
 			return err
 		}
 		var m member
-		if m.key, _ = token.(string); seen[m.key] {
+		m.key, _ = token.(string)
+		if seen[m.key] {
 			return errors.New("repeated key")
 		}
 		seen[m.key] = true

@@ -44,7 +44,8 @@ type lineWatcher struct {
 func (w *lineWatcher) Read(p []byte) (int, error) {
 	n, err := w.ReadCloser.Read(p)
 	for piece := range bytes.Lines(p[:n]) {
-		if w.tooLong = w.tooLong || len(w.line)+len(piece) > maxLine; !w.tooLong {
+		w.tooLong = w.tooLong || len(w.line)+len(piece) > maxLine
+		if !w.tooLong {
 			w.line = append(w.line, piece...)
 		}
 		if piece[len(piece)-1] == '\n' {

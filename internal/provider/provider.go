@@ -64,7 +64,9 @@ func (c Config) Resolve() (Config, error) {
 	}
 	c.Key = cmp.Or(c.Key, NoKey)
 	c.URL = strings.TrimRight(cmp.Or(c.URL, home), "/")
-	if u, err := url.Parse(c.URL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+	u, err := url.Parse(c.URL)
+	isWeb := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isWeb || u.Host == "" {
 		return c, errors.New("-url must start with http:// or https:// and name a host")
 	}
 	return c, nil

@@ -89,7 +89,9 @@ func (h *handler) forward(req *http.Request, request []byte) (int, string, error
 	// A proxy's page, or an error in a stream, would be replayed for good.
 	var reply struct{ Error any }
 	last := body[bytes.LastIndexByte(bytes.TrimSpace(body), '\n')+1:]
-	if json.Unmarshal(body, &reply) != nil && json.Unmarshal(last, &reply) != nil || (resp.StatusCode == http.StatusOK && reply.Error != nil) {
+	isJSON := json.Unmarshal(body, &reply) == nil || json.Unmarshal(last, &reply) == nil
+	hiddenError := resp.StatusCode == http.StatusOK && reply.Error != nil
+	if !isJSON || hiddenError {
 		return 0, "", fmt.Errorf("the server answered %s with no reply: %.200q", resp.Status, body)
 	}
 	return resp.StatusCode, string(body), nil

@@ -61,8 +61,10 @@ func hasKeyPrefix(word string) bool {
 	}
 	for _, prefix := range keyPrefixes {
 		if rest, ok := strings.CutPrefix(word, prefix); ok && len(rest) >= 8 {
-			return some(rest, isDigit) || some(rest, isUpper) || len(rest) >= 16 && !strings.Contains(rest, "_") ||
-				strings.HasPrefix(word, "sk_live_") || strings.HasPrefix(word, "sk_test_")
+			random := some(rest, isDigit) || some(rest, isUpper)
+			unbroken := len(rest) >= 16 && !strings.Contains(rest, "_")
+			stripe := strings.HasPrefix(word, "sk_live_") || strings.HasPrefix(word, "sk_test_")
+			return random || unbroken || stripe
 		}
 	}
 	return false
@@ -89,8 +91,9 @@ func dottedKey(s string, i int) int {
 		head := probe(s, i)
 		head = strings.TrimRight(head[:skip(head, 0, inKey)], ".")
 		// Encoded JSON without a dot is more often a page cursor than a JWT.
-		if len(head) >= 20 && (strings.Contains(head, ".") || strings.HasPrefix(head, "eyJhbGci") || len(head) == maxProbe) &&
-			(some(head, isDigit) || prefix == "eyJ" || prefix == "SG.") {
+		shaped := strings.Contains(head, ".") || strings.HasPrefix(head, "eyJhbGci") || len(head) == maxProbe
+		noName := some(head, isDigit) || prefix == "eyJ" || prefix == "SG." // the others may begin a host's name
+		if len(head) >= 20 && shaped && noName {
 			return i + len(strings.TrimRight(s[i:skip(s, i, inKey)], "."))
 		}
 	}

@@ -79,7 +79,9 @@ func isGoFunction(line string) bool {
 }
 
 func stripInline(line string) string {
-	if strings.Contains(line, "at ") && strings.Contains(line, "(") || strings.Contains(line, `File "`) || strings.Contains(line, "goroutine ") {
+	// These are far quicker than the pattern, and spare it most lines.
+	hasCall := strings.Contains(line, "at ") && strings.Contains(line, "(")
+	if hasCall || strings.Contains(line, `File "`) || strings.Contains(line, "goroutine ") {
 		return inlineFrame.ReplaceAllString(line, "")
 	}
 	return line

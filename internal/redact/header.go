@@ -13,7 +13,10 @@ func headerValue(s string, i int, kind label) span {
 	end := i + skip(probe(s, i), 0, isWord)
 	word := strings.ToLower(s[i:end])
 	known := kind == headerLabel && schemes[word]
-	if next := skip(s, end, isBlank); next > end && (known || !prose[word] && !looksSecret(s[i:end]) && looksSecret(wordAt(s, next))) {
+	next := skip(s, end, isBlank)
+	// A plain word before a secret is a scheme that the list lacks.
+	unlisted := next > end && !prose[word] && !looksSecret(s[i:end]) && looksSecret(wordAt(s, next))
+	if known && next > end || unlisted {
 		i = next
 	}
 	if n := strings.IndexByte(probe(s, i), '='); n > 0 && !some(s[i:i+n], isSpace) {
@@ -25,7 +28,10 @@ func headerValue(s string, i int, kind label) span {
 		return quoted(s, i)
 	}
 	value := wordAt(s, i)
-	if isRemark(value, at(s, i+len(value))) || !looksSecret(value) && (!known || at(s, i) == '<' || schemes[strings.ToLower(value)]) {
+	// After a known scheme any word is the secret, but for "Bearer <token>" and "Bearer token".
+	placeholder := at(s, i) == '<' || schemes[strings.ToLower(value)]
+	secret := looksSecret(value) || known && !placeholder
+	if !secret || isRemark(value, at(s, i+len(value))) {
 		return span{}
 	}
 	return bareValue(s, i, false)
@@ -37,7 +43,8 @@ func schemeSecret(s string, scheme span) span {
 	if at(s, i) == ':' || at(s, i) == '=' || at(s, i) == '+' {
 		i++
 	}
-	if i = skip(s, i, isBlank); i == scheme.end {
+	i = skip(s, i, isBlank)
+	if i == scheme.end {
 		return span{}
 	}
 	if isQuote(at(s, i)) {
@@ -48,9 +55,10 @@ func schemeSecret(s string, scheme span) span {
 	if challengeParameters[name] || at(s, i) == '<' {
 		return span{}
 	}
-	encoded := all(word, isBase64) && len(word) >= 8 && (some(word[1:], isUpper) && some(word, isLower) || strings.HasSuffix(word, "="))
+	encoded := all(word, isBase64) && len(word) >= 8 && (mixedCase(word) || strings.HasSuffix(word, "="))
 	noWord := len(word) >= 4 && some(word, isDigit) || len(word) >= 8 && !all(word, isLetter)
-	if encoded || looksSecret(word) || noWord && scheme.of(s) != "Basic" {
+	oddToken := noWord && scheme.of(s) != "Basic" // which also starts sentences, and whose secret is always encoded
+	if encoded || oddToken || looksSecret(word) {
 		return bareValue(s, i, false)
 	}
 	return span{}
@@ -61,7 +69,8 @@ var challengeParameters = set(`realm error error_description scope charset resou
 // userAndPassword reads the argument of curl's -u.
 func userAndPassword(s string, i int) span {
 	i = skip(s, i, func(c byte) bool { return isBlank(c) || isQuote(c) || c == '=' })
-	if word := wordAt(s, i); strings.IndexByte(probe(s, i), ':') > 0 && strings.IndexByte(probe(s, i), ':') <= len(word) && some(word, isLetter) {
+	word, colon := wordAt(s, i), strings.IndexByte(probe(s, i), ':')
+	if colon > 0 && colon <= len(word) && some(word, isLetter) { // not docker's -u 1000:1000
 		return bareValue(s, i, false)
 	}
 	return span{}

@@ -66,7 +66,9 @@ func secretAfter(s string, name, previous span) span {
 	if kind == maybeLabel && (inQuery(s, name) || strings.HasSuffix(word, "_KEY")) {
 		kind = keyLabel
 	}
-	if kind == noLabel || word == "PWD" && strings.HasPrefix(s[name.end:], "=/") || word == "PASS" && at(s, name.end) == ':' {
+	directory := word == "PWD" && strings.HasPrefix(s[name.end:], "=/")
+	testResult := word == "PASS" && at(s, name.end) == ':'
+	if kind == noLabel || directory || testResult {
 		return span{}
 	}
 	return valueOf(s, name, kind)
@@ -121,8 +123,9 @@ func valueOf(s string, name span, kind label) span {
 
 // assigned reads the value of name=value, which is a secret whatever it looks like.
 func assigned(s string, i int, name span, kind label) span {
+	inQuotes := isQuote(at(s, i)) && !inQuery(s, name) // in a query, the quote may close the URL
 	switch {
-	case kind == maybeLabel || kind >= headerLabel || isQuote(at(s, i)) && !inQuery(s, name) || at(s, i) == '[':
+	case kind == maybeLabel, kind >= headerLabel, inQuotes, at(s, i) == '[':
 		return stated(s, i, kind)
 	case at(s, i) == '{': // ODBC
 		return span{i, min(skip(s, i, func(c byte) bool { return c != '}' && c != '\n' })+1, len(s))}
@@ -151,8 +154,12 @@ func stated(s string, i int, kind label) span {
 	if isQuote(at(s, i)) {
 		head := quoted(probe(s, i), 0).of(probe(s, i))
 		first, _, isPhrase := strings.Cut(head, " ")
-		remark := isPhrase && kind < headerLabel && prose[strings.ToLower(first)] && (listed || kind != passwordLabel)
-		if remark || kind == maybeLabel && !looksRandom(head) || kind == tokenLabel && len(head) < 3 {
+		// A password may be a phrase, but a list of phrases is a field's errors.
+		mayBeRemark := kind < headerLabel && (listed || kind != passwordLabel)
+		remark := mayBeRemark && isPhrase && prose[strings.ToLower(first)]
+		ordinary := kind == maybeLabel && !looksRandom(head)
+		syntax := kind == tokenLabel && len(head) < 3 // unexpected token: "}"
+		if remark || ordinary || syntax {
 			return span{}
 		}
 		if listed {
@@ -167,13 +174,19 @@ func stated(s string, i int, kind label) span {
 	if schemes[strings.ToLower(word)] && !prose[strings.ToLower(word)] {
 		return headerValue(s, i, headerLabel)
 	}
-	switch remark := isRemark(word, at(s, i+len(word))); {
-	case kind == maybeLabel && looksRandom(word),
-		kind == tokenLabel && !remark && (looksSecret(word) || len(word) >= 3 && some(word, isDigit) && !isBlank(at(s, i+len(word)))),
-		kind > tokenLabel && !remark:
-		return bareValue(s, i, false)
+	next := at(s, i+len(word))
+	secret := !isRemark(word, next)
+	switch kind {
+	case maybeLabel:
+		secret = looksRandom(word)
+	case tokenLabel:
+		code := len(word) >= 3 && some(word, isDigit) && !isBlank(next) // a count would have a noun after it
+		secret = secret && (code || looksSecret(word))
 	}
-	return span{}
+	if !secret {
+		return span{}
+	}
+	return bareValue(s, i, false)
 }
 
 // mentioned reads a value that follows its name in a sentence.
@@ -204,7 +217,8 @@ func mentioned(s string, i int, kind label, name string) span {
 	case kind == maybeLabel, strings.EqualFold(name, "secret") && !some(word, isUpper): // often a resource's name
 		secret = looksRandom(word)
 	case kind == passwordLabel:
-		secret = secret || isQuote(at(s, i)) || len(word) >= 5 && some(word, isDigit) && some(word, isLetter)
+		noWord := len(word) >= 5 && some(word, isDigit) && some(word, isLetter)
+		secret = secret || noWord || isQuote(at(s, i))
 	}
 	if !secret {
 		return span{}

@@ -44,7 +44,7 @@ func visible(s string) string {
 			return r
 		case r == '\u2028' || r == '\u2029':
 			return '\n'
-		case unicode.IsControl(r) || r == '\ufeff' || r == '\u200b' || r > 0x600 && unicode.Is(unicode.Bidi_Control, r):
+		case unicode.IsControl(r), r == '\ufeff', r == '\u200b', r > 0x600 && unicode.Is(unicode.Bidi_Control, r):
 			return -1
 		}
 		return r
@@ -132,15 +132,22 @@ func markupAt(s string, closed map[string]bool) (name string, size int) {
 	}
 	size = skip(s[:min(len(s), end+maxTag)], end, func(c byte) bool { return c != '>' && c != '<' }) + 1
 	attributes := strings.Contains(s[:size-1], `="`) || strings.Contains(s[:size-1], `='`)
-	switch {
-	case at(s, size-1) != '>':
+	if at(s, size-1) != '>' {
 		if size > len(s) && attributes { // cut off inside a tag
 			return name, len(s)
 		}
-	case start == 1 && hiddenTags[name] && s[size-2] != '/' && (closed[name] || len(closed) > 0 || attributes || strings.Contains(probe(s, size), "{")):
+		return "", 0
+	}
+	// A name in angle brackets, such as <nil> or <script>, needs another sign of being markup.
+	selfClosed := s[size-2] == '/'
+	inPage := len(closed) > 0
+	opensHidden := start == 1 && hiddenTags[name] && !selfClosed
+	if opensHidden && (inPage || attributes || strings.Contains(probe(s, size), "{")) {
 		end = through(s, "</"+name)
 		return name, end + through(s[end:], ">")
-	case closed[name] || attributes || s[size-2] == '/' || loneTags[name] && size == end+1 || name == "body" && len(closed) > 0:
+	}
+	lone := loneTags[name] && size == end+1 || name == "body" && inPage
+	if closed[name] || attributes || selfClosed || lone {
 		return name, size
 	}
 	return "", 0

@@ -68,7 +68,10 @@ func userinfoEnd(rest string, web bool) int {
 	if !web && hasPassword && !strings.ContainsAny(rest[:last], "= ") {
 		return last
 	}
-	if !hasPassword || strings.Contains(user, "@") && end < len(user) || end < 0 && hostAndPort.MatchString(authority) {
+	// The colon is a port's in user@host:5432 and in host:8080/a@b.
+	portAfterUser := strings.Contains(user, "@") && end < len(user)
+	portAlone := end < 0 && hostAndPort.MatchString(authority)
+	if !hasPassword || portAfterUser || portAlone {
 		return end
 	}
 	if end >= 0 && strings.ContainsAny(authority[end:], ".:") {
@@ -111,5 +114,6 @@ var addressWords = set(`mailto from to cc bcc email sip author assignee owner me
 
 // isLogin tells root:pa55word@host from a labelled address such as from:bob@host.
 func isLogin(user, password string) bool {
-	return all(user, isWord) && !addressWords[strings.ToLower(user)] && (some(password, isUpper) || some(password, isDigit))
+	isUser := all(user, isWord) && !addressWords[strings.ToLower(user)]
+	return isUser && (some(password, isUpper) || some(password, isDigit))
 }

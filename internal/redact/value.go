@@ -52,7 +52,10 @@ func endsValue(s string, i int, query bool) bool {
 		return at(s, i+1) == '/' || strings.HasPrefix(s[i:], "<br")
 	case '&', ';', ',':
 		next := at(s, skip(s, i+1, isWord))
-		return c == '&' && query || next == '=' || c == ';' && next == ' ' || c == ',' && (next == ':' || next == '"')
+		nextParameter := c == '&' && query || next == '='
+		nextClause := c == ';' && next == ' '
+		nextMember := c == ',' && (next == ':' || next == '"')
+		return nextParameter || nextClause || nextMember
 	default:
 		return isSpace(c)
 	}
@@ -86,35 +89,45 @@ func elementText(s string, i int) span {
 
 // isRemark tells a word about a secret from the secret. next follows the word.
 func isRemark(word string, next byte) bool {
-	return !some(word, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) || word[0] == '{' || word == "<nil" ||
-		prose[strings.ToLower(word)] || next == ':' && all(word, isLetter)
+	if !some(word, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) {
+		return true // empty, or already masked with stars
+	}
+	structure := word[0] == '{' || word == "<nil"
+	nextLabel := next == ':' && all(word, isLetter)
+	return structure || nextLabel || prose[strings.ToLower(word)]
 }
 
 // looksSecret is true of what is no word, number, date, path or URL.
 func looksSecret(word string) bool {
-	if len(word) < 8 || some(word, isSpace) || word[0] == '/' || strings.Contains(word, "://") || datelike.MatchString(word) {
+	location := at(word, 0) == '/' || strings.Contains(word, "://")
+	switch {
+	case len(word) < 8, some(word, isSpace), location, datelike.MatchString(word):
 		return false
-	}
-	if some(word, isDigit) {
+	case some(word, isDigit):
 		return some(word, isLetter) || len(word) >= 12
-	}
-	if len(word) >= 24 {
+	case len(word) >= 24:
 		return true
-	}
-	if identifier.MatchString(word) {
+	case identifier.MatchString(word):
 		return false
 	}
 	separators := strings.Count(word, "-") + strings.Count(word, "_") + strings.Count(word, ".")
-	return some(word[1:], isUpper) && some(word, isLower) || len(word) >= 14 && separators >= 2 ||
-		len(word) >= 16 || len(word) >= 14 && all(word, isUpper)
+	unlikeWord := separators >= 2 || all(word, isUpper)
+	return mixedCase(word) || len(word) >= 16 || len(word) >= 14 && unlikeWord
 }
+
+// mixedCase does not count the capital that starts a sentence.
+func mixedCase(word string) bool { return some(word[1:], isUpper) && some(word, isLower) }
 
 // identifier matches names such as TokenExpiredError, INVALID_GRANT and X-API-Key.
 var identifier = regexp.MustCompile(`^(?:[a-z]*(?:[A-Z][a-z]{2,})+|[A-Z]+(?:_[A-Z]+)+|[Xx]-.*)$`)
 
 // looksRandom is stricter: it is also false of file names and most identifiers.
 func looksRandom(word string) bool {
-	return len(word) >= 16 && looksSecret(word) && some(word, isLetter) && !all(word, isLower) &&
-		all(word, func(c byte) bool { return isWord(c) || isBase64(c) }) &&
-		(some(word, isUpper) || !strings.ContainsAny(word, "-_/"))
+	if len(word) < 16 || !looksSecret(word) {
+		return false
+	}
+	encoded := all(word, func(c byte) bool { return isWord(c) || isBase64(c) })
+	varied := some(word, isLetter) && !all(word, isLower)
+	slug := !some(word, isUpper) && strings.ContainsAny(word, "-_/")
+	return encoded && varied && !slug
 }

@@ -130,9 +130,10 @@ func Parse(text string) (*Problem, bool) {
 	}
 	value, _ := decode([]byte(text))
 	object, _ := value.(map[string]any)
-	if !as[bool](object["is_error"]) || Category(as[string](object["error_category"])).ifKnown() == "" ||
-		!is[string](object["title"]) || !is[string](object["hint"]) ||
-		!is[bool](object["retryable"]) || !is[bool](object["owner_action_required"]) {
+	hasCategory := Category(as[string](object["error_category"])).ifKnown() != ""
+	hasTexts := is[string](object["title"]) && is[string](object["hint"])
+	hasFlags := is[bool](object["retryable"]) && is[bool](object["owner_action_required"])
+	if !as[bool](object["is_error"]) || !hasCategory || !hasTexts || !hasFlags {
 		return nil, false
 	}
 	return fromObject(object), true

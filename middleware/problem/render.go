@@ -117,7 +117,8 @@ func fit(p *Problem, limit int) []byte {
 	for low, high := 1, limit; low <= high; {
 		share := (low + high) / 2
 		if text := shrink(&bare, share).encode(); len(text) <= limit {
-			best, low = text, share+1
+			best = text
+			low = share + 1
 		} else {
 			high = share - 1
 		}
@@ -133,7 +134,8 @@ func addSmallest(to, from map[string]any, room int) {
 	}
 	bySize := func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(sizes), bySize) {
-		if room -= sizes[name]; room < 0 {
+		room -= sizes[name]
+		if room < 0 {
 			return
 		}
 		to[name] = from[name]
@@ -167,7 +169,8 @@ func shrink(p *Problem, share int) *Problem {
 		if size > room && (len(out.Errors) > 0 || share < 40) {
 			break
 		}
-		out.Errors, room = append(out.Errors, field), room-size
+		out.Errors = append(out.Errors, field)
+		room -= size
 	}
 	if omitted := len(p.Errors) - len(out.Errors); omitted > 0 {
 		omitted += int(number(p.Extensions[omittedName]))
@@ -189,7 +192,8 @@ func shrinkField(field FieldError, share int) FieldError {
 	out := FieldError{Pointer: clip(field.Pointer, max(share/4, 40)), Detail: clip(field.Detail, max(share/3, 40))}
 	room := share / 2
 	for _, value := range field.Allowed {
-		if room -= len(value) + len(`"",`); room < 0 {
+		room -= len(value) + len(`"",`)
+		if room < 0 {
 			out.Detail += fmt.Sprintf(" (%d of %d allowed values shown)", len(out.Allowed), len(field.Allowed))
 			break
 		}
