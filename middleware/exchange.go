@@ -6,6 +6,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/wire"
 )
@@ -28,10 +29,11 @@ func (x *exchange) ask(ctx context.Context, feedback *Feedback) (Reply, error) {
 	call := &wire.Call{}
 	var statement string
 	if s := x.config.Schema; s != nil {
-		var err error
-		if call.Schema, err = s.MarshalJSON(); err != nil {
-			return Reply{}, err
+		parts := compiled.Of(s)
+		if parts == nil {
+			return Reply{}, compiled.ErrEmpty
 		}
+		call.Schema = parts.Graph
 		if !x.config.OmitSchema {
 			statement = s.Instruction()
 		}

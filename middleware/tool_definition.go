@@ -9,13 +9,15 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
 // soleArgument holds the input of a tool that does not take an object.
-const soleArgument = "input"
+const soleArgument = graph.SoleArgument
 
 // Definition describes t for llms.WithTools. Providers take only an object of
 // arguments, so a tool that takes plain text, or any other JSON value, gets a
@@ -42,29 +44,10 @@ func CallTool(ctx context.Context, t tools.Tool, input string) (string, *problem
 // parameters returns the schema of the arguments as a map, the one form that
 // every client takes, and whether it wraps the tool's own input.
 func (t *tool) parameters() (parameters map[string]any, wraps bool) {
-	document := []byte(`{"type":"string"}`)
-	if s := t.inputSchema(); s != nil {
-		if own, err := s.MarshalJSON(); err == nil {
-			document = own
-		}
+	if parts := compiled.Of(t.inputSchema()); parts != nil {
+		return graph.ToolParameters(parts.Graph)
 	}
-	if root, ok := decodeJSON(document).(map[string]any); ok && takesObject(root) {
-		root["type"] = "object"
-		if root["properties"] == nil {
-			root["properties"] = map[string]any{} // some providers insist on it
-		}
-		return root, false
-	}
-	moved := bytes.ReplaceAll(document, []byte(`"$ref":"#`), []byte(`"$ref":"#/properties/`+soleArgument))
-	return map[string]any{
-		"type":       "object",
-		"properties": map[string]any{soleArgument: decodeJSON(moved)},
-		"required":   []any{soleArgument},
-	}, true
-}
-
-func takesObject(root map[string]any) bool {
-	return root["type"] == "object" || root["properties"] != nil || len(root) == 0
+	return graph.ToolParameters(nil)
 }
 
 var opensWithSoleArgument = regexp.MustCompile(`^\s*\{\s*"` + soleArgument + `"\s*:`)

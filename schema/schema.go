@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"sync"
@@ -26,8 +25,6 @@ type Schema struct {
 	instruction func() string
 }
 
-var errEmpty = errors.New("schema: the Schema is nil or empty; make one with Compile or For")
-
 // Compile compiles a JSON Schema document of any draft from 4 to 2020-12. The
 // error for a broken one says where the fault is.
 func Compile(document []byte, opts ...Option) (*Schema, error) {
@@ -47,13 +44,13 @@ func Compile(document []byte, opts ...Option) (*Schema, error) {
 }
 
 func compile(root *jsontree.Value, c config) (*Schema, error) {
-	g, bundled, err := graph.Compile(root, c.Options)
+	g, err := graph.Compile(root, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{document: bundled.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
+	s := &Schema{document: g.Source.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
 	s.handle = compiled.Hold(&compiled.Parts{Graph: g, Read: s.readValue, Valid: s.accepts})
-	s.instruction = sync.OnceValue(func() string { return outline.Instruction([]byte(s.document)) })
+	s.instruction = sync.OnceValue(func() string { return outline.Instruction(g) })
 	return s, nil
 }
 
@@ -117,7 +114,7 @@ func (s *Schema) isEmpty() bool { return s == nil || s.graph == nil }
 // that it refers to are folded into its $defs.
 func (s *Schema) MarshalJSON() ([]byte, error) {
 	if s.isEmpty() {
-		return nil, errEmpty
+		return nil, compiled.ErrEmpty
 	}
 	return []byte(s.document), nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
@@ -46,7 +47,7 @@ type check struct {
 // check judges the output and, if target is valid, decodes into it.
 func (s *Schema) check(ctx context.Context, output string, target reflect.Value) (validators.Verdict, error) {
 	if s.isEmpty() {
-		return validators.Verdict{}, errEmpty
+		return validators.Verdict{}, compiled.ErrEmpty
 	}
 	c := check{Schema: s, reply: output}
 	if target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type()) {

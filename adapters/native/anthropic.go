@@ -6,7 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
@@ -16,7 +17,7 @@ func anthropic() provider {
 }
 
 // setOutputFormat keeps the other members of output_config, such as effort.
-func setOutputFormat(body *object, schema []byte) bool {
+func setOutputFormat(body *object, schema *graph.Graph) bool {
 	var config object
 	if sent := body.get("output_config"); sent != nil && config.UnmarshalJSON(sent) != nil {
 		return false

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -19,7 +20,7 @@ type provider struct {
 	// mark, if set, edits every request, and reports whether it changed anything.
 	mark func(ctx context.Context, body *object) bool
 	// constrain adds the schema, and reports whether it could.
-	constrain func(body *object, schema []byte) bool
+	constrain func(body *object, schema *graph.Graph) bool
 	// observe adds to seen what a whole response, or one event of a stream, says.
 	observe func(event []byte, seen *wire.Dropped)
 	// lines is whether every response is JSON Lines, streamed or not.
@@ -65,7 +66,7 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 		plain = body.encode()
 	}
 	var constrained []byte
-	if call != nil && len(call.Schema) > 0 && !continuesReply(body) && h.constrain(&body, call.Schema) {
+	if call != nil && call.Schema != nil && !continuesReply(body) && h.constrain(&body, call.Schema) {
 		constrained = body.encode()
 	}
 

@@ -3,7 +3,8 @@ package native
 import (
 	"encoding/json"
 
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -11,7 +12,7 @@ func ollama() provider {
 	return provider{path: "/api/chat", constrain: setFormat, observe: observeOllama, lines: true}
 }
 
-func setFormat(body *object, schema []byte) bool {
+func setFormat(body *object, schema *graph.Graph) bool {
 	if offersTools(*body) {
 		return false
 	}

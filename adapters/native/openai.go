@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -17,7 +18,7 @@ func openAI() provider {
 
 // setResponseFormat replaces JSON mode or a schema set on the client, since the
 // call's schema is the one that the reply is checked against.
-func setResponseFormat(body *object, schema []byte) bool {
+func setResponseFormat(body *object, schema *graph.Graph) bool {
 	if offersTools(*body) {
 		return false
 	}

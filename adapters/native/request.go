@@ -3,6 +3,8 @@ package native
 import (
 	"bytes"
 	"encoding/json"
+
+	"github.com/redraft-go/redraft/internal/graph"
 )
 
 // These find the requests in which a schema would rule out a right reply.
@@ -28,14 +30,15 @@ const maxGrammarDigits = 16
 // quotesLongNumber reports whether the messages hold a longer number than that,
 // which the answer may have to repeat. The numbers of the schema, which the
 // prompt states, do not count.
-func quotesLongNumber(body object, schema []byte) bool {
+func quotesLongNumber(body object, schema *graph.Graph) bool {
+	stated := []byte(schema.Source.JSON())
 	text, start := body.get("messages"), 0
 	for end, c := range text {
 		if c >= '0' && c <= '9' {
 			continue
 		}
 		// The text opens with a bracket, so a run of digits never starts at 0.
-		if end-start > maxGrammarDigits && start > 0 && text[start-1] != '.' && !bytes.Contains(schema, text[start:end]) {
+		if end-start > maxGrammarDigits && start > 0 && text[start-1] != '.' && !bytes.Contains(stated, text[start:end]) {
 			return true
 		}
 		start = end + 1

@@ -18,7 +18,9 @@ import (
 	"github.com/tmc/langchaingo/llms/openai"
 
 	"github.com/redraft-go/redraft/adapters/native"
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/schema"
 )
 
 // citySchema is one that every provider takes as it is.
@@ -179,7 +181,10 @@ func eachMode(t *testing.T, test func(t *testing.T, streamed bool, options []llm
 }
 
 // calling returns the context that the model decorator gives its inner call.
-func calling(t *testing.T, schema string) (context.Context, *wire.Call) {
-	call := &wire.Call{Schema: json.RawMessage(schema)}
+func calling(t *testing.T, document string) (context.Context, *wire.Call) {
+	call := &wire.Call{}
+	if document != "" {
+		call.Schema = compiled.Of(must(schema.Compile([]byte(document)))).Graph
+	}
 	return wire.WithCall(t.Context(), call), call
 }

@@ -4,11 +4,15 @@ package compiled
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
+
+// ErrEmpty is the error for a Schema that has no parts.
+var ErrEmpty = errors.New("schema: the Schema is nil or empty; make one with Compile or For")
 
 // Parts is the inside of a Schema. It is safe for concurrent use.
 type Parts struct {

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pattern"
+	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // maxNodes bounds a graph, which dynamic references can make larger than its document.
@@ -35,6 +37,7 @@ type compiler struct {
 	targets   map[*jsontree.Value]*jsontree.Value // what each $ref resolved to
 	nodes     map[instance]*Node
 	patterns  map[string]*pattern.Pattern
+	ignores   bool
 	err       error
 }
 
@@ -51,9 +54,8 @@ type scope struct {
 	key   string
 }
 
-// Compile reads a document. It also returns the document with those that it
-// refers to folded in, so that a model sees all of it.
-func Compile(root *jsontree.Value, opts Options) (*Graph, *jsontree.Value, error) {
+// Compile reads a document. The error for a broken one says where the fault is.
+func Compile(root *jsontree.Value, opts Options) (*Graph, error) {
 	c := &compiler{
 		Options:   opts,
 		places:    map[*jsontree.Value]place{},
@@ -68,15 +70,16 @@ func Compile(root *jsontree.Value, opts Options) (*Graph, *jsontree.Value, error
 	g := &Graph{Root: c.node(root, c.places[root], scope{})}
 	c.checkUnused()
 	if c.err != nil {
-		return nil, nil, c.err
+		return nil, c.err
 	}
 	state := map[*Node]progress{}
 	for _, n := range g.survey(g.Root, map[*Node]progress{}, nil) {
 		if err := n.sumTypes(state); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return g, c.bundle(root), nil
+	g.Source, g.Ignores = c.bundle(root), c.ignores
+	return g, nil
 }
 
 // checkUnused finds malformed keywords in definitions that nothing refers to.
@@ -88,7 +91,7 @@ func (c *compiler) checkUnused() {
 	for _, schema := range c.schemas {
 		at := c.places[schema]
 		if !used[schema] && schema.Kind == jsontree.Object && schema.Get("$ref") == nil {
-			r := reader{compiler: c, schema: schema, place: at, n: &Node{}}
+			r := reader{compiler: c, schema: at.inForce(schema), place: at, n: &Node{}}
 			r.assertions()
 		}
 	}
@@ -129,22 +132,17 @@ func (c *compiler) node(schema *jsontree.Value, at place, outer scope) *Node {
 	case len(c.nodes) > maxNodes:
 		c.fail(at, "the schema has over %d parts", maxNodes)
 	case schema.Kind == jsontree.Bool:
-		n.Never = !schema.IsTrue()
+		n.Always, n.Never = schema.IsTrue(), !schema.IsTrue()
 	case schema.Kind != jsontree.Object:
 		c.fail(at, "expected a schema (an object, true or false), not %s", schema.Brief())
 	default:
-		r := reader{compiler: c, schema: schema, place: at, scope: inner, n: n}
+		r := reader{compiler: c, schema: at.inForce(schema), place: at, scope: inner, n: n}
+		c.ignores = c.ignores || r.schema != schema
+		r.read()
 		if r.isBareReference() {
-			n.AllOf = r.references()
-			if len(n.AllOf) == 1 && !schema.Get("nullable").IsTrue() {
-				// The target stands in, which saves a step for every value.
-				c.nodes[key] = n.AllOf[0]
-			}
-		} else {
-			r.read()
-		}
-		if schema.Get("nullable").IsTrue() {
-			n.admitNull()
+			// The target stands in, which saves a step for every value.
+			c.nodes[key] = n.Reference()
+			n.Notes = nil // A cycle may have led to n in the meantime.
 		}
 	}
 	return c.nodes[key]
@@ -153,34 +151,36 @@ func (c *compiler) node(schema *jsontree.Value, at place, outer scope) *Node {
 // admitNull applies OpenAPI's nullable.
 func (n *Node) admitNull() {
 	if n.Const == nil && len(n.inPlace())+len(n.tests()) == 0 {
-		if n.Types |= Null; n.Enum != nil {
-			n.Enum = distinct(append(n.Enum, &jsontree.Value{Kind: jsontree.Null, Text: "null"}))
+		n.Types |= Null
+		if n.Enum != nil {
+			n.Enum = distinct(append(n.Enum, jsontree.NewNull()))
 		}
 		return
 	}
 	rest := &Node{
-		Types: All, where: n.where, Const: n.Const, Enum: n.Enum,
+		Types: All, where: n.where, refers: n.refers, Const: n.Const, Enum: n.Enum,
 		AllOf: n.AllOf, AnyOf: n.AnyOf, OneOf: n.OneOf, Not: n.Not, If: n.If, Then: n.Then, Else: n.Else,
 	}
-	n.Const, n.Enum, n.AllOf, n.OneOf, n.Not, n.If, n.Then, n.Else = nil, nil, nil, nil, nil, nil, nil, nil
+	n.Const, n.Enum, n.AllOf, n.OneOf = nil, nil, nil, nil
+	n.Not, n.If, n.Then, n.Else = nil, nil, nil, nil
+	n.refers = false
 	n.Types |= Null
 	n.AnyOf = []*Node{rest, {Types: Null}}
 }
 
-// isBareReference reports whether $ref is all that counts in the schema.
+// isBareReference reports whether the schema says nothing but a $ref.
 func (r *reader) isBareReference() bool {
-	return r.schema.Get("$ref") != nil && (r.draft < Draft2019 || !slices.ContainsFunc(r.schema.Items, func(member *jsontree.Value) bool {
-		return !slices.Contains([]string{"$ref", "$schema", "$id", "$defs", "definitions", "$comment", "title"}, member.Key)
-	}))
+	saysMore := func(member *jsontree.Value) bool {
+		role, _ := roleOf(member.Key)
+		return member.Key != "$ref" && role != identifies
+	}
+	return r.n.refers && !slices.ContainsFunc(r.schema.Items, saysMore)
 }
 
 // references returns the nodes that $ref and its dynamic kin lead to.
 func (r *reader) references() []*Node {
 	var nodes []*Node
 	for _, keyword := range []string{"$ref", "$recursiveRef", "$dynamicRef"} {
-		if keyword != "$ref" && r.draft < Draft2019 {
-			break
-		}
 		reference := r.get(keyword, jsontree.String, "a string")
 		if reference == nil {
 			continue
@@ -188,7 +188,7 @@ func (r *reader) references() []*Node {
 		target, err := r.resolve(reference.Text, r.resource)
 		if errors.Is(err, errNotGiven) {
 			if meta := metaschema(reference.Text); meta != nil {
-				nodes = append(nodes, &Node{Types: All, Meta: meta})
+				nodes = append(nodes, &Node{Types: All, Meta: meta, Name: reference.Text})
 				continue
 			}
 		}
@@ -202,7 +202,17 @@ func (r *reader) references() []*Node {
 		} else if bound := r.scope.bound[anchor]; bound != nil && r.places[target].dynamic[anchor] == target {
 			target = bound
 		}
-		nodes = append(nodes, r.node(target, r.place, r.scope))
+		n := r.node(target, r.place, r.scope)
+		if n.Name == "" {
+			n.Name = r.places[target].name()
+		}
+		nodes = append(nodes, n)
 	}
 	return nodes
+}
+
+// name is what a writer may call the schema at the place. It is never empty.
+func (p place) name() string {
+	lastStep := p.pointer[strings.LastIndexByte(p.pointer, '/')+1:]
+	return cmp.Or(pointer.Unescape(lastStep), p.document.name, "Root")
 }

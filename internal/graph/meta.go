@@ -30,7 +30,8 @@ func metaschema(reference string) *jsonschema.Schema {
 		if seen[s] {
 			continue
 		}
-		if seen[s] = true; fragment == "" || fragment == "/" || strings.HasSuffix(s.Location, "#"+fragment) {
+		seen[s] = true
+		if fragment == "" || fragment == "/" || strings.HasSuffix(s.Location, "#"+fragment) {
 			return s
 		}
 		items, _ := s.Items.(*jsonschema.Schema)

@@ -1,8 +1,11 @@
 // Package graph reads a schema document of any draft into one form: a graph of
-// nodes with every reference resolved. It judges no value.
+// nodes with every reference resolved. It judges no value. Whatever states a
+// schema, to a model or to a provider, is written from the graph.
 package graph
 
 import (
+	"slices"
+
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -12,6 +15,11 @@ import (
 // A Graph is a compiled document. It is read-only and safe for concurrent use.
 type Graph struct {
 	Root *Node
+	// Source is the document, with those that it refers to folded into its $defs.
+	Source *jsontree.Value
+	// Ignores means that Source has keywords that its draft gives no force, such
+	// as an enum beside a $ref in draft 7. The nodes do not have them.
+	Ignores bool
 	// Size is the number of nodes.
 	Size int
 	// Branches means that several nodes can apply to one value.
@@ -20,7 +28,7 @@ type Graph struct {
 	Open bool
 }
 
-// A Property is a name, or a pattern of names, with its schema.
+// A Property is a name with its schema. For a pattern of names, Name is its source.
 type Property struct {
 	Name    string
 	Pattern *pattern.Pattern
@@ -37,8 +45,15 @@ type Dependency struct {
 // A Node is one schema. $ref, dependencies, nullable and the tuple form of
 // items are expressed by the other keywords.
 type Node struct {
-	// Never is the schema false.
-	Never bool
+	// Never is the schema false, and Always the schema true.
+	Never, Always bool
+	// Name is set if a reference leads here: it is the key of the definition, or
+	// "Root". For a metaschema it is the reference itself.
+	Name string
+	// Notes are the keywords that hold no schema, as written and in their order,
+	// but for type, enum, const and the lists of required names. Annotations and
+	// unknown keywords are among them. No verdict is taken from here.
+	Notes []*jsontree.Value
 	// Meta stands for a draft's metaschema, which v5 has built in.
 	Meta        *jsonschema.Schema
 	Description string
@@ -80,9 +95,29 @@ type Node struct {
 	// Allows sums up the types that can pass. It errs towards too many.
 	Allows Types
 
-	where    string
-	declared map[string]*Node
-	summary  summary
+	where     string
+	refers    bool // AllOf[0] was written as a reference
+	typeNames []string
+	declared  map[string]*Node
+	summary   summary
+}
+
+// Reference returns the part of AllOf that was written as a $ref, or nil.
+func (n *Node) Reference() *Node {
+	if !n.refers {
+		return nil
+	}
+	return n.AllOf[0]
+}
+
+// Text returns the note of a keyword, if it is a string.
+func (n *Node) Text(keyword string) (string, bool) {
+	for _, note := range n.Notes {
+		if note.Key == keyword && note.Kind == jsontree.String {
+			return note.Text, true
+		}
+	}
+	return "", false
 }
 
 // Property returns the schema of a declared property, or nil.
@@ -112,9 +147,12 @@ func (n *Node) Member(name string, matches func(*pattern.Pattern, string) bool) 
 	return schemas, false
 }
 
+// edges returns every node that n leads to.
+func (n *Node) edges() []*Node { return slices.Concat(n.inPlace(), n.tests(), n.children()) }
+
 // inPlace returns the nodes that describe the same value as n.
 func (n *Node) inPlace() []*Node {
-	nodes := append(append(append([]*Node{}, n.AllOf...), n.AnyOf...), n.OneOf...)
+	nodes := slices.Concat(n.AllOf, n.AnyOf, n.OneOf)
 	for _, d := range n.Dependencies {
 		nodes = appendNodes(nodes, d.Schema)
 	}

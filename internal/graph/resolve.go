@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -63,9 +62,12 @@ func (c *compiler) index(schema *jsontree.Value, at place) {
 	}
 	for _, member := range schema.Items {
 		inner := at.at(jsontree.Segment(member.Key))
-		switch holds := subschemasOf(member.Key); {
-		case holds == none:
-		case holds == byName && member.Kind == jsontree.Object || holds == direct && member.Kind == jsontree.Array:
+		role, _ := roleOf(member.Key)
+		byName := holdsSchemasByName(member.Key)
+		holdsSeveral := byName && member.Kind == jsontree.Object || !byName && member.Kind == jsontree.Array
+		switch {
+		case role != applies && !byName:
+		case holdsSeveral:
 			for i, item := range member.Items {
 				if item.Kind == jsontree.Object {
 					c.index(item, inner.at(member.Segment(i)))
@@ -75,25 +77,6 @@ func (c *compiler) index(schema *jsontree.Value, at place) {
 			c.index(member, inner)
 		}
 	}
-}
-
-type holding uint8
-
-const (
-	none holding = iota
-	direct
-	byName
-)
-
-func subschemasOf(keyword string) holding {
-	switch keyword {
-	case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
-		return byName
-	case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties",
-		"unevaluatedProperties", "propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-		return direct
-	}
-	return none
 }
 
 func textOf(schema *jsontree.Value, keyword string) string {
@@ -252,9 +235,8 @@ func (c *compiler) point(v *jsontree.Value, pointer string) *jsontree.Value {
 	}
 	at := c.places[v]
 	for _, segment := range segments[1:] {
-		if i, err := strconv.Atoi(segment); err == nil && v.Kind == jsontree.Array && i >= 0 && i < len(v.Items) {
-			v = v.Items[i]
-		} else if v = c.member(v, jsonpointer.Unescape(segment)); v == nil {
+		v = c.step(v, segment)
+		if v == nil {
 			return nil
 		}
 		if known, ok := c.places[v]; ok {
@@ -267,13 +249,16 @@ func (c *compiler) point(v *jsontree.Value, pointer string) *jsontree.Value {
 	return v
 }
 
-// member is Get with an index, since one object may hold thousands of definitions.
-func (c *compiler) member(object *jsontree.Value, key string) *jsontree.Value {
-	if object.Kind == jsontree.Object && c.members[object] == nil {
-		c.members[object] = make(map[string]*jsontree.Value, len(object.Items))
-		for _, member := range object.Items {
-			c.members[object][member.Key] = member
+// step is At for one segment, with an index, since one object may hold thousands of definitions.
+func (c *compiler) step(v *jsontree.Value, segment string) *jsontree.Value {
+	if v.Kind != jsontree.Object {
+		return v.At("/" + segment)
+	}
+	if c.members[v] == nil {
+		c.members[v] = make(map[string]*jsontree.Value, len(v.Items))
+		for _, member := range v.Items {
+			c.members[v][member.Key] = member
 		}
 	}
-	return c.members[object][key]
+	return c.members[v][jsonpointer.Unescape(segment)]
 }

@@ -169,7 +169,7 @@ func (n *Node) choices() ([]*jsontree.Value, bool) {
 		return listed, true
 	}
 	if n.Allows == Null {
-		return []*jsontree.Value{{Kind: jsontree.Null, Text: "null"}}, true
+		return []*jsontree.Value{jsontree.NewNull()}, true
 	}
 	for _, part := range n.AllOf {
 		if choices, finite := part.Choices(); finite {
@@ -227,7 +227,7 @@ func (g *Graph) survey(n *Node, state map[*Node]progress, all []*Node) []*Node {
 	g.Open = g.Open || len(n.Properties) > 0 && (n.AdditionalProperties == nil || !n.AdditionalProperties.Never)
 	all = append(all, n)
 	g.Size++
-	for _, next := range append(same, n.children()...) {
+	for _, next := range n.edges() {
 		all = g.survey(next, state, all)
 	}
 	state[n] = left

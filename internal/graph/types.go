@@ -33,7 +33,8 @@ var namedTypes = []namedType{
 	{"integer", Integer}, {"boolean", Boolean}, {"null", Null},
 }
 
-func typeNamed(name string) Types {
+// TypeNamed returns the type of a name, or none.
+func TypeNamed(name string) Types {
 	if i := slices.IndexFunc(namedTypes, func(t namedType) bool { return t.name == name }); i >= 0 {
 		return namedTypes[i].types
 	}

@@ -56,6 +56,15 @@ func (v *Value) Without(keys ...string) *Value {
 	return v.WithItems(slices.DeleteFunc(slices.Clone(v.Items), isNamed))
 }
 
+// Clone returns a copy that shares nothing with v.
+func (v *Value) Clone() *Value {
+	clone := &Value{Kind: v.Kind, Key: v.Key, Text: v.Text}
+	for _, item := range v.Items {
+		clone.Items = append(clone.Items, item.Clone())
+	}
+	return clone
+}
+
 // At returns the value at a JSON Pointer, or nil. v may be nil.
 func (v *Value) At(path string) *Value {
 	steps := strings.Split(path, "/")

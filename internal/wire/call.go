@@ -4,15 +4,16 @@ package wire
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
+
+	"github.com/redraft-go/redraft/internal/graph"
 )
 
 // A Call is one request to a model. The decorator sets Schema, and a hook notes
 // what the provider's client would drop. Its methods accept a nil receiver.
 type Call struct {
-	// Schema is the document that the reply must fit, or nil.
-	Schema json.RawMessage
+	// Schema is what the reply must fit, or nil.
+	Schema *graph.Graph
 
 	mu      sync.Mutex
 	dropped Dropped

@@ -4,27 +4,38 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
+
+// unsaid holds the keywords of a node that the outline has yet to say.
+type unsaid map[string]bool
+
+// take marks a keyword as said, and reports whether the node has it.
+func (u unsaid) take(keyword string) bool {
+	has := u[keyword]
+	delete(u, keyword)
+	return has
+}
 
 // takeNotes words the keywords that hold no schema: the title and description,
 // then the rest in the document's order.
-func takeNotes(s object) []string {
+func takeNotes(n *graph.Node, left unsaid) []string {
 	var notes []string
 	for _, keyword := range []string{"title", "description"} {
-		var text string
-		if json.Unmarshal(s.values[keyword], &text) == nil {
-			s.take(keyword)
-			if text = strings.TrimSuffix(oneLine(text), "."); text != "" {
-				notes = append(notes, text)
-			}
-		}
-	}
-	for _, keyword := range s.keys {
-		if !s.has(keyword) {
+		text, ok := n.Text(keyword)
+		if !ok {
 			continue
 		}
-		if text := note(keyword, s.values[keyword]); text != "" {
-			s.take(keyword)
+		left.take(keyword)
+		if line := strings.TrimSuffix(oneLine(text), "."); line != "" {
+			notes = append(notes, line)
+		}
+	}
+	for _, v := range n.Notes {
+		if text := note(v); text != "" {
+			left.take(v.Key)
 			notes = append(notes, text)
 		}
 	}
@@ -32,34 +43,29 @@ func takeNotes(s object) []string {
 }
 
 // note returns "" for a keyword that it has no words for.
-func note(keyword string, raw json.RawMessage) string {
-	var text string
-	isText := json.Unmarshal(raw, &text) == nil && text != "" && !strings.ContainsFunc(text, unicode.IsSpace)
-	if !isText {
-		text = readable(raw)
-	}
-	switch keyword {
+func note(v *jsontree.Value) string {
+	switch v.Key {
 	case "format":
-		return format(text)
+		return format(bare(v))
 	case "pattern":
-		return "matching " + text
+		return "matching " + bare(v)
 	case "default", "examples", "example", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems",
 		"minProperties", "maxProperties", "multipleOf", "contentEncoding", "contentMediaType",
 		"deprecated", "readOnly", "writeOnly":
-		return keyword + " " + readable(raw)
+		return v.Key + " " + literal(v)
 	}
-	if !hasType(raw, "number") { // as draft 4's exclusiveMinimum, which is a flag
+	if v.Kind != jsontree.Number { // as draft 4's exclusiveMinimum, which is a flag
 		return ""
 	}
-	switch keyword {
+	switch v.Key {
 	case "minimum":
-		return "at least " + text
+		return "at least " + v.Text
 	case "maximum":
-		return "at most " + text
+		return "at most " + v.Text
 	case "exclusiveMinimum":
-		return "above " + text
+		return "above " + v.Text
 	case "exclusiveMaximum":
-		return "below " + text
+		return "below " + v.Text
 	}
 	return ""
 }
@@ -78,13 +84,28 @@ func format(name string) string {
 	return name
 }
 
-// readable writes a string without the escapes that it does not need.
-func readable(raw json.RawMessage) string {
-	var s string
-	if raw[0] == '"' && json.Unmarshal(raw, &s) == nil {
-		return quoted(s)
+// bare writes a string without quotes, if it is still plain where it ends.
+func bare(v *jsontree.Value) string {
+	if v.Text == "" || strings.ContainsFunc(v.Text, unicode.IsSpace) {
+		return literal(v)
 	}
-	return string(raw)
+	return v.Text
+}
+
+func literal(v *jsontree.Value) string {
+	if v.Kind == jsontree.String {
+		return quoted(v.Text)
+	}
+	return v.JSON()
+}
+
+// quoted writes s as a JSON string, with < and & as they are.
+func quoted(s string) string {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(s) // a string cannot fail
+	return strings.TrimSpace(b.String())
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
 )
 
 const (
@@ -23,21 +25,27 @@ var errCannotSay = errors.New("no outline says this")
 
 var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)(?: \(|$)`)
 
-// Instruction asks for a reply that fits the document, which is compact JSON.
-func Instruction(document []byte) string {
-	w := newWriter(document, true)
-	shape, err := w.reference(rootReference, 0)
+// Instruction asks for a reply that fits the graph.
+func Instruction(g *graph.Graph) string {
+	document := g.Source.JSON()
+	limit := len(document) + slack
+	w := newWriter(g.Root, limit, true)
+	shape, err := w.reference(g.Root, 0)
 	if err == nil && w.sawOpen {
-		w = newWriter(document, false)
-		shape, err = w.reference(rootReference, 0)
+		w = newWriter(g.Root, limit, false)
+		shape, err = w.reference(g.Root, 0)
 	}
 	text := strings.Join(append([]string{shape}, w.definitions...), "\n")
-	if err != nil || len(text) > w.limit {
-		return "Reply with only a JSON value that fits this JSON Schema:\n" + string(document)
+	if err != nil || len(text) > limit {
+		if g.Ignores {
+			// The author's own text would ask for what is never checked.
+			document = graph.Document(g.Root).JSON()
+		}
+		return "Reply with only a JSON value that fits this JSON Schema:\n" + document
 	}
 	noun, closed := "value", ""
 	switch {
-	case w.sawUnion:
+	case hasAlternatives(g.Root):
 	case plainScalar.MatchString(shape):
 		// Asked for "JSON", a small model wraps a lone value in an object.
 		if notes, isString := strings.CutPrefix(text, "string"); isString {
@@ -53,4 +61,8 @@ func Instruction(document []byte) string {
 		closed = ", with no other keys"
 	}
 	return "Reply with only a JSON " + noun + " of this shape" + closed + ":\n" + text
+}
+
+func hasAlternatives(n *graph.Node) bool {
+	return n.AnyOf != nil || n.OneOf != nil || n.Enum != nil || len(n.TypeNames()) > 1
 }

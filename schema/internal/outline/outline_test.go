@@ -10,10 +10,16 @@ import (
 	"testing"
 
 	"github.com/redraft-go/redraft/internal/testing/need"
-	"github.com/redraft-go/redraft/schema/internal/outline"
+	"github.com/redraft-go/redraft/schema"
 )
 
 const fallback = "Reply with only a JSON value that fits this JSON Schema:\n"
+
+// instruction is empty for a document that does not compile.
+func instruction(document []byte) string {
+	s, _ := schema.Compile(document)
+	return s.Instruction()
+}
 
 func TestOutlines(t *testing.T) {
 	const value, array = "value of this shape:\n", "array of this shape:\n"
@@ -57,7 +63,7 @@ func TestOutlines(t *testing.T) {
 			value + "<Root>\n" + `where <Root 2> is {"r": <Root 2> (optional)}` + "\nwhere <Root> is [<Root> | <Root 2>, ...]",
 		},
 	} {
-		if got, want := outline.Instruction([]byte(c.document)), "Reply with only a JSON "+c.want; got != want {
+		if got, want := instruction([]byte(c.document)), "Reply with only a JSON "+c.want; got != want {
 			t.Errorf("%s:\n%s\nwant\n%s", name, got, want)
 		}
 	}
@@ -86,15 +92,13 @@ func TestWhatNoOutlineSaysIsStatedAsJSONSchema(t *testing.T) {
 		`{"type":"string","anyOf":[{"minLength":1}]}`,
 		`{"type":"string","properties":{"a":{}}}`,
 		`{"type":"string","x-unit":"kg"}`,
-		`{"type":"string","type":"number"}`,
-		`{"$ref":"other.json"}`,
 		`{"$ref":"#/$defs/a","type":"string","$defs":{"a":{}}}`,
 		`{"$ref":"#/$defs/a","$defs":{"a":{"$id":"elsewhere","items":{"$ref":"#"}}}}`,
 		`{"$ref":"#/$defs/d0","$defs":{` + doubling + `}}`,
 		`{"$ref":"#/$defs/d28","$defs":{` + doubling + `}}`,
 		strings.Repeat(`{"type":"array","items":`, 500) + `{}` + strings.Repeat(`}`, 500),
 	} {
-		if got := outline.Instruction([]byte(document)); got != fallback+document {
+		if got := instruction([]byte(document)); got != fallback+document {
 			t.Errorf("%.80s gave\n%.200s", document, got)
 		}
 	}
@@ -118,7 +122,7 @@ func TestRealSchemasLoseNothing(t *testing.T) {
 		}
 		state := func() string {
 			document, _ := json.Marshal(sample.Schema)
-			return outline.Instruction(document)
+			return instruction(document)
 		}
 		whole := state()
 		if strings.HasPrefix(whole, fallback) {
@@ -177,8 +181,8 @@ func FuzzInstruction(f *testing.F) {
 		if json.Compact(&document, []byte(text)) != nil {
 			return
 		}
-		got := outline.Instruction(document.Bytes())
-		if len(got) > document.Len()+400 || got != outline.Instruction(document.Bytes()) {
+		got := instruction(document.Bytes())
+		if len(got) > document.Len()+400 || got != instruction(document.Bytes()) {
 			t.Errorf("too long, or not the same twice: %s", got)
 		}
 	})
@@ -190,7 +194,7 @@ func TestALoneScalarIsNotCalledJSON(t *testing.T) {
 		`{"type":"integer"}`:              "Its type: integer",
 		`{"type":["integer","array"]}`:    "JSON value",
 	} {
-		if got := outline.Instruction([]byte(document)); !strings.Contains(got, want) {
+		if got := instruction([]byte(document)); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q in it", document, got, want)
 		}
 	}

@@ -1,86 +1,65 @@
 package outline
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
-)
 
-const rootReference = "#"
+	"github.com/redraft-go/redraft/internal/graph"
+)
 
 // A writer writes one outline.
 type writer struct {
+	root      *graph.Node
 	limit     int
 	allClosed bool // the opening sentence forbids other keys, so no object has to
 
 	sawOpen, sawClosed bool // objects that do and do not allow other keys
-	sawUnion           bool // the root has alternatives
 
-	targets     map[string]json.RawMessage
-	written     map[string]string // by reference; empty while it is being written
-	names       map[string]string // of the references that recur
+	written     map[*graph.Node]string // empty while the node is being written
+	names       map[*graph.Node]string // of the nodes that contain themselves
 	taken       map[string]bool
 	definitions []string
 	spent       int // bytes written for references, each of which is used
 }
 
-func newWriter(document []byte, allClosed bool) *writer {
-	w := &writer{
-		limit: len(document) + slack, allClosed: allClosed,
-		targets: map[string]json.RawMessage{rootReference: document},
-		written: map[string]string{}, names: map[string]string{}, taken: map[string]bool{},
+func newWriter(root *graph.Node, limit int, allClosed bool) *writer {
+	return &writer{
+		root: root, limit: limit, allClosed: allClosed,
+		written: map[*graph.Node]string{}, names: map[*graph.Node]string{}, taken: map[string]bool{},
 	}
-	// What is not read here is no target, and a reference to it has no outline.
-	root, _ := readObject(document)
-	for _, keyword := range []string{"$defs", "definitions"} {
-		definitions, _ := readObject(root.values[keyword])
-		for name, schema := range definitions.values {
-			if !strings.ContainsAny(name, "/~%") {
-				w.targets["#/"+keyword+"/"+name] = schema
-			}
-		}
-	}
-	return w
 }
 
 // reference writes a reference's target in its place. A target that contains
 // itself gets a name and a line of its own.
-func (w *writer) reference(ref string, depth int) (string, error) {
-	if text, seen := w.written[ref]; seen {
+func (w *writer) reference(n *graph.Node, depth int) (string, error) {
+	if text, seen := w.written[n]; seen {
 		if text == "" {
-			return w.name(ref), nil
+			return w.name(n), nil
 		}
 		return text, nil
 	}
-	target, ok := w.targets[ref]
-	if !ok {
+	w.written[n] = ""
+	text, err := w.inPlace(n, depth, nil)
+	w.spent += len(text)
+	if err != nil || w.spent > maxDepth*w.limit {
 		return "", errCannotSay
 	}
-	w.written[ref] = ""
-	text, err := w.schema(target, place{depth: depth, root: ref == rootReference})
-	if w.spent += len(text); err != nil || w.spent > maxDepth*w.limit {
-		return "", errCannotSay
-	}
-	if name, recurs := w.names[ref]; recurs {
+	if name, recurs := w.names[n]; recurs {
 		w.definitions = append(w.definitions, "where "+name+" is "+text)
 		text = name
 	}
-	w.written[ref] = text
+	w.written[n] = text
 	return text, nil
 }
 
-func (w *writer) name(ref string) string {
-	if name, ok := w.names[ref]; ok {
+func (w *writer) name(n *graph.Node) string {
+	if name, ok := w.names[n]; ok {
 		return name
 	}
-	base := "Root"
-	if ref != rootReference {
-		base = oneLine(ref[strings.LastIndexByte(ref, '/')+1:])
-	}
+	base := oneLine(n.Name)
 	name := "<" + base + ">"
-	for n := 2; w.taken[name]; n++ {
-		name = fmt.Sprintf("<%s %d>", base, n)
+	for i := 2; w.taken[name]; i++ {
+		name = fmt.Sprintf("<%s %d>", base, i)
 	}
-	w.names[ref], w.taken[name] = name, true
+	w.names[n], w.taken[name] = name, true
 	return name
 }

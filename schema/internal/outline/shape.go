@@ -1,93 +1,86 @@
 package outline
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-// A place is where a schema stands.
-type place struct {
-	depth    int // references count, so that the stack is bounded
-	root     bool
-	optional bool
+// schema writes a node, with the notes that its place adds. References count
+// towards the depth, so that the stack is bounded.
+func (w *writer) schema(n *graph.Node, depth int, notes ...string) (string, error) {
+	if n.Name == "" {
+		return w.inPlace(n, depth, notes)
+	}
+	text, err := w.reference(n, depth+1)
+	return withNotes(text, notes), err
 }
 
-func (p place) inner() place { return place{depth: p.depth + 1} }
-
-// schema writes a schema's shape and notes, and fails if a keyword is left over.
-func (w *writer) schema(raw json.RawMessage, at place) (string, error) {
-	if string(raw) == "true" {
-		raw = json.RawMessage("{}")
-	}
-	s, err := readObject(raw)
-	if err != nil || at.depth > maxDepth {
+// inPlace writes a node's shape and notes, and fails if a keyword is left over.
+func (w *writer) inPlace(n *graph.Node, depth int, notes []string) (string, error) {
+	if n.Never || n.Meta != nil || depth > maxDepth {
 		return "", errCannotSay
 	}
-	s.take("$comment")
-	if at.root {
+	left := unsaid{}
+	for _, k := range n.Keywords() {
+		left[k.Name] = true
+	}
+	left.take("$comment")
+	if n == w.root {
 		for _, keyword := range []string{"$schema", "$id", "id", "$defs", "definitions"} {
-			s.take(keyword)
+			left.take(keyword)
 		}
 	}
-	var notes []string
-	if at.optional {
-		notes = append(notes, "optional")
+	notes = append(notes, takeNotes(n, left)...)
+	if n.OneOf != nil && !isNullOrOneType(n.OneOf) {
+		notes = append(notes, "fits exactly one of these")
 	}
-	notes = append(notes, takeNotes(s)...)
-	shape, err := w.shape(s, at, &notes)
-	if err != nil || len(s.values) > 0 {
+	shape, err := w.shape(n, left, depth)
+	if err != nil || len(left) > 0 {
 		return "", errCannotSay
 	}
-	if len(notes) > 0 {
-		shape += " (" + strings.Join(notes, "; ") + ")"
-	}
-	return shape, nil
+	return withNotes(shape, notes), nil
 }
 
-func (w *writer) shape(s object, at place, notes *[]string) (string, error) {
-	if s.has("$ref") {
-		var ref string
-		if err := json.Unmarshal(s.take("$ref"), &ref); err != nil {
-			return "", err
-		}
-		return w.reference(ref, at.depth+1)
+func withNotes(shape string, notes []string) string {
+	if len(notes) == 0 {
+		return shape
 	}
-	if s.has("anyOf") {
-		return w.alternatives(s.take("anyOf"), at)
+	return shape + " (" + strings.Join(notes, "; ") + ")"
+}
+
+func (w *writer) shape(n *graph.Node, left unsaid, depth int) (string, error) {
+	if left.take("$ref") {
+		return w.schema(n.Reference(), depth)
 	}
-	if s.has("oneOf") {
-		branches := s.take("oneOf")
-		if !nullOrOneType(branches) {
-			*notes = append(*notes, "fits exactly one of these")
-		}
-		return w.alternatives(branches, at)
+	if left.take("anyOf") {
+		return w.alternatives(n.AnyOf, depth)
 	}
-	types, err := takeTypes(s)
+	if left.take("oneOf") {
+		return w.alternatives(n.OneOf, depth)
+	}
+	left.take("type")
+	if left.take("const") {
+		return literals([]*jsontree.Value{n.Const}, n.Types)
+	}
+	if left.take("enum") {
+		return literals(n.Enum, n.Types)
+	}
+	types := n.TypeNames()
 	switch {
-	case err != nil:
-		return "", err
-	case s.has("const"):
-		return literals([]json.RawMessage{s.take("const")}, types)
-	case s.has("enum"):
-		var values []json.RawMessage
-		if err := json.Unmarshal(s.take("enum"), &values); err != nil {
-			return "", err
-		}
-		w.sawUnion = w.sawUnion || at.root
-		return literals(values, types)
-	case len(types) == 0 && s.has("properties"):
+	case len(types) == 0 && n.Properties != nil:
 		types = []string{"object"} // any other type would pass too, but is never meant
 	case len(types) == 0:
 		return "any", nil
 	}
-	w.sawUnion = w.sawUnion || at.root && len(types) > 1
 	return w.join(len(types), " | ", func(i int) (string, error) {
 		switch types[i] {
 		case "object":
-			return w.object(s, at)
+			return w.object(n, left, depth)
 		case "array":
-			return w.array(s, at)
+			return w.array(n, left, depth)
 		}
 		return types[i], nil
 	})
@@ -97,141 +90,98 @@ func (w *writer) shape(s object, at place, notes *[]string) (string, error) {
 func (w *writer) join(n int, separator string, part func(i int) (string, error)) (string, error) {
 	parts, size := make([]string, n), 0
 	for i := range parts {
-		var err error
-		parts[i], err = part(i)
-		if size += len(parts[i]); err != nil || size > w.limit {
+		text, err := part(i)
+		size += len(text)
+		if err != nil || size > w.limit {
 			return "", errCannotSay
 		}
+		parts[i] = text
 	}
 	return strings.Join(parts, separator), nil
 }
 
-func (w *writer) alternatives(raw json.RawMessage, at place) (string, error) {
-	var branches []json.RawMessage
-	if json.Unmarshal(raw, &branches) != nil || len(branches) == 0 {
-		return "", errCannotSay
+func (w *writer) alternatives(branches []*graph.Node, depth int) (string, error) {
+	return w.join(len(branches), " | ", func(i int) (string, error) { return w.schema(branches[i], depth+1) })
+}
+
+// isNullOrOneType recognises a nullable value whose branches plainly cannot overlap.
+func isNullOrOneType(branches []*graph.Node) bool {
+	if len(branches) != 2 || branches[0].Name != "" || len(branches[0].TypeNames()) != 1 {
+		return false
 	}
-	w.sawUnion = w.sawUnion || at.root
-	return w.join(len(branches), " | ", func(i int) (string, error) { return w.schema(branches[i], at.inner()) })
+	return branches[0].Types != graph.Null && branches[1].Types == graph.Null
 }
 
-// nullOrOneType recognises a nullable value, whose branches cannot overlap.
-func nullOrOneType(raw json.RawMessage) bool {
-	var branches []struct{ Type string }
-	return json.Unmarshal(raw, &branches) == nil && len(branches) == 2 &&
-		branches[0].Type != "" && branches[0].Type != "null" && branches[1].Type == "null"
-}
-
-func (w *writer) array(s object, at place) (string, error) {
-	if !s.has("items") {
+func (w *writer) array(n *graph.Node, left unsaid, depth int) (string, error) {
+	if !left.take("items") {
 		return "array", nil
 	}
-	item, err := w.schema(s.take("items"), at.inner())
+	item, err := w.schema(n.Items, depth+1)
 	return "[" + item + ", ...]", err
 }
 
-func (w *writer) object(s object, at place) (string, error) {
-	var properties object
-	var err error
-	if s.has("properties") {
-		if properties, err = readObject(s.take("properties")); err != nil {
-			return "", err
-		}
-	}
-	required, err := takeRequired(s, properties)
-	if err != nil {
-		return "", err
-	}
-	members, err := w.join(len(properties.keys), ", ", func(i int) (string, error) {
-		key, member := properties.keys[i], at.inner()
-		member.optional = !required[key]
-		text, err := w.schema(properties.values[key], member)
-		return quoted(key) + ": " + text, err
-	})
+func (w *writer) object(n *graph.Node, left unsaid, depth int) (string, error) {
+	left.take("properties")
+	left.take("required")
+	left.take("additionalProperties")
+	members, err := w.members(n, depth)
 	if err != nil {
 		return "", err
 	}
 
-	switch others := s.take("additionalProperties"); string(others) {
-	case "false":
+	others := n.AdditionalProperties
+	if others != nil && others.Never {
 		w.sawClosed = true
-		if !w.allClosed {
-			return "{" + members + "} (no other keys)", nil
+		if w.allClosed {
+			return "{" + members + "}", nil
 		}
-	case "", "true", "{}":
-		if w.sawOpen = true; members == "" {
+		return "{" + members + "} (no other keys)", nil
+	}
+	w.sawOpen = true
+	if others == nil || admitsAnything(others) {
+		if members == "" {
 			return "object", nil
 		}
-	default:
-		w.sawOpen = true
-		value, err := w.schema(others, at.inner())
-		if err != nil {
-			return "", err
-		}
-		if members == "" {
-			return "{<any key>: " + value + ", ...}", nil
-		}
-		members += ", <any other key>: " + value
+		return "{" + members + "}", nil
 	}
-	return "{" + members + "}", nil
+	value, err := w.schema(others, depth+1)
+	if members == "" {
+		return "{<any key>: " + value + ", ...}", err
+	}
+	return "{" + members + ", <any other key>: " + value + "}", err
 }
 
-func takeRequired(s, properties object) (map[string]bool, error) {
-	var names []string
-	if s.has("required") && json.Unmarshal(s.take("required"), &names) != nil {
-		return nil, errCannotSay
-	}
+func admitsAnything(n *graph.Node) bool { return n.Meta == nil && len(n.Keywords()) == 0 }
+
+// members fails on a required property that has no schema to stand beside.
+func (w *writer) members(n *graph.Node, depth int) (string, error) {
 	required := map[string]bool{}
-	for _, name := range names {
-		if required[name] = true; !properties.has(name) {
-			return nil, errCannotSay
+	for _, name := range n.Required {
+		if n.Property(name) == nil {
+			return "", errCannotSay
 		}
+		required[name] = true
 	}
-	return required, nil
+	return w.join(len(n.Properties), ", ", func(i int) (string, error) {
+		p := n.Properties[i]
+		var notes []string
+		if !required[p.Name] {
+			notes = []string{"optional"}
+		}
+		text, err := w.schema(p.Schema, depth+1, notes...)
+		return quoted(p.Name) + ": " + text, err
+	})
 }
 
-func takeTypes(s object) ([]string, error) {
-	raw := s.take("type")
-	if raw == nil {
-		return nil, nil
-	}
-	if raw[0] == '"' {
-		raw = slices.Concat([]byte("["), raw, []byte("]"))
-	}
-	var types []string
-	if json.Unmarshal(raw, &types) != nil || len(types) == 0 || slices.Contains(types, "") {
-		return nil, errCannotSay
-	}
-	return types, nil
-}
-
-// literals lists values, and fails on one that the types may rule out.
-func literals(values []json.RawMessage, types []string) (string, error) {
-	if len(values) == 0 {
+// literals lists values, and fails on one that the types rule out.
+func literals(values []*jsontree.Value, types graph.Types) (string, error) {
+	isRuledOut := func(v *jsontree.Value) bool { return graph.TypeOf(v)&types == 0 }
+	if len(values) == 0 || slices.ContainsFunc(values, isRuledOut) {
 		return "", errCannotSay
 	}
 	texts := make([]string, len(values))
-	for i, value := range values {
-		if len(types) > 0 && !slices.ContainsFunc(types, func(t string) bool { return hasType(value, t) }) {
-			return "", errCannotSay
-		}
-		texts[i] = readable(value)
+	for i, v := range values {
+		texts[i] = literal(v)
 	}
 	return strings.Join(texts, " | "), nil
-}
-
-func hasType(value json.RawMessage, name string) bool {
-	switch value[0] {
-	case '"':
-		return name == "string"
-	case '{':
-		return name == "object"
-	case '[':
-		return name == "array"
-	case 't', 'f':
-		return name == "boolean"
-	case 'n':
-		return name == "null"
-	}
-	return name == "number" || name == "integer" && !strings.ContainsAny(string(value), ".eE")
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
 )
 
 // holding returns a closed object whose one required property is schema.
@@ -107,7 +105,7 @@ func TestPatterns(t *testing.T) {
 		if want != "" {
 			wantSchema = `{"type":"string","pattern":"` + want + `"}`
 		}
-		if got, _ := subset.Ollama([]byte(`{"type":"string","pattern":` + string(quoted) + `}`)); string(got.Schema) != wantSchema {
+		if got, _ := ollama([]byte(`{"type":"string","pattern":` + string(quoted) + `}`)); string(got.Schema) != wantSchema {
 			t.Errorf("%s: got %s, want %s", pattern, got.Schema, wantSchema)
 		}
 	}
@@ -191,10 +189,10 @@ func TestOpenAIStrict(t *testing.T) {
 		"long enum":   {holding(`{"enum":[` + repeated(250, `"%0100d"`) + `]}`), holding(`{"enum":[` + repeated(251, `"%0100d"`) + `]}`)},
 		"text":        {holding(`{"enum":[` + repeated(119, `"%01000d"`) + `]}`), holding(`{"enum":[` + repeated(120, `"%01000d"`) + `]}`)},
 	} {
-		if got, ok := subset.OpenAI([]byte(test.strict)); !ok || !got.Strict {
+		if got, ok := openAI([]byte(test.strict)); !ok || !got.Strict {
 			t.Errorf("%s: within the limit, sent is %t and strict is %t", name, ok, got.Strict)
 		}
-		if got, ok := subset.OpenAI([]byte(test.loose)); !ok || got.Strict {
+		if got, ok := openAI([]byte(test.loose)); !ok || got.Strict {
 			t.Errorf("%s: past the limit, sent is %t and strict is %t", name, ok, got.Strict)
 		}
 	}
@@ -205,8 +203,8 @@ func TestAnthropicLimits(t *testing.T) {
 		"optional": {closedObject(24, `{"type":"string"}`, false), closedObject(25, `{"type":"string"}`, false)},
 		"unions":   {closedObject(16, `{"type":["string","null"]}`, true), closedObject(17, `{"type":["string","null"]}`, true)},
 	} {
-		_, within := subset.Anthropic([]byte(test.within))
-		_, past := subset.Anthropic([]byte(test.past))
+		_, within := anthropic([]byte(test.within))
+		_, past := anthropic([]byte(test.past))
 		if !within || past {
 			t.Errorf("%s: sent is %t within the limit and %t past it", name, within, past)
 		}
@@ -248,12 +246,12 @@ func TestOllamaGrammarLimit(t *testing.T) {
 	under := func(name string) []byte {
 		return []byte(`{"type":"object","properties":{"` + name + `":` + closedObject(60, `{"type":"string"}`, false) + `}}`)
 	}
-	_, short := subset.Ollama(under("a"))
-	_, long := subset.Ollama(under(strings.Repeat("a", 100)))
+	_, short := ollama(under("a"))
+	_, long := ollama(under(strings.Repeat("a", 100)))
 	if !short || long {
 		t.Errorf("sent is %t under a short name and %t under a long one", short, long)
 	}
-	got, _ := subset.Ollama([]byte(closedObject(20, `{"type":"integer","minimum":-2147483648,"maximum":2147483647}`, true)))
+	got, _ := ollama([]byte(closedObject(20, `{"type":"integer","minimum":-2147483648,"maximum":2147483647}`, true)))
 	if string(got.Schema) != closedObject(20, `{"type":"integer"}`, true) {
 		t.Errorf("twenty wide ranges became %s", got.Schema)
 	}

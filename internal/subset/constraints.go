@@ -1,6 +1,7 @@
 package subset
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -14,21 +15,28 @@ const (
 	datePattern = `[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])`
 )
 
-// stated returns the first value that the schemas behind s give the keyword.
+// limit returns the first number that the schemas behind s give the keyword, or "".
 // All of them hold, so any one is safe to send.
-func (s *shape) stated(keyword, kind string) *node {
+func (s *shape) limit(keyword string) string {
 	for _, part := range s.parts {
-		if value := part.get(keyword); value.is(kind) {
-			return value
+		if literal, ok := part.Bounds[keyword]; ok {
+			return literal
 		}
 	}
-	return nil
+	return ""
 }
 
 // stringForm writes the format and pattern. It leaves out lengths: a decoder
 // meets maxLength by ending the text mid-word, and that would pass as valid.
 func (w *writer) stringForm(s *shape) {
-	format, pattern := s.stated("format", "string").str(), plainPattern(s.stated("pattern", "string").str())
+	var format, source string
+	for _, part := range s.parts {
+		format = cmp.Or(format, part.Format)
+		if source == "" && part.Pattern != nil {
+			source = part.Pattern.Source
+		}
+	}
+	pattern := plainPattern(source)
 	if slices.Contains(w.formats, format) {
 		w.member("format", quote(format))
 	}
@@ -47,15 +55,9 @@ func (w *writer) stringForm(s *shape) {
 }
 
 func (w *writer) arrayBounds(s *shape) {
-	count := func(keyword string) int {
-		n := s.stated(keyword, "number")
-		if n == nil {
-			return 0
-		}
-		value, _ := strconv.Atoi(n.text) // 0, which is not sent, if it is no integer
-		return value
-	}
-	least, most := count("minItems"), count("maxItems")
+	// A count is 0, which is not sent, if it is absent or not spelt as an integer.
+	least, _ := strconv.Atoi(s.limit("minItems"))
+	most, _ := strconv.Atoi(s.limit("maxItems"))
 	if least > 0 && (!w.bounds || least > maxRepeat) {
 		least = 1
 	}
@@ -81,7 +83,8 @@ func (w *writer) numberBounds(s *shape) {
 			w.member(b.keyword, b.literal)
 		}
 	}
-	if length := max(len(lower.literal), len(upper.literal)); s.kind == "integer" {
+	if s.kind == "integer" {
+		length := max(len(lower.literal), len(upper.literal))
 		w.tally.ranges += length * length
 	}
 }
@@ -92,18 +95,20 @@ type bound struct{ keyword, literal string }
 // any. sign is 1 for a lower bound and -1 for an upper one.
 func (w *writer) bound(s *shape, sign float64, keywords ...string) bound {
 	for _, keyword := range keywords {
-		n := s.stated(keyword, "number")
-		if n == nil {
+		literal := s.limit(keyword)
+		if literal == "" {
 			continue
 		}
 		// Every valid answer may be longer than llama.cpp lets an integer grow.
-		value, _ := strconv.ParseFloat(n.text, 64) // ±Inf if out of range
+		value, _ := strconv.ParseFloat(literal, 64) // ±Inf if out of range
 		w.failed = w.failed || s.kind == "integer" && sign*value >= 1e16
 
 		// llama.cpp reads an integer's bounds as int64, whose extremes mean "none".
-		whole, err := strconv.ParseInt(n.text, 10, 64)
-		if err == nil && whole > math.MinInt64+1 && whole < math.MaxInt64 || s.kind == "number" && err != nil && survivesParsing(n.text) {
-			return bound{keyword, n.text}
+		whole, err := strconv.ParseInt(literal, 10, 64)
+		isExactInteger := err == nil && whole > math.MinInt64+1 && whole < math.MaxInt64
+		isExactFloat := err != nil && s.kind == "number" && survivesParsing(literal)
+		if isExactInteger || isExactFloat {
+			return bound{keyword, literal}
 		}
 	}
 	return bound{}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // anyValue spells out the schema that admits everything, because llama.cpp
@@ -72,7 +74,8 @@ func (s *shape) children() []*shape {
 
 func (w *writer) count(s *shape, above map[*shape]bool) {
 	w.recursive = w.recursive || above[s]
-	if w.uses[s]++; w.uses[s] > 1 {
+	w.uses[s]++
+	if w.uses[s] > 1 {
 		return
 	}
 	above[s] = true
@@ -112,7 +115,8 @@ func (w *writer) schema(s *shape, step string) {
 	defer func() { w.ruleName -= len(step) + 1 }()
 	w.tally.ruleNames += 2 * w.ruleName
 	description := s.description
-	if s = simplest(s); description == "" {
+	s = simplest(s)
+	if description == "" {
 		description = s.description
 	}
 	switch {
@@ -224,19 +228,19 @@ func (w *writer) properties(properties []property) {
 	w.out.WriteByte(']')
 }
 
-func (w *writer) enum(values []*node) {
+func (w *writer) enum(values []*jsontree.Value) {
 	size := 0
 	w.member("enum", "[")
 	for _, v := range values {
 		w.separate()
-		size += len(v.text)
-		if v.is("string") {
-			w.out.WriteString(quote(v.text))
+		size += len(v.Text)
+		if v.Kind == jsontree.String {
+			w.out.WriteString(quote(v.Text))
 			continue
 		}
 		// A server that rounded the number would force a wrong answer.
-		w.failed = w.failed || v.is("number") && !survivesParsing(v.text)
-		w.out.WriteString(v.text)
+		w.failed = w.failed || v.Kind == jsontree.Number && !survivesParsing(v.Text)
+		w.out.WriteString(v.Text)
 	}
 	w.out.WriteByte(']')
 	w.tally.enumValues += len(values)

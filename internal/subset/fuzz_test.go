@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
 )
 
 func FuzzRewrite(f *testing.F) {
@@ -31,7 +29,7 @@ func FuzzPattern(f *testing.F) {
 	f.Add(`^[+--]{2}[Kk]?$`, ",-k")
 	f.Fuzz(func(t *testing.T, pattern, text string) {
 		quoted, _ := json.Marshal(pattern)
-		got, _ := subset.Ollama([]byte(`{"type":"string","pattern":` + string(quoted) + `}`))
+		got, _ := ollama([]byte(`{"type":"string","pattern":` + string(quoted) + `}`))
 		var sent struct{ Pattern string }
 		original, err := regexp.Compile(pattern)
 		// Go folds K to the Kelvin sign under (?i), which is not ECMA-262.

@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A shape is a schema reduced to what constrained decoding can use. It has no
@@ -15,8 +18,8 @@ type shape struct {
 	branches []*shape // of a union
 	overlaps bool     // several branches may fit one value
 
-	enum  []*node
-	parts []*node // the schemas that state its bounds, pattern and format
+	enum  []*jsontree.Value
+	parts []*graph.Node // the schemas that state its bounds, pattern and format
 
 	items *shape
 
@@ -34,46 +37,48 @@ func (s *shape) isNever() bool { return s.kind == kindUnion && len(s.branches) =
 
 // A conjunction is the schemas that one value must fit all at once.
 type conjunction struct {
-	parts       []*node // those that state something themselves
-	unions      []union // not yet split into branches
-	description *node
-	never       bool // one of them is false
-	unknown     bool // one of them could not be resolved
+	parts     []*graph.Node // those that state something themselves
+	unions    []union       // not yet split into branches
+	described *graph.Node   // the first that has a description
+	never     bool          // one of them is false
+	unknown   bool          // one of them is a metaschema, which has no nodes
 }
 
+// A union is the anyOf of a node, whose branches may overlap, or its oneOf.
 type union struct {
-	branches *node
+	of       *graph.Node
 	overlaps bool
 }
 
+func (u union) branches() []*graph.Node {
+	if u.overlaps {
+		return u.of.AnyOf
+	}
+	return u.of.OneOf
+}
+
+// A standIn names the union that replaces a node's tuple or its patternProperties.
+type standIn struct {
+	of      *graph.Node
+	keyword string
+}
+
 type builder struct {
-	*source
-	lastID int
+	ids    map[*graph.Node]int
 	memo   map[string]*shape
-	made   map[*node]*node // the union that stands in for a tuple or for patternProperties
+	made   map[standIn]*graph.Node
 	unions []*shape
 	work   int
 	depth  int
 }
 
-// reduce reports false if the document is not a schema, or is too costly to reduce.
-func reduce(document []byte) (*shape, bool) {
-	if len(document) > maxBytes {
-		return nil, false
-	}
-	root, count, err := parse(document)
-	if err != nil || !root.is("object") {
-		return nil, false
-	}
-	src, ok := newSource(root)
-	if !ok {
-		return nil, false
-	}
-	b := &builder{source: src, lastID: count, memo: map[string]*shape{}, made: map[*node]*node{}}
+// reduce reports false if the graph is too costly to reduce.
+func reduce(root *graph.Node) (*shape, bool) {
+	b := &builder{ids: map[*graph.Node]int{}, memo: map[string]*shape{}, made: map[standIn]*graph.Node{}}
 	var c conjunction
-	b.gather(&c, root, map[*node]bool{})
+	b.gather(&c, root, map[*graph.Node]bool{})
 	if c.states("properties") && !c.states("type", "enum", "const") {
-		c.parts = append(c.parts, b.schemaWith("type", &node{kind: "string", text: "object"}))
+		c.parts = append(c.parts, &graph.Node{Types: graph.Object})
 	}
 	top := b.build(c)
 	for _, u := range b.unions {
@@ -91,9 +96,9 @@ func (b *builder) spend(work int) bool {
 	return b.work < maxWork
 }
 
-func (b *builder) shapeOf(schemas ...*node) *shape {
+func (b *builder) shapeOf(schemas ...*graph.Node) *shape {
 	var c conjunction
-	seen := map[*node]bool{}
+	seen := map[*graph.Node]bool{}
 	for _, n := range schemas {
 		b.gather(&c, n, seen)
 	}
@@ -101,64 +106,64 @@ func (b *builder) shapeOf(schemas ...*node) *shape {
 }
 
 // gather adds n to c, with all that its $ref and allOf bring in.
-func (b *builder) gather(c *conjunction, n *node, seen map[*node]bool) {
+func (b *builder) gather(c *conjunction, n *graph.Node, seen map[*graph.Node]bool) {
 	b.depth++
 	defer func() { b.depth-- }()
-	c.never = c.never || n.isFalse()
-	if !n.is("object") || seen[n] || !b.spend(1+len(c.parts)+len(c.unions)) {
+	if n == nil || seen[n] || !b.spend(1+len(c.parts)+len(c.unions)) {
 		return
 	}
 	seen[n] = true
-	if c.description == nil && n.get("description").is("string") {
-		c.description = n.get("description")
+	c.never = c.never || n.Never
+	c.unknown = c.unknown || n.Meta != nil
+	if _, ok := n.Text("description"); ok && c.described == nil {
+		c.described = n
 	}
-	if n.get("$ref").is("string") {
-		target := b.target(n)
-		c.unknown = c.unknown || target == nil
-		b.gather(c, target, seen)
-	}
-	if b.onlyRef(n) {
-		return
-	}
-	c.unknown = c.unknown || n.hasAny("$dynamicRef", "$recursiveRef")
-	if slices.ContainsFunc(n.keys, statesSomething) && !slices.Contains(c.parts, n) {
+	// What a node refers to comes before what it adds, and so do the properties.
+	b.gather(c, n.Reference(), seen)
+	if slices.ContainsFunc(n.Keywords(), statesSomething) && !slices.Contains(c.parts, n) {
 		c.parts = append(c.parts, n)
 	}
-	for _, key := range []string{"oneOf", "anyOf"} {
-		if u := (union{n.get(key), key == "anyOf"}); u.branches.is("array") && !slices.Contains(c.unions, u) {
+	for _, u := range []union{{of: n}, {of: n, overlaps: true}} {
+		if u.branches() != nil && !slices.Contains(c.unions, u) {
 			c.unions = append(c.unions, u)
 		}
 	}
-	for _, part := range n.get("allOf").children() {
+	for _, part := range n.AllOf {
 		b.gather(c, part, seen)
 	}
 }
 
-func statesSomething(keyword string) bool {
-	switch keyword {
+func statesSomething(k graph.Keyword) bool {
+	switch k.Name {
 	case "allOf", "anyOf", "oneOf", "definitions", "title", "description", "default", "examples":
 		return false
 	}
-	return !strings.HasPrefix(keyword, "$")
+	return !strings.HasPrefix(k.Name, "$")
 }
 
-func (c conjunction) key() string {
+// key is the same for two conjunctions of the same nodes.
+func (b *builder) key(c conjunction) string {
 	key := strconv.AppendBool(nil, c.unknown)
-	add := func(tag byte, n *node) { key = strconv.AppendInt(append(key, tag), int64(n.id), 36) }
-	if c.description != nil {
-		add('"', c.description)
+	add := func(tag byte, n *graph.Node) {
+		if b.ids[n] == 0 {
+			b.ids[n] = len(b.ids) + 1
+		}
+		key = strconv.AppendInt(append(key, tag), int64(b.ids[n]), 36)
 	}
+	add('"', c.described)
 	for _, part := range c.parts {
 		add('&', part)
 	}
 	for _, u := range c.unions {
-		add('|', u.branches)
+		add('|', u.of)
+		key = strconv.AppendBool(append(key, ' '), u.overlaps)
 	}
 	return string(key)
 }
 
 func (c conjunction) states(keywords ...string) bool {
-	return slices.ContainsFunc(c.parts, func(n *node) bool { return n.hasAny(keywords...) })
+	isNamed := func(k graph.Keyword) bool { return slices.Contains(keywords, k.Name) }
+	return slices.ContainsFunc(c.parts, func(n *graph.Node) bool { return slices.ContainsFunc(n.Keywords(), isNamed) })
 }
 
 func (b *builder) build(c conjunction) *shape {
@@ -167,11 +172,14 @@ func (b *builder) build(c conjunction) *shape {
 	if c.never || !b.spend(1) {
 		return &shape{kind: kindUnion}
 	}
-	key := c.key()
+	key := b.key(c)
 	if s := b.memo[key]; s != nil {
 		return s
 	}
-	s := &shape{kind: kindAny, description: c.description.str()}
+	s := &shape{kind: kindAny}
+	if c.described != nil {
+		s.description, _ = c.described.Text("description")
+	}
 	b.memo[key] = s
 
 	// A union beside declared properties only adds conditions to one object.
@@ -180,8 +188,9 @@ func (b *builder) build(c conjunction) *shape {
 		b.split(s, c)
 		return s
 	}
-	switch leaves := b.leaves(c); {
-	case len(leaves) == len(typeNames()) && !c.states("properties", "items"): // it stays any
+	leaves := b.leaves(c)
+	switch {
+	case len(leaves) == len(graph.All.Names()) && !c.states("properties", "items"): // it stays any
 	case len(leaves) == 1:
 		s.kind, s.enum = leaves[0].kind, leaves[0].enum
 		b.fill(s, c)
@@ -199,10 +208,10 @@ func (b *builder) split(s *shape, c conjunction) {
 	first := c.unions[0]
 	s.kind, s.overlaps = kindUnion, first.overlaps
 	s.branches = []*shape{s} // until it is whole, so that a cycle does not take it for empty
-	branches := make([]*shape, 0, len(first.branches.values))
-	for _, n := range first.branches.values {
+	branches := make([]*shape, 0, len(first.branches()))
+	for _, n := range first.branches() {
 		branch := conjunction{parts: slices.Clone(c.parts), unions: slices.Clone(c.unions[1:]), unknown: c.unknown}
-		b.gather(&branch, n, map[*node]bool{})
+		b.gather(&branch, n, map[*graph.Node]bool{})
 		branches = append(branches, b.build(branch))
 	}
 	s.branches = branches
@@ -244,7 +253,7 @@ func (b *builder) fill(s *shape, c conjunction) {
 	case "object":
 		b.fillObject(s, c)
 	case "array":
-		var items []*node
+		var items []*graph.Node
 		for _, part := range c.parts {
 			items = append(items, b.itemSchema(part))
 		}
@@ -253,31 +262,20 @@ func (b *builder) fill(s *shape, c conjunction) {
 }
 
 // itemSchema returns a schema that every item fits. For a tuple, that is the union of its places.
-func (b *builder) itemSchema(n *node) *node {
-	switch items := n.get("items"); {
-	case items.is("array"):
-		return b.unionOf(items, n.get("additionalItems"))
-	case n.get("prefixItems").is("array"):
-		return b.unionOf(n.get("prefixItems"), items)
-	default:
-		return items
+func (b *builder) itemSchema(n *graph.Node) *graph.Node {
+	if n.PrefixItems == nil {
+		return n.Items
 	}
+	return b.unionOf(standIn{n, "prefixItems"}, n.PrefixItems, n.Items)
 }
 
-// unionOf returns a schema for the children of list or else rest. A nil rest admits anything.
-func (b *builder) unionOf(list, rest *node) *node {
+// unionOf returns a schema for one of the list or else rest. A nil rest admits anything.
+func (b *builder) unionOf(key standIn, list []*graph.Node, rest *graph.Node) *graph.Node {
 	if rest == nil {
 		return nil
 	}
-	if b.made[list] == nil {
-		b.made[list] = b.schemaWith("oneOf", &node{kind: "array", values: append(slices.Clone(list.values), rest)})
+	if b.made[key] == nil {
+		b.made[key] = &graph.Node{Types: graph.All, OneOf: append(slices.Clone(list), rest)}
 	}
-	return b.made[list]
-}
-
-// schemaWith makes a schema of one keyword, whose value is a new node.
-func (b *builder) schemaWith(keyword string, value *node) *node {
-	b.lastID += 2
-	value.id = b.lastID - 1
-	return &node{id: b.lastID, kind: "object", index: map[string]*node{keyword: value}}
+	return b.made[key]
 }

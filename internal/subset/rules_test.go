@@ -12,7 +12,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/adapters/native/internal/subset"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
 )
 
 type provider struct {
@@ -20,8 +21,25 @@ type provider struct {
 	rewrite func([]byte) (subset.Rewrite, bool)
 }
 
+var openAI, anthropic, ollama = onDocument(subset.OpenAI), onDocument(subset.Anthropic), onDocument(subset.Ollama)
+
+// onDocument compiles a document first. One that does not compile has no rewrite.
+func onDocument(rewrite func(*graph.Graph) (subset.Rewrite, bool)) func([]byte) (subset.Rewrite, bool) {
+	return func(document []byte) (subset.Rewrite, bool) {
+		root, err := graph.Parse(document)
+		if err != nil {
+			return subset.Rewrite{}, false
+		}
+		g, err := graph.Compile(root, graph.Options{Draft: graph.Draft2020})
+		if err != nil {
+			return subset.Rewrite{}, false
+		}
+		return rewrite(g)
+	}
+}
+
 func providers() []provider {
-	return []provider{{"OpenAI", subset.OpenAI}, {"Anthropic", subset.Anthropic}, {"Ollama", subset.Ollama}}
+	return []provider{{"OpenAI", openAI}, {"Anthropic", anthropic}, {"Ollama", ollama}}
 }
 
 func decode(text []byte) (any, error) {

@@ -8,12 +8,17 @@
 // and says nothing of other keys is closed.
 package subset
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+)
 
 // Limits on the cost of a rewrite.
 const (
-	maxBytes = 4 << 20 // of a document, and of its rewrite
-	maxDepth = 512
+	maxBytes = 4 << 20 // of a rewrite
+	maxDepth = 256
 	maxWork  = 500_000
 )
 
@@ -46,8 +51,8 @@ type Rewrite struct {
 // strict only where that excludes no valid answer: strict mode would turn an
 // optional property into a null or an invented value, and an open object into
 // a closed one.
-func OpenAI(document []byte) (Rewrite, bool) {
-	w, ok := rewrite(document, dialect{
+func OpenAI(g *graph.Graph) (Rewrite, bool) {
+	w, ok := rewrite(g, dialect{
 		bounds:  true,
 		formats: []string{"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"},
 		grammar: true, // many compatible servers are llama.cpp
@@ -64,8 +69,8 @@ func OpenAI(document []byte) (Rewrite, bool) {
 
 // Anthropic reports false for a schema that is recursive, has a map or a value
 // of any type, or exceeds the provider's limits.
-func Anthropic(document []byte) (Rewrite, bool) {
-	w, ok := rewrite(document, dialect{
+func Anthropic(g *graph.Graph) (Rewrite, bool) {
+	w, ok := rewrite(g, dialect{
 		closes:  true,
 		formats: []string{"date-time", "time", "date", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid"},
 	})
@@ -78,9 +83,9 @@ func Anthropic(document []byte) (Rewrite, bool) {
 // Ollama rewrites for llama.cpp's converter from schemas to grammars. It reports
 // false if the grammar may not fit the buffer that Ollama gives it, since Ollama
 // then cuts it short and its model runner crashes.
-func Ollama(document []byte) (Rewrite, bool) {
+func Ollama(g *graph.Graph) (Rewrite, bool) {
 	for _, bounds := range []bool{true, false} { // wide ranges make the longest rules
-		w, ok := rewrite(document, dialect{bounds: bounds, formats: []string{"date-time", "time", "date", "uuid"}, grammar: true})
+		w, ok := rewrite(g, dialect{bounds: bounds, formats: []string{"date-time", "time", "date", "uuid"}, grammar: true})
 		if !ok {
 			break
 		}
@@ -106,8 +111,12 @@ type dialect struct {
 	grammar bool // the server may be llama.cpp
 }
 
-func rewrite(document []byte, d dialect) (*writer, bool) {
-	root, ok := reduce(document)
+func rewrite(g *graph.Graph, d dialect) (*writer, bool) {
+	// A vendor's own metaschema may give keywords another meaning.
+	if meta := g.Source.Get("$schema"); meta != nil && !strings.Contains(meta.Text, "//json-schema.org/") {
+		return nil, false
+	}
+	root, ok := reduce(g.Root)
 	if !ok {
 		return nil, false
 	}

@@ -1,0 +1,49 @@
+package graph
+
+import "slices"
+
+// The nodes made here share those that they are given, and change none.
+
+// ObjectOf returns an object that has no other properties than these.
+func ObjectOf(properties []Property, required []string) *Node {
+	n := &Node{
+		Types: Object, Allows: Object,
+		Properties: properties, Required: required, AdditionalProperties: &Node{Types: All, Never: true},
+		declared: map[string]*Node{},
+	}
+	for _, p := range properties {
+		n.declared[p.Name] = p.Schema
+	}
+	return n
+}
+
+// AllOf returns a node for the values that pass all the nodes.
+func AllOf(nodes ...*Node) *Node {
+	if len(nodes) == 1 {
+		return nodes[0]
+	}
+	n := &Node{Types: All, Allows: All, AllOf: nodes}
+	for _, part := range nodes {
+		n.Allows &= part.Allows
+	}
+	return n
+}
+
+// OrNull returns a node for null and for the values that pass n.
+func OrNull(n *Node) *Node {
+	if n.plainlyAdmitsNull() {
+		return n
+	}
+	return &Node{Types: All, Allows: n.Allows | Null, AnyOf: []*Node{n, {Types: Null, Allows: Null}}}
+}
+
+// plainlyAdmitsNull is false where it would take a validator to tell.
+func (n *Node) plainlyAdmitsNull() bool {
+	hasTwoLists := n.Const != nil && n.Enum != nil
+	isConditional := n.Meta != nil || n.AllOf != nil || n.OneOf != nil || len(n.tests()) > 0
+	if n.Allows&Null == 0 || hasTwoLists || isConditional {
+		return false
+	}
+	isNull := func(branch *Node) bool { return branch.Types == Null && len(branch.Keywords()) == 1 }
+	return n.AnyOf == nil || slices.ContainsFunc(n.AnyOf, isNull)
+}
