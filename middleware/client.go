@@ -5,25 +5,24 @@ import (
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // sendsFirstMessageOnly recognises the langchaingo clients that drop all but the
 // first text of a request, which would make a retry blind. It goes by package
 // path, so that none of them has to be imported.
 func sendsFirstMessageOnly(client llms.Model) bool {
-	const deepest = 8 // wrappers; a bound in case one unwraps to itself
-	for range deepest {
-		wrapper, ok := client.(interface{ Unwrap() llms.Model })
-		if !ok {
-			break
-		}
-		client = wrapper.Unwrap()
-	}
+	unwrap.Walk(client, func(inner llms.Model) bool {
+		client = inner
+		return true
+	})
 	return isFirstMessageClient(reflect.ValueOf(client))
 }
 
 func isFirstMessageClient(v reflect.Value) bool {
-	if v = structOf(v); !v.IsValid() {
+	v = structOf(v)
+	if !v.IsValid() {
 		return false
 	}
 	_, name, _ := strings.Cut(v.Type().PkgPath(), "github.com/tmc/langchaingo/llms/")

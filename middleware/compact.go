@@ -9,8 +9,9 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/memory"
 	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -42,7 +43,7 @@ func Compact(ctx context.Context, messages []llms.MessageContent) []llms.Message
 		}
 		folded := 0
 		for i, u := range repeats {
-			if times >= mostRepeats && i < len(repeats)-1 && u.callAt.message > frozen {
+			if times >= memory.MostRepeats && i < len(repeats)-1 && u.callAt.message > frozen {
 				edits[u.callAt], edits[u.resultAt] = nil, nil
 				folded += u.times()
 				continue
@@ -88,7 +89,7 @@ func toolUses(ctx context.Context, messages []llms.MessageContent) []*toolUse {
 				u := waiting[at]
 				open[part.ToolCallID] = slices.Delete(waiting, at, at+1)
 				u.result, u.resultAt = part, place{i, j}
-				if p, ok := problem.Parse(part.Content); ok && !wire.Succeeded(ctx, part.ToolCallID, part.Content) {
+				if p, ok := problem.Parse(part.Content); ok && !scope.Of(ctx).Succeeded(part.ToolCallID, part.Content) {
 					u.problem = p
 				}
 				uses = append(uses, u)
@@ -101,7 +102,7 @@ func toolUses(ctx context.Context, messages []llms.MessageContent) []*toolUse {
 // groupFailures gathers the repeats of one call and failure that no success of the tool divides.
 func groupFailures(uses []*toolUse) [][]*toolUse {
 	type key struct {
-		call, failure fingerprint
+		call, failure memory.Fingerprint
 		successes     int
 	}
 	lastSuccess := map[string]int{}

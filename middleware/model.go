@@ -8,9 +8,14 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/stream"
-	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -24,10 +29,19 @@ import (
 //
 // Wrapping a wrapped model merges the two: the inner checks run first, the outer
 // options win, and retries do not multiply. The result has an Unwrap() llms.Model
-// method, and is an llms.ReasoningModel if llm is.
+// method, and is an llms.ReasoningModel if llm is or wraps one.
 func Model(llm llms.Model, v validators.Validator, opts ...ModelOption) llms.Model {
-	m := newModel(llm, func(*config) validators.Validator { return v }, opts)
-	if reasoner, ok := m.client.(llms.ReasoningModel); ok {
+	m := newModel(llm, option.ListOf(opts), func(own check.Chain) check.Chain {
+		if v == nil {
+			return own
+		}
+		own.After = slices.Concat([]validators.Validator{v}, own.After)
+		if first, _ := unwrap.First[*schema.Schema](v); first == own.Schema {
+			own.Schema, own.Shown = nil, own.Schema // v runs it, and once is enough
+		}
+		return own
+	})
+	if reasoner, ok := unwrap.First[llms.ReasoningModel](m.client); ok {
 		return reasoningModel{model: m, reasoner: reasoner}
 	}
 	return m
@@ -35,7 +49,12 @@ func Model(llm llms.Model, v validators.Validator, opts ...ModelOption) llms.Mod
 
 type model struct {
 	client llms.Model
-	config config
+	// options are those of every wrapper that was merged into this one, and end with its checks.
+	options option.List
+	checks  check.Chain
+	modelSettings
+	streaming stream.Settings
+	statement *schema.Schema // the one to state in the prompt, or nil
 }
 
 type reasoningModel struct {
@@ -45,34 +64,55 @@ type reasoningModel struct {
 
 func (m reasoningModel) SupportsReasoning() bool { return m.reasoner.SupportsReasoning() }
 
-// newModel orders the checks: a wrapped model's, the schema of WithSchema, the
-// one that own makes of the finished configuration, and those of WithValidator.
-func newModel(llm llms.Model, own func(*config) validators.Validator, opts []ModelOption) *model {
-	c := defaultConfig(KindModel)
-	if wrapped, ok := asWrapped(llm); ok {
-		llm, c = wrapped.client, wrapped.config
+// newModel merges a wrapper with the one that it wraps. The checks are the inner
+// wrapper's, those of the options as complete returns them, and the retry model's.
+func newModel(llm llms.Model, options option.List, complete func(check.Chain) check.Chain) *model {
+	inner, ok := asWrapped(llm)
+	if !ok {
+		inner = &model{client: llm}
 	}
-	inner, innerBestEffort := c.model.checks, c.BestEffort
-	c.model.checks, c.Schema, c.BestEffort = nil, nil, false
-	c = configure(c, opts)
-	c.require(llm != nil, "the model is nil")
+	checks := complete(option.Apply(check.Chain{Schema: chosenSchema(options)}, options))
+	if retrier, ok := findWrapped(option.Apply(modelSettings{}, options).retryModel); ok {
+		checks.After = extend(checks.After, retrier.checks.All()...)
+	}
+	inherited := inner.options
+	if len(checks.All()) > 0 {
+		// The inner wrapper's leniency was never meant for checks that are added here.
+		inherited = inherited.With(option.Set(func(s *wrapper.Settings) { s.BestEffort = false }))
+	}
+	checks.Before = inner.checks.All()
+	options = inherited.With(options...).
+		With(wrapper.OfKind(retry.KindModel), withChecks(checks)).
+		Require(llm != nil, "the model is nil")
 
-	first := []validators.Validator{own(&c)}
-	if c.Schema != nil && prompt.FirstSchema(first[0]) != c.Schema {
-		first = slices.Insert(first, 0, validators.Validator(c.Schema))
+	m := &model{
+		client:        inner.client,
+		options:       options,
+		checks:        checks,
+		modelSettings: option.Apply(modelSettings{}, options),
+		streaming:     option.Apply(stream.Settings{}, options),
 	}
-	c.model.checks = slices.DeleteFunc(slices.Concat(inner, first, c.model.checks),
-		func(v validators.Validator) bool { return v == nil })
-	// The inner wrapper's leniency was never meant for checks that are added here.
-	c.BestEffort = c.BestEffort || innerBestEffort && len(c.model.checks) == len(inner)
-	if c.Schema == nil {
-		c.Schema = prompt.FirstSchema(validators.Sequence(c.model.checks...))
+	hidden, _ := findWrapped(m.client)
+	statedInside := hidden != nil && hidden.statement == checks.Stated()
+	if !option.Apply(wrapper.Settings{}, options).OmitSchema && !statedInside {
+		m.statement = checks.Stated()
 	}
-	return &model{client: llm, config: c}
+	return m
 }
 
-// asWrapped matches our own types only: a user's decorator that embeds one of
-// them must not be skipped.
+// findWrapped returns the first of our models, also behind a user's decorators.
+func findWrapped(llm llms.Model) (*model, bool) {
+	found, ok := unwrap.First[interface{ wrapped() *model }](llm)
+	if !ok {
+		return nil, false
+	}
+	return found.wrapped(), true
+}
+
+func (m *model) wrapped() *model { return m }
+
+// asWrapped matches our own types only. Two wrappers cannot merge across a
+// user's decorator, which would then be skipped.
 func asWrapped(llm llms.Model) (*model, bool) {
 	switch m := llm.(type) {
 	case *model:
@@ -90,33 +130,35 @@ func (m *model) Call(ctx context.Context, prompt string, options ...llms.CallOpt
 }
 
 func (m *model) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	return m.generate(ctx, messages, options, nil)
+	return m.generate(ctx, messages, options, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (*retry.Report, error) {
+		return retry.Do(ctx, nil, ask, opts...)
+	})
 }
 
-// generate runs the loop. admit, if set, has the last word on its outcome.
-func (m *model) generate(ctx context.Context, messages []llms.MessageContent, options []llms.CallOption, admit func(*Report) error) (*llms.ContentResponse, error) {
-	options = slices.Concat(m.config.CallOptions, options)
+type (
+	attemptFunc = func(context.Context, *retry.Feedback) (retry.Reply, error)
+	// A loopFunc calls retry.Do or retry.Value.
+	loopFunc func(context.Context, attemptFunc, []retry.Option) (*retry.Report, error)
+)
+
+func (m *model) generate(ctx context.Context, messages []llms.MessageContent, options []llms.CallOption, loop loopFunc) (*llms.ContentResponse, error) {
+	options = slices.Concat(m.streaming.CallOptions, options)
 	resolved := stream.Resolve(options)
 	reAct := slices.ContainsFunc(resolved.StopWords, isReActStopWord)
-	if reAct && m.config.Schema != nil {
+	if reAct && m.checks.Stated() != nil {
 		return nil, errReActUnderSchema
 	}
-	if run := runFrom(ctx); run != nil {
-		ctx = wire.WithResults(ctx, run.results.in(messages))
+	if inner := scope.Of(ctx); inner.Memory != nil {
+		inner.CalledTools = toolsByCallID(messages)
+		ctx = inner.In(ctx)
 	}
-	if m.config.model.compact {
+	if m.compact {
 		messages = Compact(ctx, messages)
 	}
 
-	x := &exchange{model: m, messages: messages, options: options, reAct: reAct, gate: stream.NewGate(resolved, m.config.Settings)}
-	l := loop{config: &m.config, ask: x.ask}
-	if len(m.config.model.checks) > 0 {
-		l.validator = validators.Sequence(m.config.model.checks...)
-	}
-	report, err := l.run(ctx)
-	if err == nil && admit != nil {
-		err = admit(report)
-	}
+	x := &exchange{model: m, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
+	watched := m.options.With(option.Set(func(s *wrapper.Settings) { s.ToolRequest = x.toolRequest }))
+	report, err := loop(ctx, x.ask, option.As[retry.Option](watched))
 	if err != nil {
 		return nil, x.gate.Abandon(ctx, err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // A layout is a way to put a re-ask into messages.
@@ -20,7 +21,7 @@ const (
 
 // request returns one attempt's messages. It never changes the caller's, and
 // adds only what every client carries: one text that is not empty per turn.
-func request(original []llms.MessageContent, statement string, feedback *Feedback, l layout) []llms.MessageContent {
+func request(original []llms.MessageContent, statement string, feedback *retry.Feedback, l layout) []llms.MessageContent {
 	var folded string
 	if feedback != nil {
 		folded = prompt.Fold(feedback.Output, feedback.Message)

@@ -11,6 +11,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -20,26 +21,26 @@ var errNoChoices = errors.New("redraft: the model's response has no choices")
 var bedrockStop = regexp.MustCompile(`^completed due to (\w+)\. Maybe try increasing max tokens$`)
 
 // readResponse makes a Reply of whatever a client returned.
-func readResponse(response *llms.ContentResponse, err error, dropped wire.Dropped) (Reply, error) {
+func readResponse(response *llms.ContentResponse, err error, dropped wire.Dropped) (retry.Reply, error) {
 	if err != nil {
 		if m := bedrockStop.FindStringSubmatch(err.Error()); m != nil {
 			dropped = withStopReason(dropped, m[1])
 		}
 		if failures := stopFailures(dropped); failures != nil {
-			return Reply{Failures: failures}, nil
+			return retry.Reply{Failures: failures}, nil
 		}
-		return Reply{}, err
+		return retry.Reply{}, err
 	}
 	choices := answerChoices(response)
 	if len(choices) == 0 && !dropped.Refused {
-		return Reply{}, errNoChoices
+		return retry.Reply{}, errNoChoices
 	}
-	var reply Reply
+	var reply retry.Reply
 	for _, choice := range choices {
 		reply.Output += choice.Content
 		reply.Interim = reply.Interim || len(choice.ToolCalls) > 0 || choice.FuncCall != nil
 		dropped = withStopReason(dropped, choice.StopReason)
-		if reply.Usage == (Usage{}) { // every choice repeats the whole request's usage
+		if reply.Usage == (retry.Usage{}) { // every choice repeats the whole request's usage
 			reply.Usage = usageOf(choice.GenerationInfo)
 		}
 	}
@@ -81,7 +82,7 @@ func stopFailures(d wire.Dropped) []validators.Failure {
 	switch {
 	case d.Refused:
 		return []validators.Failure{{
-			Criterion: Refused,
+			Criterion: retry.Refused,
 			Expected:  "an answer",
 			Received:  d.Refusal,
 			Hint:      "The provider refused or filtered the reply.",
@@ -89,7 +90,7 @@ func stopFailures(d wire.Dropped) []validators.Failure {
 		}}
 	case d.CutOff:
 		return []validators.Failure{{
-			Criterion: CutOff,
+			Criterion: retry.CutOff,
 			Expected:  "a complete reply",
 			Hint:      "It was cut off by the token limit. Make it shorter.",
 		}}
@@ -137,13 +138,13 @@ func withAnswer(response *llms.ContentResponse, text string, keepAlternatives bo
 }
 
 // withUsage returns a copy of the response that reports u on every choice.
-func withUsage(response *llms.ContentResponse, u Usage) *llms.ContentResponse {
+func withUsage(response *llms.ContentResponse, u retry.Usage) *llms.ContentResponse {
 	summed := &llms.ContentResponse{}
 	for _, choice := range response.Choices {
 		if choice != nil {
 			c := *choice
 			c.GenerationInfo = maps.Clone(c.GenerationInfo)
-			u.writeTo(c.GenerationInfo)
+			writeUsage(c.GenerationInfo, u)
 			summed.Choices = append(summed.Choices, &c)
 		}
 	}

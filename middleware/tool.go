@@ -1,14 +1,18 @@
 package middleware
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/effect"
-	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -21,9 +25,11 @@ import (
 // and t is Idempotent or its error says that nothing ran.
 //
 // Wrapping a wrapped tool merges the two: the outer options win, and retries do
-// not multiply. The result has an Unwrap() tools.Tool method.
+// not multiply. The result has an Unwrap() tools.Tool method. A decorator of your
+// own with that method hides nothing of a wrapped tool inside it: its schema,
+// its being Idempotent and its failures all show.
 func Tool(t tools.Tool, opts ...ToolOption) tools.Tool {
-	return newTool(t, opts)
+	return newTool(t, option.ListOf(opts))
 }
 
 // Tools applies Tool to each of ts, and returns a new slice.
@@ -36,53 +42,93 @@ func Tools(ts []tools.Tool, opts ...ToolOption) []tools.Tool {
 }
 
 type tool struct {
-	inner  tools.Tool
-	config config
+	effect.Promise
+	inner   tools.Tool
+	options option.List // those of every wrapper that was merged into this one
+	shared  wrapper.Settings
+	toolSettings
+	err error // the bad arguments
+
+	// schema is that of WithSchema or of the input's type, and runs before the input checks.
+	schema *schema.Schema
+	// checked is that one, or else the first inside the input checks.
+	checked *schema.Schema
+	// behind is a wrapped tool that a user's decorator stands in front of, or nil.
+	behind *tool
+	// identity is the same for all the wrappers that were merged around one tool.
+	identity *scope.Tool
 }
 
-func newTool(inner tools.Tool, opts []ToolOption) *tool {
-	c := defaultConfig(KindTool)
+func newTool(inner tools.Tool, options option.List) *tool {
+	t := &tool{inner: inner, identity: new(scope.Tool)}
 	if wrapped, ok := inner.(*tool); ok {
-		inner, c = wrapped.inner, wrapped.config
+		*t = *wrapped
+		if len(options) == 0 {
+			return t
+		}
+	} else if behind, ok := unwrap.First[*tool](inner); ok {
+		t.behind = behind
+		t.options = option.List{
+			option.Set(func(s *wrapper.Settings) { s.Idempotent = behind.Idempotent }),
+			option.Set(func(s *toolSettings) { s.rendering = slices.Clone(behind.rendering) }),
+		}
 	}
-	earlier := c.Schema
-	c = configure(c, opts)
 	if inner == nil {
-		c.refuse("the tool is nil")
-		inner = function{}
+		t.inner = function[string]{}
 	}
-	if earlier != nil && earlier != c.Schema {
-		// The outer schema is the one shown, but the tool still needs its own to hold.
-		c.tool.inputChecks = slices.Concat([]validators.Validator{earlier}, c.tool.inputChecks)
+	if own := chosenSchema(options); own != nil && own != t.schema {
+		if earlier := t.schema; earlier != nil {
+			// The outer schema is the one shown, but the tool still needs its own to hold.
+			t.options = t.options.With(option.Set(func(s *toolSettings) {
+				s.inputChecks = slices.Insert(s.inputChecks, 0, validators.Validator(earlier))
+			}))
+		}
+		t.schema = own
 	}
-	c.name = inner.Name()
-	return &tool{inner: inner, config: c}
+	t.options = t.options.With(options...).Require(inner != nil, "the tool is nil")
+	t.shared, t.err = wrapper.Read(t.options)
+	t.Idempotent = t.shared.Idempotent
+	t.toolSettings = option.Apply(toolSettings{maxWait: defaultMaxWait, backoff: defaultBackoff}, t.options)
+	t.checked = t.inputChain().Stated()
+	return t
 }
 
 func (t *tool) Name() string { return t.inner.Name() }
 
 // Description adds the arguments, which a ReAct agent has no other way to show.
-func (t *tool) Description() string {
-	s := t.inputSchema()
-	if s == nil {
+func (t *tool) Description() string { return t.purpose() + t.argumentsSentence() }
+
+// purpose is the description without the arguments.
+func (t *tool) purpose() string {
+	if t.behind == nil {
 		return t.inner.Description()
 	}
-	document, err := s.MarshalJSON()
+	return strings.Replace(t.inner.Description(), t.behind.argumentsSentence(), "", 1)
+}
+
+func (t *tool) argumentsSentence() string {
+	document, err := t.inputSchema().MarshalJSON()
 	if err != nil {
-		return t.inner.Description() // Call reports the broken schema
+		return "" // there is no schema, or a broken one that Call reports
 	}
-	return t.inner.Description() + " The input is JSON that fits this schema: " + string(document)
+	return " The input is JSON that fits this schema: " + string(document)
 }
 
 func (t *tool) Call(ctx context.Context, input string) (string, error) {
-	text, _, err := t.call(ctx, input)
+	text, _, err := t.call(ctx, input, false)
 	return text, err
 }
 
 func (t *tool) Unwrap() tools.Tool { return t.inner }
 
-func (t *tool) Safety() effect.Safety { return effect.Safety{Idempotent: t.config.idempotent} }
+func (t *tool) inputChain() check.Chain {
+	return check.Chain{Schema: t.schema, After: t.inputChecks}
+}
 
+// inputSchema returns the schema that the model is shown, or nil.
 func (t *tool) inputSchema() *schema.Schema {
-	return cmp.Or(t.config.Schema, prompt.FirstSchema(validators.Sequence(t.config.tool.inputChecks...)))
+	if t.checked == nil && t.behind != nil {
+		return t.behind.inputSchema()
+	}
+	return t.checked
 }

@@ -6,27 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
 )
 
 // attempt runs the tool once, and checks its result.
-func (t *tool) attempt(ctx context.Context, input string) outcome {
+func (t *tool) attempt(ctx context.Context, run invocation) outcome {
+	inner := scope.Of(ctx)
 	retract := func() {}
-	if !t.config.idempotent {
-		retract = effect.Begin(ctx)
+	if !t.Idempotent {
+		retract = inner.Effects.Begin()
 	}
-	invokeCtx, inside := effect.Track(ctx)
-	text, failure := t.invoke(invokeCtx, input)
-	p, err := t.classify(failure, inside.Happened())
+	var heard relay
+	inner.Effects, inner.Relay = inner.Effects.Inner(), heard.from(t.behind)
+	text, failure := t.invoke(inner.In(ctx), run)
+
+	if p := heard.problem(t.behind, text); p != nil && failure == nil {
+		if heard.ended.Load() && !inner.Effects.Happened() {
+			retract() // the tool behind counts its own side effects, and had none
+		}
+		return outcome{text: text, problem: p, relayed: true}
+	}
+	p, err := t.classify(failure, inner.Effects.Happened())
 	switch {
 	case err != nil:
 		return outcome{err: err}
 	case p != nil && ctx.Err() != nil:
-		return outcome{err: cancellation(ctx, failure)}
+		return outcome{err: check.Cancellation(ctx, failure)}
 	case p != nil && p.NothingRan:
 		retract()
 		return outcome{problem: p}
@@ -34,23 +45,23 @@ func (t *tool) attempt(ctx context.Context, input string) outcome {
 		return outcome{problem: p}
 	}
 
-	verdict, err := validate(ctx, validators.Sequence(t.config.tool.outputChecks...), text)
+	verdict, err := check.Run(ctx, validators.Sequence(t.outputChecks...), text)
 	o := outcome{text: cmp.Or(verdict.Output, text), verdict: verdict, err: err}
 	o.verdict.Failures = slices.Clone(verdict.Failures)
 	for i := range o.verdict.Failures {
 		o.verdict.Failures[i].Received = "" // a tool's report holds none of its result
 	}
 	if !verdict.OK() {
-		o.problem = outputProblem(verdict, t.config.idempotent)
+		o.problem = outputProblem(verdict, t.Idempotent)
 	}
 	return o
 }
 
 // invoke calls the inner tool under the timeout. A panic comes back as an error.
-func (t *tool) invoke(ctx context.Context, input string) (string, error) {
-	timeout := t.config.tool.timeout
+func (t *tool) invoke(ctx context.Context, run invocation) (string, error) {
+	timeout := t.timeout
 	if timeout == 0 {
-		return t.recovering(ctx, input)
+		return recovering(ctx, run)
 	}
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -63,7 +74,7 @@ func (t *tool) invoke(ctx context.Context, input string) (string, error) {
 	go func() {
 		r := result{err: errors.New("the tool's goroutine exited")}
 		defer func() { done <- r }()
-		r.text, r.err = t.recovering(limited, input)
+		r.text, r.err = recovering(limited, run)
 	}()
 
 	var r result
@@ -80,17 +91,47 @@ func (t *tool) invoke(ctx context.Context, input string) (string, error) {
 	}
 	if p := problem.From(r.err); p != nil && limited.Err() != nil && ctx.Err() == nil {
 		late := problem.New(problem.Timeout, fmt.Sprintf("The tool did not answer within %s.", timeout), "")
-		late.Cause, late.NothingRan = cancellation(limited, r.err), p.NothingRan
+		late.Cause, late.NothingRan = check.Cancellation(limited, r.err), p.NothingRan
 		return "", late
 	}
 	return r.text, r.err
 }
 
-func (t *tool) recovering(ctx context.Context, input string) (text string, err error) {
+func recovering(ctx context.Context, run invocation) (text string, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = panicProblem(cause)
 		}
 	}()
-	return t.inner.Call(ctx, input)
+	return run(ctx)
+}
+
+// A relay hears how a wrapped tool's call ended, through the user's decorator in front of it.
+type relay struct {
+	ended   atomic.Bool
+	failure atomic.Pointer[problem.Problem]
+}
+
+// from returns the function for the scope, which is nil if no tool stands behind.
+func (r *relay) from(behind *tool) func(*scope.Tool, error) {
+	if behind == nil {
+		return nil
+	}
+	return func(caller *scope.Tool, failure error) {
+		if caller == behind.identity {
+			p, _ := failure.(*problem.Problem) //nolint:errorlint // a wrapped tool relays a bare one
+			r.failure.Store(p)
+			r.ended.Store(true)
+		}
+	}
+}
+
+// problem returns the failure of the tool behind, or nil. If that tool was not
+// heard, as when a cache answers for it, the text is all there is to go by.
+func (r *relay) problem(behind *tool, text string) *problem.Problem {
+	if behind == nil || r.ended.Load() {
+		return r.failure.Load()
+	}
+	p, _ := problem.Parse(text)
+	return p
 }

@@ -8,7 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -19,124 +25,168 @@ type outcome struct {
 	verdict validators.Verdict
 	problem *problem.Problem
 	err     error
-	stop    StopReason
+	stop    retry.StopReason
+	// relayed means that the problem is a wrapped tool's behind a decorator, and text its words.
+	relayed bool
 }
 
-func (t *tool) call(ctx context.Context, input string) (string, *problem.Problem, error) {
-	if err := cancellation(ctx, t.config.err); err != nil {
+// call runs the tool. If native, the input is in the shape of its Definition.
+func (t *tool) call(ctx context.Context, input string, native bool) (string, *problem.Problem, error) {
+	if err := check.Cancellation(ctx, t.err); err != nil {
 		return "", nil, err
 	}
-	described := t.config
-	described.Schema = t.inputSchema()
-	ctx, call := beginCall(ctx, &described)
+	var o outcome
+	keeper := func(ctx context.Context, books ledger.Ledger) (string, *problem.Problem, error) {
+		o = t.finish(ctx, t.settle(ctx, books, input, native))
+		return string(o.stop), o.problem, o.err
+	}
+	options := t.options.With(
+		option.Set(func(s *wrapper.Settings) { s.Kind, s.Name = string(retry.KindTool), t.Name() }),
+		option.Set(func(k *ledger.Keeper) { *k = keeper }),
+		withChecks(check.Chain{Shown: t.inputSchema()}),
+	)
+	_, err := retry.Do(ctx, nil, nil, option.As[retry.Option](options)...)
+	return o.text, o.problem, err
+}
 
-	o := t.settle(ctx, call, input)
+// finish writes the text for the model, and tells the run and any outer wrapper how the call ended.
+func (t *tool) finish(ctx context.Context, o outcome) outcome {
 	if o.err == nil {
 		o.text, o.err = t.present(ctx, o)
 	}
 	if o.err != nil {
-		o.text, o.stop = "", StopError
-	} else if call.run != nil {
-		call.run.results.record(t.Name(), o.text, o.problem != nil)
-		call.run.results.noteTool(t.Name(), t.config.idempotent)
+		o.text, o.stop = "", retry.StopError
+		return o
 	}
-	call.end(ctx, o.stop, o.problem, o.err)
-	return o.text, o.problem, o.err
+	outer := scope.Of(ctx)
+	if outer.Relay != nil {
+		outer.Relay(t.identity, o.failure())
+	}
+	if outer.Memory != nil {
+		outer.Memory.NoteTool(t.Name(), t.Idempotent)
+		if _, lookalike := problem.Parse(o.text); lookalike || o.problem != nil {
+			outer.Memory.NoteResult(t.Name(), o.text, o.problem != nil)
+		}
+	}
+	return o
+}
+
+// failure is the problem as an error that is nil for a success.
+func (o outcome) failure() error {
+	if o.problem == nil {
+		return nil
+	}
+	return o.problem
 }
 
 // settle checks the input, refuses a call that keeps failing, and runs any other.
-func (t *tool) settle(ctx context.Context, call *call, input string) outcome {
-	input, verdict, err := t.checkInput(ctx, input)
+func (t *tool) settle(ctx context.Context, books ledger.Ledger, arguments string, native bool) outcome {
+	in, err := t.checkInput(ctx, arguments, native)
 	if err != nil {
 		return outcome{err: err}
 	}
-
-	var key fingerprint
-	if call.run != nil {
-		key = callKey(t.Name(), input)
-		if past, stuck := call.run.failures.exhausted(key); stuck {
-			return t.decline(ctx, call, outcome{problem: stuckProblem(past), stop: StopRepeated})
-		}
+	history := t.historyOf(ctx, in.text)
+	if stuck := history.stuck(); stuck != nil {
+		return decline(ctx, books, outcome{problem: stuck, stop: retry.StopRepeated})
 	}
 	var o outcome
-	if verdict.OK() {
-		o = t.retry(ctx, call, input, verdict)
+	if in.verdict.OK() {
+		o = t.keepTrying(ctx, books, in)
 	} else {
-		o = t.decline(ctx, call, outcome{problem: inputProblem(verdict), verdict: verdict, stop: StopFinal})
+		o = decline(ctx, books, outcome{problem: inputProblem(in.verdict), verdict: in.verdict, stop: retry.StopFinal})
 	}
-	if call.run != nil && o.err == nil {
-		call.run.failures.record(key, o.problem)
+	if o.err == nil && !o.relayed {
+		history.note(o.problem)
 	}
 	return o
 }
 
-// checkInput returns the input as repaired.
-func (t *tool) checkInput(ctx context.Context, arguments string) (string, validators.Verdict, error) {
-	input, verdict, err := t.unwrapArguments(ctx, arguments)
-	if err != nil || !verdict.OK() {
-		return arguments, verdict, err
+// A checkedInput is a call's input, as repaired, with the way to run the tool on it.
+type checkedInput struct {
+	text    string
+	verdict validators.Verdict
+	run     invocation
+}
+
+func (t *tool) checkInput(ctx context.Context, arguments string, native bool) (in checkedInput, err error) {
+	in.text = arguments
+	if native {
+		in.text, in.verdict, err = t.unwrapArguments(ctx, arguments)
+		if err != nil || !in.verdict.OK() {
+			return checkedInput{text: arguments, verdict: in.verdict}, err
+		}
 	}
-	if t.inputSchema() != nil && strings.TrimSpace(input) == "" {
-		input = "{}" // what a model sends for no arguments
+	if t.checked != nil && strings.TrimSpace(in.text) == "" {
+		in.text = "{}" // what a model sends for no arguments
 	}
-	checks := validators.Sequence(t.config.tool.inputChecks...)
-	if t.config.Schema != nil {
-		checks = validators.Sequence(t.config.Schema, checks)
+	if typed, ok := t.inner.(typedTool); ok {
+		in.run, in.verdict, err = typed.prepare(ctx, t.inputChain(), in.text)
+	} else {
+		in.run, in.verdict, err = preparePlain(ctx, t.inner, t.inputChain(), in.text)
 	}
-	verdict, err = validate(ctx, checks, input)
-	return cmp.Or(verdict.Output, input), verdict, err
+	in.text = cmp.Or(in.verdict.Output, in.text)
+	return in, err
 }
 
 // decline books an attempt that never reached the tool.
-func (t *tool) decline(ctx context.Context, call *call, o outcome) outcome {
-	ctx, pending := call.beginAttempt(ctx)
-	pending.end(ctx, Reply{}, o.recorded(), o.problem, nil)
+func decline(ctx context.Context, books ledger.Ledger, o outcome) outcome {
+	books.Attempt(ctx, func(context.Context) ledger.Entry { return o.entry() })
 	return o
 }
 
-func (t *tool) retry(ctx context.Context, call *call, input string, checked validators.Verdict) outcome {
+func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedInput) outcome {
+	run := in.run
 	for retries := 0; ; retries++ {
-		attemptCtx, pending := call.beginAttempt(ctx)
-		o := t.attempt(pending.metered(attemptCtx), input)
-		o.verdict.Failures = slices.Concat(checked.Failures, o.verdict.Failures)
-		o.verdict.Repairs = slices.Concat(checked.Repairs, o.verdict.Repairs)
-		pending.end(attemptCtx, Reply{}, o.recorded(), o.problem, o.err)
-
+		var o outcome
+		books.Attempt(ctx, func(ctx context.Context) ledger.Entry {
+			o = t.attempt(ctx, run)
+			o.verdict.Failures = slices.Concat(in.verdict.Failures, o.verdict.Failures)
+			o.verdict.Repairs = slices.Concat(in.verdict.Repairs, o.verdict.Repairs)
+			return o.entry()
+		})
 		wait := t.wait(o.problem, retries)
-		deadline, limited := ctx.Deadline()
-		switch p := o.problem; {
-		case p == nil:
-			o.stop = StopAccepted
-		case !p.Retryable:
-			o.stop = StopFinal
-		case !t.config.idempotent && !p.NothingRan:
-			o.stop = StopSideEffect
-		case retries == t.config.MaxRetries:
-			o.stop = StopMaxRetries
-		case wait > t.config.tool.maxWait || limited && wait >= time.Until(deadline):
-			o.stop = StopLongWait
-		case !call.run.spendRetry(false):
-			o.stop = StopBudget
-		}
+		o.stop = t.stopAfter(ctx, o, retries, wait)
 		if o.stop != "" {
 			return o
 		}
-		call.waiting(ctx, wait)
+		books.Waiting(ctx, wait)
 		if err := sleep(ctx, wait); err != nil {
 			return outcome{err: err}
 		}
+		run = calling(t.inner, in.text)
 	}
+}
+
+// stopAfter returns why an attempt must be the last. If nothing says so, it spends a retry.
+func (t *tool) stopAfter(ctx context.Context, o outcome, retries int, wait time.Duration) retry.StopReason {
+	deadline, limited := ctx.Deadline()
+	accounts := scope.Of(ctx).Accounts
+	switch {
+	case o.problem == nil:
+		return retry.StopAccepted
+	case !o.problem.Retryable || o.relayed: // the tool behind has made its own retries
+		return retry.StopFinal
+	case !t.Idempotent && !o.problem.NothingRan:
+		return retry.StopSideEffect
+	case retries == t.shared.MaxRetries:
+		return retry.StopMaxRetries
+	case wait > t.maxWait || limited && wait >= time.Until(deadline):
+		return retry.StopLongWait
+	case accounts != nil && !accounts.SpendRetry(false):
+		return retry.StopBudget
+	}
+	return ""
 }
 
 // wait returns the jittered pause before another attempt. Only a wait that the
 // failure itself asks for can pass the longest one.
 func (t *tool) wait(p *problem.Problem, retries int) time.Duration {
-	longest := t.config.tool.maxWait
+	longest := t.maxWait
 	if p != nil && p.RetryAfter > 0 {
 		spare := max(min(p.RetryAfter/10, longest-p.RetryAfter), 0)
 		return p.RetryAfter + rand.N(spare+1)
 	}
-	wait := min(t.config.tool.backoff, longest)
+	wait := min(t.backoff, longest)
 	for range retries {
 		wait += min(wait, longest-wait)
 	}
@@ -148,5 +198,5 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
-	return cancellation(ctx, nil)
+	return check.Cancellation(ctx, nil)
 }

@@ -27,7 +27,7 @@ func Definition(t tools.Tool) llms.Tool {
 	parameters, _ := wrapped.parameters()
 	return llms.Tool{Type: "function", Function: &llms.FunctionDefinition{
 		Name:        wrapped.Name(),
-		Description: wrapped.inner.Description(),
+		Description: wrapped.purpose(),
 		Parameters:  parameters,
 	}}
 }
@@ -36,9 +36,7 @@ func Definition(t tools.Tool) llms.Tool {
 // On failure it returns the text for the model and the problem behind it. The
 // error is the caller's cancellation, a broken check or a hook's error.
 func CallTool(ctx context.Context, t tools.Tool, input string) (string, *problem.Problem, error) {
-	wrapped := newTool(t, nil)
-	wrapped.config.NativeInput = true
-	return wrapped.call(ctx, input)
+	return newTool(t, nil).call(ctx, input, true)
 }
 
 // parameters returns the schema of the arguments as a map, the one form that
@@ -55,7 +53,7 @@ var opensWithSoleArgument = regexp.MustCompile(`^\s*\{\s*"` + soleArgument + `"\
 // unwrapArguments returns the tool's own input. Arguments of another shape pass
 // as they are, since a tool without a schema may read JSON of its own.
 func (t *tool) unwrapArguments(ctx context.Context, arguments string) (string, validators.Verdict, error) {
-	if !t.config.NativeInput || !opensWithSoleArgument.MatchString(arguments) {
+	if !opensWithSoleArgument.MatchString(arguments) {
 		return arguments, validators.Verdict{}, nil
 	}
 	if _, wraps := t.parameters(); !wraps {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -13,7 +14,7 @@ const (
 	defaultBackoff = 250 * time.Millisecond
 )
 
-type toolConfig struct {
+type toolSettings struct {
 	timeout, maxWait, backoff time.Duration
 
 	inputChecks, outputChecks []validators.Validator
@@ -28,55 +29,47 @@ type toolConfig struct {
 // WithTimeout bounds each attempt; there is no bound by default. The attempt's
 // context ends then, and a tool that ignores it is left to finish on its own.
 func WithTimeout(d time.Duration) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.timeout = d
-		c.require(d >= 0, "WithTimeout: the timeout is negative")
-	}}
+	return option.Set(func(s *toolSettings) { s.timeout = d }).
+		Require(d >= 0, "WithTimeout: the timeout is negative")
 }
 
 // WithMaxWait sets the longest wait before a retry, 10 s by default. A failure
 // that asks for a longer one goes to the model instead.
 func WithMaxWait(d time.Duration) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.maxWait = d
-		c.require(d >= 0, "WithMaxWait: the wait is negative")
-	}}
+	return option.Set(func(s *toolSettings) { s.maxWait = d }).
+		Require(d >= 0, "WithMaxWait: the wait is negative")
 }
 
 // WithBackoff sets the wait before the first retry of a failure that states
 // none, 250 ms by default. It doubles each time, and jitter takes up to half off.
 func WithBackoff(first time.Duration) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.backoff = first
-		c.require(first >= 0, "WithBackoff: the wait is negative")
-	}}
+	return option.Set(func(s *toolSettings) { s.backoff = first }).
+		Require(first >= 0, "WithBackoff: the wait is negative")
 }
 
 // WithInputValidator checks a tool's input, after its schema. What it rejects
 // never reaches the tool, and comes back as invalid_input. Validators add up.
 func WithInputValidator(v validators.Validator) ToolOption {
-	return setting{set: func(c *config) { c.tool.inputChecks = extend(c.tool.inputChecks, v) }}
+	return option.Set(func(s *toolSettings) { s.inputChecks = append(s.inputChecks, v) })
 }
 
 // WithOutputValidator checks a tool's result. The model gets a problem in place
 // of a rejected one, and the tool is not run again. Validators add up.
 func WithOutputValidator(v validators.Validator) ToolOption {
-	return setting{set: func(c *config) { c.tool.outputChecks = extend(c.tool.outputChecks, v) }}
+	return option.Set(func(s *toolSettings) { s.outputChecks = append(s.outputChecks, v) })
 }
 
 // WithClassifier turns an SDK's errors into problems. Classifiers add up: the
 // last one given is asked first, and problem.From takes what none knows.
 func WithClassifier(classify problem.Classifier) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.classifiers = extend(c.tool.classifiers, classify)
-		c.require(classify != nil, "WithClassifier: the classifier is nil")
-	}}
+	return option.Set(func(s *toolSettings) { s.classifiers = append(s.classifiers, classify) }).
+		Require(classify != nil, "WithClassifier: the classifier is nil")
 }
 
 // WithRendering sets how a problem is written for the model: its size, and
 // redactors besides the built-in one. The options add up.
 func WithRendering(opts ...problem.RenderOption) ToolOption {
-	return setting{set: func(c *config) { c.tool.rendering = extend(c.tool.rendering, opts...) }}
+	return option.Set(func(s *toolSettings) { s.rendering = append(s.rendering, opts...) })
 }
 
 // WithProblemHook calls hook with each call's problem, after its retries and
@@ -84,18 +77,14 @@ func WithRendering(opts ...problem.RenderOption) ToolOption {
 // an error, the tool returns that error, which ends an agent's run. Hooks add
 // up, and run in the order given.
 func WithProblemHook(hook func(ctx context.Context, tool string, p *problem.Problem) error) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.hooks = extend(c.tool.hooks, hook)
-		c.require(hook != nil, "WithProblemHook: the hook is nil")
-	}}
+	return option.Set(func(s *toolSettings) { s.hooks = append(s.hooks, hook) }).
+		Require(hook != nil, "WithProblemHook: the hook is nil")
 }
 
 // WithMaxResultBytes keeps the first n bytes of a longer result, after a notice
 // that says so. howToGetMore ends the notice, as in "Pass offset for the next
 // page."; if empty, the notice suggests a narrower request.
 func WithMaxResultBytes(n int, howToGetMore string) ToolOption {
-	return setting{set: func(c *config) {
-		c.tool.resultBytes, c.tool.clipHint = n, howToGetMore
-		c.require(n > 0, "WithMaxResultBytes: the limit must be above 0")
-	}}
+	return option.Set(func(s *toolSettings) { s.resultBytes, s.clipHint = n, howToGetMore }).
+		Require(n > 0, "WithMaxResultBytes: the limit must be above 0")
 }

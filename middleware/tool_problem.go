@@ -11,6 +11,8 @@ import (
 
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -20,16 +22,16 @@ import (
 func (t *tool) classify(failure error, hadEffect bool) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			p, err = nil, fmt.Errorf("redraft: %w", panicError("a classifier", cause))
+			p, err = nil, fmt.Errorf("redraft: %w", check.Panicked("a classifier", cause))
 		}
 	}()
-	call := problem.Call{Classifiers: t.config.tool.classifiers, Idempotent: t.config.idempotent, HadEffect: hadEffect}
+	call := problem.Call{Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: hadEffect}
 	return problem.FromCall(failure, call), nil
 }
 
 // panicProblem keeps the stack for the program, in the cause.
 func panicProblem(cause any) *problem.Problem {
-	err := panicError("The tool", cause)
+	err := check.Panicked("The tool", cause)
 	p := problem.New(problem.Internal, err.Error(), "")
 	p.Cause = fmt.Errorf("%w\n%s", err, debug.Stack())
 	return p
@@ -37,14 +39,14 @@ func panicProblem(cause any) *problem.Problem {
 
 func inputProblem(verdict validators.Verdict) *problem.Problem {
 	p := problem.New(problem.InvalidInput, "The arguments were rejected, and the tool did not run.", "")
-	p.Errors = fieldErrors(rejecting(verdict))
+	p.Errors = fieldErrors(check.Rejecting(verdict))
 	return p
 }
 
 // outputProblem shows nothing of the result, which a validator may be guarding.
 func outputProblem(verdict validators.Verdict, idempotent bool) *problem.Problem {
 	var criteria []string
-	for _, f := range rejecting(verdict) {
+	for _, f := range check.Rejecting(verdict) {
 		if !slices.Contains(criteria, f.Criterion) {
 			criteria = append(criteria, f.Criterion)
 		}
@@ -55,14 +57,6 @@ func outputProblem(verdict validators.Verdict, idempotent bool) *problem.Problem
 	if p.MayHaveRun = !idempotent; p.MayHaveRun {
 		p.Hint = "" // the default says to check before repeating
 	}
-	return p
-}
-
-func stuckProblem(past pastFailure) *problem.Problem {
-	p := problem.New(past.category,
-		fmt.Sprintf("This call has failed the same way %d times, so it was not made again.", mostRepeats),
-		"Do not repeat it. Change the arguments, use another tool, or tell the user what is blocking you.")
-	p.Title, p.Retryable, p.OwnerActionRequired = "Repeated failure", false, past.owner
 	return p
 }
 
@@ -89,10 +83,10 @@ func fieldErrors(failures []validators.Failure) []problem.FieldError {
 	return fields
 }
 
-// recorded is the verdict for the report, with no more of the tool's text than
+// entry is the attempt for the report, with no more of the tool's text than
 // the rejected values, masked. A failure that no validator found goes by its category.
-func (o outcome) recorded() validators.Verdict {
-	v := Attempt{Verdict: o.verdict}.clone().Verdict
+func (o outcome) entry() ledger.Entry {
+	v := check.Clone(o.verdict)
 	v.Output = ""
 	for i := range v.Repairs {
 		v.Repairs[i].Detail = ""
@@ -103,7 +97,7 @@ func (o outcome) recorded() validators.Verdict {
 	if o.problem != nil && v.OK() {
 		v.Failures = extend(v.Failures, validators.Failure{Criterion: string(o.problem.Category), Final: !o.problem.Retryable})
 	}
-	return v
+	return ledger.Entry{Verdict: v, Problem: o.problem, Err: o.err}
 }
 
 // present runs the hooks and writes the text for the model.
@@ -113,22 +107,25 @@ func (t *tool) present(ctx context.Context, o outcome) (text string, err error) 
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("redraft: %w", panicError("a problem hook or redactor", cause))
+			err = fmt.Errorf("redraft: %w", check.Panicked("a problem hook or redactor", cause))
 		}
 	}()
 	// The promise covered this tool. Another that returns this problem as its
 	// own error may have done work before it.
 	o.problem.NothingRan = false
-	for _, hook := range t.config.tool.hooks {
+	for _, hook := range t.hooks {
 		if err := hook(ctx, t.Name(), o.problem); err != nil {
 			return "", err
 		}
 	}
-	return o.problem.Render(t.config.tool.rendering...), nil
+	if o.relayed && len(t.hooks) == 0 && len(t.rendering) == len(t.behind.rendering) {
+		return o.text, nil // nothing here would word it otherwise, so the decorator's text stands
+	}
+	return o.problem.Render(t.rendering...), nil
 }
 
 func (t *tool) clip(result string) string {
-	end := t.config.tool.resultBytes
+	end := t.resultBytes
 	if end == 0 || len(result) <= end {
 		return result
 	}
@@ -136,5 +133,5 @@ func (t *tool) clip(result string) string {
 		end--
 	}
 	return fmt.Sprintf("[Result clipped: the first %d of %d bytes follow. %s]\n%s", end, len(result),
-		cmp.Or(t.config.tool.clipHint, "To get the rest, ask for a narrower part of it."), result[:end])
+		cmp.Or(t.clipHint, "To get the rest, ask for a narrower part of it."), result[:end])
 }

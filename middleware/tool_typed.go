@@ -1,16 +1,21 @@
 package middleware
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // NewTool makes a wrapped tool of a function. Arguments that miss In's schema
@@ -18,38 +23,25 @@ import (
 // type string takes the input as plain text. An Out of type string is the result
 // as it stands, and any other is written as JSON.
 func NewTool[In, Out any](name, description string, fn func(context.Context, In) (Out, error), opts ...ToolOption) tools.Tool {
-	c := configure(defaultConfig(KindTool), opts)
-	c.require(fn != nil, "NewTool: the function is nil")
-	c.name = name
+	options := option.ListOf(opts).Require(fn != nil, "NewTool: the function is nil")
+	f := function[In]{name: name, description: description, schema: chosenSchema(options)}
 	plainText := reflect.TypeFor[In]() == reflect.TypeFor[string]()
-	if c.Schema == nil && !plainText {
+	if f.schema == nil && !plainText {
 		var err error
-		if c.Schema, err = schema.For[In](); err != nil {
-			c.refuse(fmt.Sprintf("NewTool %q: %v", name, err))
+		if f.schema, err = schema.For[In](); err != nil {
+			options = options.Require(false, fmt.Sprintf("NewTool %q: %v", name, err))
+		} else {
+			options = options.With(option.ListOf([]SchemaOption{WithSchema(f.schema)})...)
 		}
 	}
-
-	call := func(ctx context.Context, input string) (string, error) {
-		var in In
-		if c.Schema == nil {
-			reflect.ValueOf(&in).Elem().SetString(input)
-		} else {
-			decoded, verdict, err := schema.Decode[In](ctx, c.Schema, input)
-			if err == nil && !verdict.OK() {
-				err = inputProblem(verdict)
-			}
-			if err != nil {
-				return "", problem.NothingRan(err)
-			}
-			in = decoded
-		}
+	f.run = func(ctx context.Context, in In) (string, error) {
 		out, err := fn(ctx, in)
 		if problem.From(err) != nil {
 			return "", err
 		}
 		return resultText(out)
 	}
-	return &tool{inner: function{name: name, description: description, call: call}, config: c}
+	return newTool(f, options)
 }
 
 func resultText[Out any](out Out) (string, error) {
@@ -67,12 +59,60 @@ func resultText[Out any](out Out) (string, error) {
 	return strings.TrimSuffix(b.String(), "\n"), nil
 }
 
-type function struct {
-	name, description string
-	call              func(ctx context.Context, input string) (string, error)
+// An invocation runs a tool on an input that has passed its checks.
+type invocation func(context.Context) (string, error)
+
+// A typedTool decodes its input while that is checked, and not again to run.
+type typedTool interface {
+	prepare(ctx context.Context, checks check.Chain, input string) (invocation, validators.Verdict, error)
 }
 
-func (f function) Name() string        { return f.name }
-func (f function) Description() string { return f.description }
+type function[In any] struct {
+	name, description string
+	schema            *schema.Schema // nil if In is plain text
+	run               func(context.Context, In) (string, error)
+}
 
-func (f function) Call(ctx context.Context, input string) (string, error) { return f.call(ctx, input) }
+func (f function[In]) Name() string        { return f.name }
+func (f function[In]) Description() string { return f.description }
+
+// Call decodes anew. A retry comes this way, since the attempt before it may have changed its value.
+func (f function[In]) Call(ctx context.Context, input string) (string, error) {
+	if f.schema == nil {
+		var in In
+		reflect.ValueOf(&in).Elem().SetString(input)
+		return f.run(ctx, in)
+	}
+	in, verdict, err := schema.Decode[In](ctx, f.schema, input)
+	if err == nil && !verdict.OK() {
+		err = inputProblem(verdict)
+	}
+	if err != nil {
+		return "", problem.NothingRan(err)
+	}
+	return f.run(ctx, in)
+}
+
+// prepare runs the checks, among which the function's own schema stands.
+func (f function[In]) prepare(ctx context.Context, checks check.Chain, input string) (invocation, validators.Verdict, error) {
+	all := checks.All()
+	at := slices.IndexFunc(all, func(v validators.Validator) bool {
+		s, ok := v.(*schema.Schema)
+		return ok && s == f.schema
+	})
+	if at < 0 {
+		return preparePlain(ctx, f, checks, input)
+	}
+	result, err := check.Decode[In](ctx, check.Chain{Before: all[:at], Schema: f.schema, After: all[at+1:]}, input)
+	return func(ctx context.Context) (string, error) { return f.run(ctx, result.Value) }, result.Verdict, err
+}
+
+// preparePlain runs the checks for a tool that takes its input as text.
+func preparePlain(ctx context.Context, t tools.Tool, checks check.Chain, input string) (invocation, validators.Verdict, error) {
+	result, err := check.Judge(ctx, checks, input)
+	return calling(t, cmp.Or(result.Output, input)), result.Verdict, err
+}
+
+func calling(t tools.Tool, input string) invocation {
+	return func(ctx context.Context) (string, error) { return t.Call(ctx, input) }
+}

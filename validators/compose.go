@@ -3,6 +3,8 @@ package validators
 import (
 	"context"
 	"slices"
+
+	"github.com/redraft-go/redraft/internal/guard"
 )
 
 // All runs the validators in order and gathers every failure. It stops only at
@@ -35,17 +37,6 @@ func newGroup(vs []Validator, stopsAt func(Verdict) bool) *group {
 
 func (g *group) Unwrap() []Validator { return slices.Clone(g.parts) }
 
-// Guards lists the Final parts, which best effort must not skip.
-func (g *group) Guards() []Validator {
-	var guards []Validator
-	for _, part := range g.parts {
-		if holder, ok := part.(interface{ Guards() []Validator }); ok {
-			guards = append(guards, holder.Guards()...)
-		}
-	}
-	return guards
-}
-
 func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 	var all Verdict
 	for _, part := range g.parts {
@@ -68,22 +59,18 @@ func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 
 // Advisory records v's failures without letting them reject the output.
 func Advisory(v Validator) Validator {
-	return &marked{inner: All(v), mark: func(f *Failure) { f.Advisory = true }}
+	return &marked{Role: guard.Advisory, inner: All(v)}
 }
 
 // Final makes any failure of v end the call without another attempt. Best effort
 // never returns an output that v rejects, wherever in a Sequence it stands.
 func Final(v Validator) Validator {
-	return final{&marked{inner: All(v), mark: func(f *Failure) { f.Final = true }}}
+	return &marked{Role: guard.Final, inner: All(v)}
 }
 
-type final struct{ *marked }
-
-func (f final) Guards() []Validator { return []Validator{f} }
-
 type marked struct {
+	guard.Role
 	inner Validator
-	mark  func(*Failure)
 }
 
 func (m *marked) Unwrap() []Validator { return []Validator{m.inner} }
@@ -91,7 +78,9 @@ func (m *marked) Unwrap() []Validator { return []Validator{m.inner} }
 func (m *marked) Validate(ctx context.Context, output string) (Verdict, error) {
 	verdict, err := m.inner.Validate(ctx, output)
 	for i := range verdict.Failures { // the group's own copy
-		m.mark(&verdict.Failures[i])
+		f := &verdict.Failures[i]
+		f.Final = f.Final || m.Role == guard.Final
+		f.Advisory = f.Advisory || m.Role == guard.Advisory
 	}
 	return verdict, err
 }

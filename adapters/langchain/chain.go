@@ -15,10 +15,10 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/effect"
-	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
-	"github.com/redraft-go/redraft/internal/wire"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -30,7 +30,7 @@ import (
 // It opens a run if ctx has none, so a nil v just gives an executor a run.
 //
 // Once a tool that is not Idempotent has run, there is no further attempt unless
-// the chain is given middleware.Idempotent(). An executor with an unwrapped tool
+// the chain is given retry.Idempotent(). An executor with an unwrapped tool
 // is taken to have run one. Unwrapped tools inside a composite chain cannot be
 // seen: wrap them with middleware.Tools.
 func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.Chain {
@@ -39,18 +39,14 @@ func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.C
 			return nil, errors.New("redraft: langchain.Chain: the chain is nil")
 		}, []string{defaultInputKey}, []string{defaultOutputKey})
 	}
-	return &chain{inner: c, validator: v, settings: settingsOf(opts), loop: loopOptions(middleware.KindChain, opts)}
-}
-
-func loopOptions[O option.Option](kind middleware.Kind, opts []O) []middleware.RetryOption {
-	return append(option.As[middleware.RetryOption](opts), option.Func(func(s *option.Settings) { s.Kind = string(kind) }))
+	return &chain{inner: c, validator: v, settings: settingsOf(opts), loop: settingsOf(opts).forLoop(retry.KindChain)}
 }
 
 type chain struct {
 	inner     chains.Chain
 	validator validators.Validator
-	settings  option.Settings
-	loop      []middleware.RetryOption
+	settings  settings
+	loop      []retry.Option
 }
 
 func (c *chain) GetInputKeys() []string  { return c.inner.GetInputKeys() }
@@ -67,21 +63,21 @@ func (c *chain) GetMemory() lcschema.Memory {
 }
 
 func (c *chain) GetCallbackHandler() callbacks.Handler {
-	if haver, ok := c.inner.(callbacks.HandlerHaver); ok {
+	if haver, ok := unwrap.First[callbacks.HandlerHaver](c.inner); ok {
 		return haver.GetCallbackHandler()
 	}
 	return nil
 }
 
 func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	if !wire.InRun(ctx) {
-		ctx, _ = middleware.NewRun(ctx)
+	if scope.Of(ctx).Memory == nil {
+		ctx, _ = retry.NewRun(ctx)
 	}
 	if c.validator == nil {
 		var outputs map[string]any
-		_, err := middleware.Retry(ctx, nil, func(ctx context.Context, _ *middleware.Feedback) (_ middleware.Reply, err error) {
+		_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (_ retry.Reply, err error) {
 			outputs, err = c.once(ctx, inputs, options)
-			return middleware.Reply{}, err
+			return retry.Reply{}, err
 		}, c.loop...)
 		return outputs, err
 	}
@@ -95,22 +91,22 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	gate := newGate(c.agent(), options, c.settings)
 
 	var outputs []map[string]any // one per attempt
-	report, err := middleware.Retry(ctx, c.validator, func(ctx context.Context, feedback *middleware.Feedback) (middleware.Reply, error) {
+	report, err := retry.Do(ctx, c.validator, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 		attemptInputs := maps.Clone(inputs)
 		attemptInputs[in] = question
 		if feedback != nil {
 			attemptInputs[in] = prompt.Join(question, prompt.Fold(feedback.Output, feedback.Message))
 		}
 		if err := gate.Discard(ctx); err != nil {
-			return middleware.Reply{}, err
+			return retry.Reply{}, err
 		}
 		values, err := c.once(ctx, attemptInputs, gate.options)
 		if err != nil {
-			return middleware.Reply{}, err
+			return retry.Reply{}, err
 		}
 		outputs = append(outputs, values)
 		text, err := checkedText(values, out)
-		return middleware.Reply{Output: text}, err
+		return retry.Reply{Output: text}, err
 	}, c.loop...)
 	if err != nil {
 		return nil, gate.Abandon(ctx, err)
@@ -128,37 +124,34 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
 func (c *chain) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
-		effect.Begin(ctx)
+		scope.Of(ctx).Effects.Begin()
 	}
 	return c.inner.Call(ctx, inputs, options...)
 }
 
 func isUnwrapped(t tools.Tool) bool {
-	_, wrapped := t.(effect.Tool)
+	_, wrapped := effect.PromiseOf(t)
 	return !wrapped
 }
 
 // agent returns the agent that the chain executes, or nil.
 func (c *chain) agent() agents.Agent {
-	switch inner := c.inner.(type) {
-	case *agents.Executor:
-		return inner.Agent
-	case *chain:
-		return inner.agent()
+	if executor, ok := unwrap.First[*agents.Executor](c.inner); ok {
+		return executor.Agent
 	}
 	return nil
 }
 
 func (c *chain) keys(ctx context.Context, inputs map[string]any) (in, out string, err error) {
 	keys := slices.Clone(c.GetInputKeys())
-	if c.settings.InputKey == "" {
+	if c.settings.inputKey == "" {
 		remembered := c.GetMemory().MemoryVariables(ctx)
 		keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(remembered, key) })
 	}
-	in, inErr := inputKey(c.settings.InputKey, keys, c.agent() != nil)
+	in, inErr := inputKey(c.settings.inputKey, keys, c.agent() != nil)
 	if _, isText := inputs[in].(string); inErr == nil && !isText {
 		inErr = fmt.Errorf("redraft: input %q is %T, and only a string can take feedback: name another with langchain.WithInputKey", in, inputs[in])
 	}
-	out, outErr := outputKey(c.settings.OutputKey, c.GetOutputKeys())
+	out, outErr := outputKey(c.settings.outputKey, c.GetOutputKeys())
 	return in, out, errors.Join(inErr, outErr)
 }

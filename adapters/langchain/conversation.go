@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 	lcschema "github.com/tmc/langchaingo/schema"
 
+	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -102,7 +102,8 @@ func (t turn) message() llms.MessageContent {
 
 // replayable makes arguments a JSON object: clients and servers refuse a history with anything else.
 func replayable(arguments string) string {
-	switch trimmed := strings.TrimSpace(arguments); {
+	trimmed := strings.TrimSpace(arguments)
+	switch {
 	case trimmed == "" || trimmed == "null":
 		return "{}"
 	case trimmed[0] == '{' && json.Valid([]byte(trimmed)):
@@ -113,7 +114,8 @@ func replayable(arguments string) string {
 
 // conversation rebuilds the messages: one assistant turn with all its calls, then
 // one message per result, the shape that both OpenAI's and Anthropic's client carry.
-func (a *toolAgent) conversation(steps []lcschema.AgentStep, inputs map[string]string, reasks []reask) []llms.MessageContent {
+func (a *toolAgent) conversation(steps []lcschema.AgentStep, inputs map[string]string) []llms.MessageContent {
+	reasks := decodeReasks(inputs[reasksKey])
 	var messages []llms.MessageContent
 	say := func(role llms.ChatMessageType, text string) {
 		if strings.TrimSpace(text) != "" {
@@ -128,7 +130,7 @@ func (a *toolAgent) conversation(steps []lcschema.AgentStep, inputs map[string]s
 			}
 		}
 	}
-	say(llms.ChatMessageTypeSystem, a.settings.SystemPrompt)
+	say(llms.ChatMessageTypeSystem, a.settings.systemPrompt)
 	history := cmp.Or(inputs["history"], inputs["chat_history"])
 	if history != "" {
 		history = "The conversation so far:\n" + prompt.Fence(history)
@@ -156,7 +158,7 @@ func (a *toolAgent) observation(step lcschema.AgentStep) string {
 	for _, t := range a.tools {
 		names = append(names, t.Name())
 	}
-	if slices.ContainsFunc(names, func(name string) bool { return sameTool(name, step.Action.Tool) }) {
+	if effect.Among(names, step.Action.Tool) {
 		return step.Observation
 	}
 	hint := "Call one of these instead: " + strings.Join(names, ", ") + "."

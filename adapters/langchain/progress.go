@@ -7,15 +7,18 @@ import (
 
 	lcschema "github.com/tmc/langchaingo/schema"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
-// progress is what Agent must remember when a re-ask leads to a tool call. An
-// executor hands nothing back to an agent but its steps, so it rides at the end
-// of that action's log, and the wrapper keeps no state of its own.
+// progress is what Agent must remember from one step to the next. An executor
+// hands nothing back to an agent but its steps, so it rides at the end of an
+// action's log.
 type progress struct {
-	Rejected []middleware.Attempt // those of earlier calls to Plan
-	Reasks   []reask
+	// Call names the executor's whole call, for the loop to find it paused.
+	Call string `json:",omitempty"`
+	// Report is set once an attempt was rejected. The steps alone then suffice to resume.
+	Report *retry.Report `json:",omitempty"`
+	Reasks []reask       `json:",omitempty"`
 }
 
 // A reask is feedback that was given after some steps.
@@ -23,6 +26,21 @@ type reask struct {
 	Step            int
 	Output, Message string
 	OfAnswer        bool // else it is of a step that could not be taken
+}
+
+// reasksKey is the input in which the tool agent gets the re-asks, as JSON. As an
+// input they pass through any decorator of the user's.
+const reasksKey = "redraft:reasks"
+
+func encodeReasks(reasks []reask) string {
+	encoded, _ := json.Marshal(reasks) // strings and numbers always encode
+	return string(encoded)
+}
+
+func decodeReasks(input string) []reask {
+	var reasks []reask
+	_ = json.Unmarshal([]byte(input), &reasks) // without the input there are none
+	return reasks
 }
 
 func putProgress(actions []lcschema.AgentAction, mark string, p progress) []lcschema.AgentAction {
@@ -80,17 +98,4 @@ func (p *progress) guardedSteps(steps int) int {
 		guarded = min(r.Step, steps)
 	}
 	return guarded
-}
-
-// joinedWith returns the report with the earlier attempts put first.
-func (p *progress) joinedWith(report *middleware.Report) *middleware.Report {
-	whole := *report
-	whole.Attempts = slices.Concat(p.Rejected, report.Attempts)
-	for i := range whole.Attempts {
-		whole.Attempts[i].Number = i + 1
-	}
-	for _, a := range p.Rejected {
-		whole.Usage = whole.Usage.Add(a.Usage)
-	}
-	return &whole
 }

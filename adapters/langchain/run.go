@@ -6,13 +6,13 @@ import (
 
 	"github.com/tmc/langchaingo/chains"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
 // Run is chains.Run for a typed answer. The asking again is c's job: build it
 // with Chain, or on Agent, and T's schema. An answer that is no T gives the zero
-// T and a *middleware.RejectedError.
+// T and a *retry.RejectedError.
 func Run[T any](ctx context.Context, c chains.Chain, input string, options ...chains.ChainCallOption) (T, error) {
 	var zero T
 	if c == nil {
@@ -28,9 +28,9 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 	}
 	value, verdict, err := schema.Decode[T](ctx, s, answer)
 	if err == nil && !verdict.OK() {
-		attempt := middleware.Attempt{Number: 1, Raw: answer, Output: answer, Verdict: verdict}
-		err = &middleware.RejectedError{Report: &middleware.Report{
-			Kind: middleware.KindChain, Attempts: []middleware.Attempt{attempt}, Stop: middleware.StopMaxRetries,
+		attempt := retry.Attempt{Number: 1, Raw: answer, Output: answer, Verdict: verdict}
+		err = &retry.RejectedError{Report: &retry.Report{
+			Kind: retry.KindChain, Attempts: []retry.Attempt{attempt}, Stop: retry.StopMaxRetries,
 		}}
 	}
 	return value, err

@@ -10,10 +10,10 @@ import (
 	"github.com/tmc/langchaingo/callbacks"
 	"github.com/tmc/langchaingo/chains"
 
-	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/stream"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -23,11 +23,18 @@ type traits struct {
 	label string
 	// handler, if set, makes the agent stream to it.
 	handler callbacks.Handler
+	// takesReasks means that the agent makes turns of the input under reasksKey.
+	takesReasks bool
 	// stream is the callback that the tool agent was built with.
 	stream func(context.Context, []byte) error
 }
 
+// traitsOf looks through any decorators to the agent that talks to the model.
 func traitsOf(a agents.Agent) traits {
+	unwrap.Walk(a, func(inner agents.Agent) bool {
+		a = inner
+		return true
+	})
 	switch a := a.(type) {
 	case *agents.OneShotZeroAgent:
 		return traits{label: "Final Answer:", handler: a.CallbacksHandler}
@@ -36,25 +43,24 @@ func traitsOf(a agents.Agent) traits {
 	case *agents.OpenAIFunctionsAgent:
 		return traits{handler: a.CallbacksHandler}
 	case *toolAgent:
-		return traits{stream: stream.Resolve(a.settings.CallOptions).StreamingFunc}
-	case *agent:
-		return traitsOf(a.inner)
+		return traits{takesReasks: true, stream: stream.Resolve(a.settings.streaming.CallOptions).StreamingFunc}
 	}
 	return traits{}
 }
 
 // statement returns the text that states v's schema to a chain, or to its agent if it has one.
-func statement(v validators.Validator, s option.Settings, a agents.Agent) string {
-	schema := prompt.FirstSchema(v)
-	switch label := traitsOf(a).label; {
-	case schema == nil || s.OmitSchema:
+func statement(v validators.Validator, s settings, a agents.Agent) string {
+	stated, _ := unwrap.First[*schema.Schema](v)
+	label := traitsOf(a).label
+	switch {
+	case stated == nil || s.omitSchema:
 		return ""
 	case a == nil:
-		return schema.Instruction()
+		return stated.Instruction()
 	case label != "":
-		return `For your final answer only, after "` + label + `": ` + schema.Instruction()
+		return `For your final answer only, after "` + label + `": ` + stated.Instruction()
 	}
-	return "For your final answer only, after any tool calls: " + schema.Instruction()
+	return "For your final answer only, after any tool calls: " + stated.Instruction()
 }
 
 var reasoningTag = regexp.MustCompile(`(?i)</?(?:think|thinking|reasoning)>`)
@@ -90,12 +96,12 @@ func opensString(text string) bool {
 }
 
 // unparsable is the reply for a step that is neither an action nor an answer.
-func (t traits) unparsable(modelText string) middleware.Reply {
+func (t traits) unparsable(modelText string) retry.Reply {
 	expected := "a tool call or a final answer, in the format that was given"
 	if t.label != "" {
 		expected = `either an "Action:" line and an "Action Input:" line, or "` + t.label + `" and then the answer`
 	}
-	return middleware.Reply{Output: modelText, Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected}}}
+	return retry.Reply{Output: modelText, Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected}}}
 }
 
 // A gate holds back a chain's or an agent's stream. options route an attempt through it.
@@ -104,13 +110,13 @@ type gate struct {
 	options []chains.ChainCallOption
 }
 
-func newGate(a agents.Agent, options []chains.ChainCallOption, s option.Settings) gate {
+func newGate(a agents.Agent, options []chains.ChainCallOption, s settings) gate {
 	call, t := stream.Resolve(chains.GetLLMCallOptions(options...)), traitsOf(a)
 	switch {
 	case call.StreamingFunc != nil:
 	case t.handler != nil:
 		call.StreamingFunc = func(ctx context.Context, chunk []byte) error {
-			if !s.Live && t.label != "" && waitsForLabel(t.handler) {
+			if !s.streaming.Live && t.label != "" && waitsForLabel(t.handler) {
 				t.handler.HandleStreamingFunc(ctx, []byte(t.label))
 			}
 			t.handler.HandleStreamingFunc(ctx, chunk)
@@ -119,7 +125,7 @@ func newGate(a agents.Agent, options []chains.ChainCallOption, s option.Settings
 	default:
 		call.StreamingFunc = t.stream
 	}
-	g := gate{Gate: stream.NewGate(call, s), options: options}
+	g := gate{Gate: stream.NewGate(call, s.streaming), options: options}
 	if held := stream.Resolve(g.Options()).StreamingFunc; held != nil {
 		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
 	}

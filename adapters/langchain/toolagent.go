@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
@@ -15,6 +16,7 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/schema"
 )
 
 // NewToolAgent returns an agent on native tool calling, for agents.NewExecutor.
@@ -26,30 +28,37 @@ import (
 // then loses signatures: a streaming callback gets the final answer in one piece.
 // To check that answer, wrap the result in Agent.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
-	nativeInput := option.Func(func(s *option.Settings) { s.NativeInput = true })
-	a := &toolAgent{
-		settings: settingsOf(opts),
-		model:    middleware.Model(llm, nil, option.As[middleware.ModelOption](modelOptions(opts))...),
-		tools:    middleware.Tools(ts, append(option.As[middleware.ToolOption](opts), nativeInput)...),
-	}
-	for i, t := range a.tools {
+	a := &toolAgent{settings: settingsOf(opts)}
+	// A schema among the options is meant for the tools.
+	forModel := a.settings.options.With(option.Set(func(s **schema.Schema) { *s = nil }))
+	a.model = middleware.Model(llm, nil, option.As[middleware.ModelOption](forModel)...)
+	names := map[string]bool{}
+	for i, t := range middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...) {
+		a.tools = append(a.tools, nativeTool{t})
 		a.definitions = append(a.definitions, middleware.Definition(t))
-		if t.Name() == "" {
+		name := strings.ToUpper(t.Name()) // as the executor matches names
+		if name == "" {
 			a.err = fmt.Errorf("redraft: langchain.NewToolAgent: tool %d is nil or has no name", i)
-		} else if slices.ContainsFunc(a.tools[:i], func(other tools.Tool) bool { return sameTool(other.Name(), t.Name()) }) {
+		} else if names[name] {
 			a.err = fmt.Errorf("redraft: langchain.NewToolAgent: two tools are named %q, letter case aside", t.Name())
 		}
+		names[name] = true
 	}
 	return a
 }
 
-// modelOptions keeps a schema that is meant for the tools away from the model.
-func modelOptions(opts []ToolAgentOption) []ToolAgentOption {
-	return append(slices.Clip(opts), option.Func(func(s *option.Settings) { s.Schema = nil }))
+// A nativeTool is a wrapped tool that takes its arguments in the shape of its definition.
+type nativeTool struct{ tools.Tool }
+
+func (t nativeTool) Unwrap() tools.Tool { return t.Tool }
+
+func (t nativeTool) Call(ctx context.Context, arguments string) (string, error) {
+	text, _, err := middleware.CallTool(ctx, t.Tool, arguments)
+	return text, err
 }
 
 type toolAgent struct {
-	settings    option.Settings
+	settings    settings
 	model       llms.Model
 	tools       []tools.Tool
 	definitions []llms.Tool
@@ -61,20 +70,16 @@ func (a *toolAgent) GetOutputKeys() []string { return []string{defaultOutputKey}
 func (a *toolAgent) GetTools() []tools.Tool  { return slices.Clone(a.tools) }
 
 func (a *toolAgent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
-	return a.plan(ctx, steps, inputs, nil, options)
-}
-
-func (a *toolAgent) plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, reasks []reask, options []chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
 	if a.err != nil {
 		return nil, nil, a.err
 	}
 	callOptions := chains.GetLLMCallOptions(options...)
-	callbacks := stream.Resolve(slices.Concat(a.settings.CallOptions, callOptions))
+	callbacks := stream.Resolve(slices.Concat(a.settings.streaming.CallOptions, callOptions))
 	callOptions = append(callOptions, llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil))
 	if len(a.definitions) > 0 {
 		callOptions = append(callOptions, llms.WithTools(a.definitions))
 	}
-	response, err := a.model.GenerateContent(ctx, a.conversation(steps, inputs, reasks), callOptions...)
+	response, err := a.model.GenerateContent(ctx, a.conversation(steps, inputs), callOptions...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -85,7 +90,7 @@ func (a *toolAgent) plan(ctx context.Context, steps []lcschema.AgentStep, inputs
 		return nil, nil, errors.New("redraft: langchain.NewToolAgent: the model made a legacy function call, not a tool call")
 	}
 	answer := response.Choices[0].Content
-	if err := stream.NewGate(callbacks, option.Defaults()).Accept(ctx, answer); err != nil {
+	if err := stream.NewGate(callbacks, stream.Settings{}).Accept(ctx, answer); err != nil {
 		return nil, nil, err
 	}
 	return nil, &lcschema.AgentFinish{ReturnValues: map[string]any{defaultOutputKey: answer}, Log: answer}, nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -41,7 +42,7 @@ func flagFailures(ctx context.Context, body *object) bool {
 				return false
 			}
 			text := resultText(*block)
-			if _, ok := problem.Parse(text); !ok || wire.Succeeded(ctx, field[string](*block, "tool_use_id"), text) {
+			if _, ok := problem.Parse(text); !ok || scope.Of(ctx).Succeeded(field[string](*block, "tool_use_id"), text) {
 				return false
 			}
 			block.set("is_error", json.RawMessage("true"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -45,7 +46,7 @@ func (h *hook) CloseIdleConnections() {
 }
 
 func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
-	call := wire.CallFrom(req.Context())
+	call := scope.Of(req.Context()).Request
 	isChat := req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, h.path)
 	hasBody := req.Body != nil && req.Body != http.NoBody
 	hasWork := call != nil || h.mark != nil

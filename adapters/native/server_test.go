@@ -19,6 +19,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/native"
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/schema"
 )
@@ -186,5 +187,5 @@ func calling(t *testing.T, document string) (context.Context, *wire.Call) {
 	if document != "" {
 		call.Schema = compiled.Of(must(schema.Compile([]byte(document)))).Graph
 	}
-	return wire.WithCall(t.Context(), call), call
+	return scope.Scope{Request: call}.In(t.Context()), call
 }

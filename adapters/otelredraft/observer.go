@@ -16,11 +16,11 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
-const scope = "github.com/redraft-go/redraft/adapters/otelredraft"
+const instrumentation = "github.com/redraft-go/redraft/adapters/otelredraft"
 
 // An Option configures New.
 type Option interface{ apply(*config) }
@@ -55,10 +55,10 @@ func WithModel(provider, model string) Option {
 	})
 }
 
-// New returns an observer for middleware.WithObserver. Each call is a span, with
+// New returns an observer for retry.WithObserver. Each call is a span, with
 // a child for each attempt. Make one observer for the process and share it: it
 // holds the bounds on the labels.
-func New(opts ...Option) middleware.Observer {
+func New(opts ...Option) retry.Observer {
 	var c config
 	for _, o := range opts {
 		if o != nil {
@@ -67,8 +67,8 @@ func New(opts ...Option) middleware.Observer {
 	}
 	return &observer{
 		config:      c,
-		tracer:      cmp.Or(c.tracers, otel.GetTracerProvider()).Tracer(scope),
-		instruments: newInstruments(cmp.Or(c.meters, otel.GetMeterProvider()).Meter(scope)),
+		tracer:      cmp.Or(c.tracers, otel.GetTracerProvider()).Tracer(instrumentation),
+		instruments: newInstruments(cmp.Or(c.meters, otel.GetMeterProvider()).Meter(instrumentation)),
 	}
 }
 
@@ -82,42 +82,42 @@ type observer struct {
 // spanKey finds this observer's own span, though other tracers mark the context too.
 type spanKey struct{ owner *observer }
 
-func (o *observer) Begin(ctx context.Context, e middleware.Event) context.Context {
+func (o *observer) Begin(ctx context.Context, e retry.Event) context.Context {
 	name, attrs := o.describe(e)
-	if e.Type == middleware.EventAttemptStart {
+	if e.Type == retry.EventAttemptStart {
 		name, attrs = "redraft.attempt", []attribute.KeyValue{attribute.Int("redraft.attempt.number", e.Attempt.Number)}
 	}
 	ctx, span := o.tracer.Start(ctx, name, trace.WithAttributes(attrs...))
 	return context.WithValue(ctx, spanKey{o}, span)
 }
 
-func (o *observer) Observe(ctx context.Context, e middleware.Event) {
+func (o *observer) Observe(ctx context.Context, e retry.Event) {
 	span, ok := ctx.Value(spanKey{o}).(trace.Span)
 	if !ok { // Begin was not passed on by whatever wraps this observer
 		span = trace.SpanFromContext(context.Background())
 	}
 	switch e.Type {
-	case middleware.EventAttempt:
+	case retry.EventAttempt:
 		o.endAttempt(ctx, span, e)
-	case middleware.EventWait:
+	case retry.EventWait:
 		_, attrs := o.describe(e)
 		span.AddEvent("redraft.wait", trace.WithAttributes(attribute.Float64("redraft.wait.seconds", e.Wait.Seconds())))
 		o.waits.Record(ctx, e.Wait.Seconds(), metric.WithAttributes(attrs...))
-	case middleware.EventStop:
+	case retry.EventStop:
 		o.endCall(ctx, span, e)
 	}
 }
 
 // describe returns a call's span name, and the attributes that all its metrics share.
-func (o *observer) describe(e middleware.Event) (string, []attribute.KeyValue) {
+func (o *observer) describe(e retry.Event) (string, []attribute.KeyValue) {
 	name := o.names.admit(e.Name)
 	operation, subject, nameKey := "chat", o.name, "redraft.name"
 	switch e.Kind {
-	case middleware.KindTool:
+	case retry.KindTool:
 		operation, subject, nameKey = "execute_tool", name, "gen_ai.tool.name"
-	case middleware.KindAgent:
+	case retry.KindAgent:
 		operation, subject, nameKey = "invoke_agent", name, "gen_ai.agent.name"
-	case middleware.KindChain:
+	case retry.KindChain:
 		operation, subject, nameKey = "invoke_workflow", name, "gen_ai.workflow.name"
 	}
 	attrs := []attribute.KeyValue{attribute.String("gen_ai.operation.name", operation), attribute.String("redraft.kind", string(e.Kind))}
@@ -130,7 +130,7 @@ func (o *observer) describe(e middleware.Event) (string, []attribute.KeyValue) {
 	return strings.TrimSpace(operation + " " + subject), attrs
 }
 
-func (o *observer) endAttempt(ctx context.Context, span trace.Span, e middleware.Event) {
+func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Event) {
 	_, shared := o.describe(e)
 	with := func(more ...attribute.KeyValue) metric.MeasurementOption {
 		return metric.WithAttributes(append(more, shared...)...)
@@ -138,14 +138,14 @@ func (o *observer) endAttempt(ctx context.Context, span trace.Span, e middleware
 	a := e.Attempt
 	outcome := attribute.String("redraft.outcome", outcomeOf(a))
 	o.attempts.Add(ctx, 1, with(outcome))
-	if e.Usage != (middleware.Usage{}) {
+	if e.Usage != (retry.Usage{}) {
 		o.tokens.Record(ctx, int64(e.Usage.InputTokens), with(attribute.String("gen_ai.token.type", "input")))
 		o.tokens.Record(ctx, int64(e.Usage.OutputTokens), with(attribute.String("gen_ai.token.type", "output")))
 	}
 
 	seen := map[[2]string]bool{} // a criterion counts once per attempt, however many items miss it
 	for _, f := range a.Verdict.Failures {
-		criterion, path := o.words.admit(f.Criterion), o.paths.admit(pointer.Public(ctx, f.Path))
+		criterion, path := o.words.admit(f.Criterion), o.paths.admit(scope.Of(ctx).PublicPath(f.Path))
 		if key := [2]string{criterion, path}; !seen[key] {
 			seen[key] = true
 			attrs := []attribute.KeyValue{attribute.String("redraft.criterion", criterion), attribute.String("redraft.path", path), attribute.Bool("redraft.advisory", f.Advisory)}
@@ -164,7 +164,7 @@ func (o *observer) endAttempt(ctx context.Context, span trace.Span, e middleware
 	end(span, errorType(e))
 }
 
-func (o *observer) endCall(ctx context.Context, span trace.Span, e middleware.Event) {
+func (o *observer) endCall(ctx context.Context, span trace.Span, e retry.Event) {
 	_, attrs := o.describe(e)
 	r, failure := e.Report, errorType(e)
 	attrs = append(attrs, attribute.String("redraft.stop", string(r.Stop)))
@@ -174,7 +174,7 @@ func (o *observer) endCall(ctx context.Context, span trace.Span, e middleware.Ev
 	o.duration.Record(ctx, time.Since(r.Start).Seconds(), metric.WithAttributes(attrs...))
 
 	span.SetAttributes(attribute.String("redraft.stop", string(r.Stop)), attribute.Int("redraft.attempts", len(r.Attempts)))
-	if u := r.Usage; u != (middleware.Usage{}) {
+	if u := r.Usage; u != (retry.Usage{}) {
 		span.SetAttributes(
 			attribute.Int("gen_ai.usage.input_tokens", u.InputTokens),
 			attribute.Int("gen_ai.usage.output_tokens", u.OutputTokens),
@@ -192,7 +192,7 @@ func end(span trace.Span, errorType string) {
 	span.End()
 }
 
-func outcomeOf(a middleware.Attempt) string {
+func outcomeOf(a retry.Attempt) string {
 	switch {
 	case a.Broken:
 		return "error"
@@ -203,13 +203,13 @@ func outcomeOf(a middleware.Attempt) string {
 }
 
 // errorType is one of a fixed set of words, or empty for a success.
-func errorType(e middleware.Event) string {
+func errorType(e retry.Event) string {
 	switch {
 	case e.Problem != nil:
 		return string(e.Problem.Category)
 	case e.Err == nil:
 		return ""
-	case errors.Is(e.Err, middleware.ErrRejected):
+	case errors.Is(e.Err, retry.ErrRejected):
 		return "rejected"
 	case errors.Is(e.Err, context.Canceled):
 		return "canceled"

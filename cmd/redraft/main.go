@@ -1,4 +1,4 @@
-// Command redraft reads the reports that a middleware.ReportWriter saved.
+// Command redraft reads the reports that a reports.Writer saved.
 //
 //	redraft digest FILE...
 //
@@ -12,12 +12,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/reports"
 )
 
 const usage = `usage: redraft digest FILE...
 
-Ranks the criteria that failed in reports saved by middleware.ReportWriter.
+Ranks the criteria that failed in reports saved by reports.Writer.
 A FILE of - is standard input.
 `
 
@@ -34,7 +34,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprint(stderr, usage)
 		return 2
 	}
-	var digest middleware.Digest
+	var digest reports.Digest
 	code := 0
 	for _, name := range args[1:] {
 		if err := addFile(&digest, name, stdin, stderr); err != nil {
@@ -46,7 +46,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	return code
 }
 
-func addFile(digest *middleware.Digest, name string, stdin io.Reader, stderr io.Writer) error {
+func addFile(digest *reports.Digest, name string, stdin io.Reader, stderr io.Writer) error {
 	const mostNamed = 10
 	in := stdin
 	if name != "-" {
@@ -58,7 +58,7 @@ func addFile(digest *middleware.Digest, name string, stdin io.Reader, stderr io.
 		in = file
 	}
 	read, skipped := 0, 0
-	for report, err := range middleware.ReadReports(in) {
+	for report, err := range reports.Read(in) {
 		if err == nil {
 			digest.Add(report)
 			read++

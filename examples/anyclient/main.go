@@ -14,7 +14,7 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -40,12 +40,12 @@ func main() {
 	fmt.Printf("%+v\nattempts: %d, tokens: %d\n", invoice, len(report.Attempts), report.Usage.TotalTokens)
 }
 
-func extract(ctx context.Context, client anthropic.Client, model anthropic.Model, text string) (Invoice, *middleware.Report, error) {
+func extract(ctx context.Context, client anthropic.Client, model anthropic.Model, text string) (Invoice, *retry.Report, error) {
 	// docs:begin retry
 	spec := schema.MustFor[Invoice]()
 	question := anthropic.NewUserMessage(anthropic.NewTextBlock("Extract the invoice: " + text + "\n\n" + spec.Instruction()))
 
-	report, err := middleware.Retry(ctx, spec, func(ctx context.Context, feedback *middleware.Feedback) (middleware.Reply, error) {
+	report, err := retry.Do(ctx, spec, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 		messages := []anthropic.MessageParam{question}
 		if feedback != nil {
 			if strings.TrimSpace(feedback.Output) != "" { // the API refuses a blank turn
@@ -55,7 +55,7 @@ func extract(ctx context.Context, client anthropic.Client, model anthropic.Model
 		}
 		message, err := client.Messages.New(ctx, anthropic.MessageNewParams{Model: model, MaxTokens: 1024, Messages: messages})
 		if err != nil {
-			return middleware.Reply{}, err
+			return retry.Reply{}, err
 		}
 		return replyOf(message), nil
 	})
@@ -69,9 +69,9 @@ func extract(ctx context.Context, client anthropic.Client, model anthropic.Model
 }
 
 // replyOf adds what only the SDK knows: the usage, and whether the text is a whole answer.
-func replyOf(message *anthropic.Message) middleware.Reply {
+func replyOf(message *anthropic.Message) retry.Reply {
 	usage := message.Usage
-	reply := middleware.Reply{Usage: middleware.Usage{
+	reply := retry.Reply{Usage: retry.Usage{
 		InputTokens:  int(usage.InputTokens + usage.CacheReadInputTokens + usage.CacheCreationInputTokens),
 		OutputTokens: int(usage.OutputTokens),
 	}}
@@ -80,9 +80,9 @@ func replyOf(message *anthropic.Message) middleware.Reply {
 	}
 	switch message.StopReason {
 	case anthropic.StopReasonMaxTokens, anthropic.StopReasonModelContextWindowExceeded:
-		reply.Failures = []validators.Failure{{Criterion: middleware.CutOff, Expected: "a complete reply", Hint: "Make it shorter."}}
+		reply.Failures = []validators.Failure{{Criterion: retry.CutOff, Expected: "a complete reply", Hint: "Make it shorter."}}
 	case anthropic.StopReasonRefusal:
-		reply.Failures = []validators.Failure{{Criterion: middleware.Refused, Expected: "an answer", Final: true}}
+		reply.Failures = []validators.Failure{{Criterion: retry.Refused, Expected: "an answer", Final: true}}
 	}
 	return reply
 }

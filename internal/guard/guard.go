@@ -1,13 +1,29 @@
-// Package guard keeps best effort from returning what a Final validator forbids.
+// Package guard finds the checks that hold even when the loop settles for an
+// output that failed others.
 package guard
 
-import (
-	"github.com/redraft-go/redraft/validators"
+import "github.com/redraft-go/redraft/internal/unwrap"
+
+// A Role is embedded by a validator that changes what its parts' failures mean.
+type Role uint8
+
+// The roles.
+const (
+	Final Role = iota + 1
+	Advisory
 )
 
-// Of returns the validators.Final parts of v as one validator. An earlier
-// failure in a Sequence may have kept them from seeing an output.
-func Of(v validators.Validator) validators.Validator {
-	holder, _ := validators.All(v).(interface{ Guards() []validators.Validator })
-	return validators.All(holder.Guards()...)
+func (r Role) role() Role { return r }
+
+// In returns the Final parts of a validator, but for those inside an Advisory one.
+func In[Validator any](v Validator) []Validator {
+	var guards []Validator
+	unwrap.Walk(v, func(part Validator) bool {
+		marked, ok := any(part).(interface{ role() Role })
+		if ok && marked.role() == Final {
+			guards = append(guards, part)
+		}
+		return !ok
+	})
+	return guards
 }

@@ -1,40 +1,21 @@
-// Package option lets middleware and its adapters share sealed options.
+// Package option is the one mechanism behind the options of every wrapper.
+//
+// An option changes settings of one type, and each package declares the types
+// that it reads. A wrapper can therefore hand all its options on to another,
+// which ignores those that are not meant for it.
 package option
 
 import (
-	"context"
-
-	"github.com/tmc/langchaingo/llms"
-
-	"github.com/redraft-go/redraft/schema"
+	"errors"
+	"slices"
 )
 
-// Settings are the choices that an adapter reads, or makes for the loop.
-type Settings struct {
-	Kind         string
-	MaxRetries   int
-	BestEffort   bool
-	Schema       *schema.Schema
-	OmitSchema   bool
-	Live         bool
-	Discard      func(context.Context) error
-	CallOptions  []llms.CallOption
-	InputKey     string
-	OutputKey    string
-	SystemPrompt string
-	// NativeInput makes a tool's Call take arguments in the shape of its Definition.
-	NativeInput bool
-}
-
-// Defaults returns the settings before any option.
-func Defaults() Settings { return Settings{MaxRetries: 1} }
-
-// An Option changes Settings. Only this module can implement one.
-type Option interface{ settle(*Settings) }
+// An Option is a Setting. Only this module can make one.
+type Option interface{ setting() Setting }
 
 // Each of these marks an option as suiting one kind of wrapper.
 type (
-	// Retry is for middleware.Retry.
+	// Retry is for the bare loop.
 	Retry interface {
 		Option
 		forRetry()
@@ -49,7 +30,7 @@ type (
 		Option
 		forTool()
 	}
-	// Run is for middleware.NewRun.
+	// Run is for a run.
 	Run interface {
 		Option
 		forRun()
@@ -71,39 +52,91 @@ type (
 	}
 )
 
-// Func is an option for every wrapper. A constructor narrows it by its result type.
-type Func func(*Settings)
-
-func (f Func) settle(s *Settings) {
-	if f != nil {
-		f(s)
-	}
+// A Setting suits every wrapper. A constructor narrows it by its result type.
+type Setting struct {
+	change    change
+	complaint string
 }
 
-func (Func) forRetry()     {}
-func (Func) forModel()     {}
-func (Func) forTool()      {}
-func (Func) forRun()       {}
-func (Func) forChain()     {}
-func (Func) forAgent()     {}
-func (Func) forToolAgent() {}
+func (s Setting) setting() Setting { return s }
 
-// Apply applies the options in order, skipping nil ones.
-func Apply[O Option](s *Settings, opts ...O) {
+func (Setting) forRetry()     {}
+func (Setting) forModel()     {}
+func (Setting) forTool()      {}
+func (Setting) forRun()       {}
+func (Setting) forChain()     {}
+func (Setting) forAgent()     {}
+func (Setting) forToolAgent() {}
+
+type change interface{ isChange() }
+
+type changeOf[S any] func(*S)
+
+func (changeOf[S]) isChange() {}
+
+// Set returns an option that changes settings of type S.
+func Set[S any](change func(*S)) Setting { return Setting{change: changeOf[S](change)} }
+
+// Require marks the option as a bad argument unless ok. Constructors never
+// panic, so the complaint becomes the error of the wrapper's first call.
+func (s Setting) Require(ok bool, complaint string) Setting {
+	if !ok {
+		s.complaint = complaint
+	}
+	return s
+}
+
+// A List is a wrapper's options, in order. It is never changed in place.
+type List []Setting
+
+// ListOf leaves out nil options.
+func ListOf[O Option](opts []O) List {
+	list := make(List, 0, len(opts))
 	for _, o := range opts {
 		if Option(o) != nil {
-			o.settle(s)
+			list = append(list, o.setting())
 		}
 	}
+	return list
 }
 
-// As hands options on to another wrapper, which ignores what it does not use.
-func As[To, From Option](opts []From) []To {
-	converted := make([]To, 0, len(opts))
-	for _, o := range opts {
-		if to, ok := Option(o).(To); ok {
-			converted = append(converted, to)
+// With returns the list followed by more, which therefore win.
+func (l List) With(more ...Setting) List { return slices.Concat(l, more) }
+
+// Require returns the list with a complaint added, unless ok.
+func (l List) Require(ok bool, complaint string) List {
+	if ok {
+		return l
+	}
+	return l.With(Setting{complaint: complaint})
+}
+
+// Err joins the complaints, and is nil if there are none.
+func (l List) Err() error {
+	var complaints []error
+	for _, s := range l {
+		if s.complaint != "" {
+			complaints = append(complaints, errors.New("redraft: "+s.complaint))
 		}
 	}
-	return converted
+	return errors.Join(complaints...)
+}
+
+// Apply returns the settings as the list's options for an S change them.
+func Apply[S any](settings S, l List) S {
+	for _, s := range l {
+		if change, ok := s.change.(changeOf[S]); ok {
+			change(&settings)
+		}
+	}
+	return settings
+}
+
+// As hands the list on to a wrapper that takes options of type O.
+func As[O Option](l List) []O {
+	opts := make([]O, len(l))
+	for i, s := range l {
+		opts[i] = Option(s).(O)
+	}
+	return opts
 }

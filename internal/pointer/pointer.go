@@ -2,12 +2,7 @@
 package pointer
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"strings"
-
-	"github.com/redraft-go/redraft/internal/quote"
 )
 
 // Escape writes a key as one step of a pointer.
@@ -22,30 +17,11 @@ func Unescape(step string) string {
 
 // Fold replaces each array index with a star: /lines/3/qty becomes /lines/*/qty.
 func Fold(path string) string {
-	return star(path, isIndex)
+	return Star(path, isIndex)
 }
 
-type schemaKey struct{}
-
-// WithSchema names the schema that the paths seen under ctx refer to. It may be nil.
-func WithSchema(ctx context.Context, schema json.Marshaler) context.Context {
-	return context.WithValue(ctx, schemaKey{}, schema)
-}
-
-// Public is Fold that also stars every key that the context's schema does not
-// name. Such a key was written by the model, so it is not for a log or a label.
-func Public(ctx context.Context, path string) string {
-	schema, ok := ctx.Value(schemaKey{}).(json.Marshaler)
-	if !ok {
-		return Fold(path)
-	}
-	document, _ := schema.MarshalJSON() // without a document, every key is starred
-	return star(path, func(segment string) bool {
-		return isIndex(segment) || !bytes.Contains(document, []byte(quote.String(Unescape(segment))))
-	})
-}
-
-func star(path string, hide func(segment string) bool) string {
+// Star replaces with a star each step of the path that hide picks.
+func Star(path string, hide func(segment string) bool) string {
 	segments := strings.Split(path, "/")
 	for i := 1; i < len(segments); i++ {
 		if hide(segments[i]) {

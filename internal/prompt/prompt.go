@@ -4,27 +4,7 @@ package prompt
 
 import (
 	"strings"
-
-	"github.com/redraft-go/redraft/schema"
-	"github.com/redraft-go/redraft/validators"
 )
-
-// FirstSchema returns the first schema in v, searching its parts in order, or nil.
-func FirstSchema(v validators.Validator) *schema.Schema {
-	switch v := v.(type) {
-	case *schema.Schema:
-		return v
-	case interface{ Unwrap() validators.Validator }:
-		return FirstSchema(v.Unwrap())
-	case interface{ Unwrap() []validators.Validator }:
-		for _, part := range v.Unwrap() {
-			if s := FirstSchema(part); s != nil {
-				return s
-			}
-		}
-	}
-	return nil
-}
 
 // Join puts a blank line between the paragraphs that are not empty.
 func Join(paragraphs ...string) string {

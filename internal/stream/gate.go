@@ -8,9 +8,14 @@ import (
 	"sync"
 
 	"github.com/tmc/langchaingo/llms"
-
-	"github.com/redraft-go/redraft/internal/option"
 )
+
+// Settings say how a wrapper calls its model and streams the answer.
+type Settings struct {
+	CallOptions []llms.CallOption
+	Live        bool
+	Discard     func(context.Context) error
+}
 
 // A Gate stands between one call's attempts and its caller's callbacks. By
 // default it holds every chunk until the verdict. When live, it lets them
@@ -31,7 +36,7 @@ type chunk struct {
 }
 
 // NewGate returns a gate for the callbacks in call, which may have none.
-func NewGate(call llms.CallOptions, s option.Settings) *Gate {
+func NewGate(call llms.CallOptions, s Settings) *Gate {
 	return &Gate{text: call.StreamingFunc, reasoning: call.StreamingReasoningFunc, live: s.Live, discard: s.Discard}
 }
 
@@ -131,7 +136,9 @@ func (g *Gate) Accept(ctx context.Context, text string) error {
 	}
 	g.mu.Unlock()
 
-	if g.live && (string(shown) == text || g.text == nil && (len(shownBeside) == 0 || string(shownBeside) == text)) {
+	besideIsRight := len(shownBeside) == 0 || string(shownBeside) == text
+	alreadyShown := string(shown) == text || g.text == nil && besideIsRight
+	if g.live && alreadyShown {
 		return nil
 	}
 	if err := g.Discard(ctx); err != nil {

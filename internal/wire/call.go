@@ -1,9 +1,8 @@
 // Package wire carries facts between the decorators and the native HTTP hooks,
-// through the context of a model call.
+// through the scope of a model call.
 package wire
 
 import (
-	"context"
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/graph"
@@ -24,19 +23,6 @@ type Dropped struct {
 	CutOff  bool   // the token limit ended the reply
 	Refused bool   // the model declined to answer
 	Refusal string // its words, if any
-}
-
-type callKey struct{}
-
-// WithCall puts c in the context. A nil c hides an outer one.
-func WithCall(ctx context.Context, c *Call) context.Context {
-	return context.WithValue(ctx, callKey{}, c)
-}
-
-// CallFrom returns the context's Call, or nil.
-func CallFrom(ctx context.Context) *Call {
-	c, _ := ctx.Value(callKey{}).(*Call)
-	return c
 }
 
 // Note records what the client is about to drop.

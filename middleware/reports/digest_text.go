@@ -1,4 +1,4 @@
-package middleware
+package reports
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text"
 )
 
 // String prints the digest for a person: the totals, a table of every row, and
@@ -19,7 +20,7 @@ func (d *Digest) String() string {
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %d passed at once, %d after a retry, %d did not pass\n",
-		count(calls.all, "call"), calls.atOnce, calls.afterRetry, calls.failed)
+		text.Count(calls.all, "call"), calls.atOnce, calls.afterRetry, calls.failed)
 	if len(rows) == 0 {
 		return b.String()
 	}

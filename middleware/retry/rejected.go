@@ -1,14 +1,14 @@
-package middleware
+package retry
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 )
 
 // ErrRejected matches every *RejectedError, for errors.Is.
@@ -27,7 +27,7 @@ func (e *RejectedError) Error() string {
 		return ErrRejected.Error()
 	}
 	var criteria []string
-	for _, f := range rejecting(e.Report.last().Verdict) {
+	for _, f := range check.Rejecting(e.Report.last().Verdict) {
 		if len(criteria) == mostCriteria {
 			criteria = append(criteria, "and more")
 			break
@@ -37,7 +37,7 @@ func (e *RejectedError) Error() string {
 		}
 	}
 	return fmt.Sprintf("%v after %s (%s); failed criteria: %s",
-		ErrRejected, count(len(e.Report.Attempts), "attempt"), e.Report.Stop.explained(), strings.Join(criteria, ", "))
+		ErrRejected, text.Count(len(e.Report.Attempts), "attempt"), e.Report.Stop.explained(), strings.Join(criteria, ", "))
 }
 
 // Is reports whether target is ErrRejected.
@@ -57,17 +57,4 @@ func (s StopReason) explained() string {
 		return "the run's budget is spent"
 	}
 	return string(s)
-}
-
-// rejection returns the error for a loop that stopped with a verdict, or nil for a success.
-func (l loop) rejection(ctx context.Context, r *Report, stop StopReason) error {
-	if stop == StopAccepted || stop == StopInterim {
-		return nil
-	}
-	if best, ok := r.Best(); l.BestEffort && ok && readable(best.Verdict) && !hasFinal(best.Verdict) {
-		if guarded, err := validate(ctx, guard.Of(l.validator), best.Output); err != nil || guarded.OK() {
-			return err
-		}
-	}
-	return &RejectedError{Report: r}
 }

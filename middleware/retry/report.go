@@ -1,23 +1,19 @@
-package middleware
+package retry
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/effect"
-	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
 )
 
 // Kind says which wrapper made a report or an event.
 type Kind string
 
-// The kinds of wrapper. KindLoop is Retry, called directly.
+// The kinds of wrapper. KindLoop is Do or Value, called directly.
 const (
 	KindLoop  Kind = "loop"
 	KindModel Kind = "model"
@@ -44,8 +40,8 @@ const (
 
 // Criteria of the failures that the decorators find themselves.
 const (
-	CutOff  = "cut_off" // the token limit ended the reply
-	Refused = "refused" // the provider refused or filtered the reply
+	CutOff  = check.CutOff  // the token limit ended the reply
+	Refused = check.Refused // the provider refused or filtered the reply
 )
 
 // A Report is the record of one call. It holds the model's text, so keep it as
@@ -97,9 +93,10 @@ func (r *Report) Best() (Attempt, bool) {
 
 func better(a, b Attempt) bool {
 	prefer := func(x, y bool) int {
-		if x == y {
+		switch {
+		case x == y:
 			return 0
-		} else if x {
+		case x:
 			return 1
 		}
 		return -1
@@ -107,31 +104,22 @@ func better(a, b Attempt) bool {
 	return cmp.Or(
 		prefer(a.Verdict.OK(), b.Verdict.OK()),
 		cmp.Compare(a.Score, b.Score),
-		prefer(readable(a.Verdict), readable(b.Verdict)),
-		cmp.Compare(len(rejecting(b.Verdict)), len(rejecting(a.Verdict))),
+		prefer(check.Readable(a.Verdict), check.Readable(b.Verdict)),
+		cmp.Compare(len(check.Rejecting(b.Verdict)), len(check.Rejecting(a.Verdict))),
 	) > 0
 }
 
-// rejecting returns a copy of the failures that are not advisory.
-func rejecting(v validators.Verdict) []validators.Failure {
-	return slices.DeleteFunc(slices.Clone(v.Failures), func(f validators.Failure) bool { return f.Advisory })
-}
-
-func readable(v validators.Verdict) bool {
-	return !slices.ContainsFunc(v.Failures, func(f validators.Failure) bool {
-		switch f.Criterion {
-		case validators.Unreadable, CutOff, Refused, effect.Repeated:
-			return !f.Advisory
-		}
-		return false
-	})
-}
-
-func hasFinal(v validators.Verdict) bool {
-	return slices.ContainsFunc(v.Failures, func(f validators.Failure) bool { return f.Final && !f.Advisory })
-}
-
 func (r *Report) last() Attempt { return r.Attempts[len(r.Attempts)-1] }
+
+// lastRejected returns the latest attempt that was judged and failed.
+func (r *Report) lastRejected() (Attempt, bool) {
+	for _, a := range slices.Backward(r.Attempts) {
+		if !a.Broken && !a.Verdict.OK() {
+			return a, true
+		}
+	}
+	return Attempt{}, false
+}
 
 func (r *Report) lastRepeats() bool {
 	last := r.last()
@@ -150,71 +138,6 @@ func (r *Report) clone() *Report {
 }
 
 func (a Attempt) clone() Attempt {
-	v := &a.Verdict
-	v.Failures, v.Repairs, v.Scores = slices.Clone(v.Failures), slices.Clone(v.Repairs), slices.Clone(v.Scores)
-	for i, f := range v.Failures {
-		v.Failures[i].Allowed = slices.Clone(f.Allowed)
-	}
+	a.Verdict = check.Clone(a.Verdict)
 	return a
-}
-
-// String shows a person what failed each time. It quotes short pieces of the output.
-func (r *Report) String() string {
-	const mostPoints, pointBytes = 20, 400
-	if r == nil {
-		return "no report"
-	}
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s: %s after %s", strings.TrimSpace(string(r.Kind)+" "+r.Name), r.Stop, count(len(r.Attempts), "attempt"))
-	if r.Usage.TotalTokens > 0 {
-		fmt.Fprintf(&b, ", %s", count(r.Usage.TotalTokens, "token"))
-	}
-	for _, a := range r.Attempts {
-		fmt.Fprintf(&b, "\nattempt %d: %s", a.Number, a.outcome())
-		failures := slices.Clone(a.Verdict.Failures)
-		for i, f := range failures {
-			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
-		}
-		points := fold(failures)
-		for _, p := range points[:min(len(points), mostPoints)] {
-			b.WriteString("\n  - " + p.text(pointBytes))
-			if p.Advisory {
-				b.WriteString(" (advisory)")
-			}
-		}
-		if more := len(points) - mostPoints; more > 0 {
-			fmt.Fprintf(&b, "\n  - and %d more", more)
-		}
-	}
-	return redact.Text(b.String())
-}
-
-func (a Attempt) outcome() string {
-	if a.Broken {
-		return "ended by an error"
-	}
-	outcome := "rejected"
-	if a.Verdict.OK() {
-		outcome = "passed"
-	}
-	if len(a.Verdict.Scores) > 0 {
-		outcome += fmt.Sprintf(", score %.2f", a.Score)
-	}
-	var kinds []string
-	for _, repair := range a.Verdict.Repairs {
-		if kind := quote.Line(repair.Kind); !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
-		}
-	}
-	if len(kinds) > 0 {
-		outcome += ", repaired (" + strings.Join(kinds, ", ") + ")"
-	}
-	return outcome
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -1,4 +1,4 @@
-package middleware
+package retry
 
 import (
 	"context"
@@ -11,9 +11,10 @@ import (
 
 // An Observer sees what wrappers do. Observe runs on the caller's goroutine, so
 // it must be quick and safe for concurrent use. It gets its own copy of each
-// event, and a panic in it is ignored.
+// event, and a panic in it is ignored. The one exception is the EventStop of an
+// agent that its executor left unfinished, which comes when the context ends.
 //
-// Events hold the model's text. LogObserver and otelredraft leave it out.
+// Events hold the model's text. reports.LogObserver and otelredraft leave it out.
 type Observer interface {
 	Observe(ctx context.Context, e Event)
 }
@@ -37,6 +38,7 @@ func (f ObserverFunc) Observe(ctx context.Context, e Event) { f(ctx, e) }
 type EventType string
 
 // A call's events come in this order, with the middle three once per attempt.
+// Each tool step of an agent is told as an attempt, under the number of the one that it leads to.
 const (
 	EventStart        EventType = "start"
 	EventAttemptStart EventType = "attempt_start"

@@ -1,4 +1,4 @@
-package middleware
+package reports
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -83,14 +85,14 @@ type valueTally struct {
 type callTally struct{ all, atOnce, afterRetry, failed int }
 
 // Observe adds the report of each EventStop.
-func (d *Digest) Observe(_ context.Context, e Event) {
-	if e.Type == EventStop {
+func (d *Digest) Observe(_ context.Context, e retry.Event) {
+	if e.Type == retry.EventStop {
 		d.Add(e.Report)
 	}
 }
 
 // Add counts one report.
-func (d *Digest) Add(r *Report) {
+func (d *Digest) Add(r *retry.Report) {
 	if r == nil {
 		return
 	}
@@ -101,7 +103,7 @@ func (d *Digest) Add(r *Report) {
 	var earlier []*rowTally // the rows that rejected the attempt before
 	for i, a := range r.Attempts {
 		failed := d.countFailures(r.Name, a.Verdict.Failures)
-		answered := !a.Broken && (r.Stop != StopInterim || i < len(r.Attempts)-1)
+		answered := !a.Broken && (r.Stop != retry.StopInterim || i < len(r.Attempts)-1)
 		// A new failure may have kept a later check in a Sequence from running.
 		fresh := slices.ContainsFunc(failed, func(row *rowTally) bool { return !row.Advisory && !slices.Contains(earlier, row) })
 		for n, row := range earlier {
@@ -110,7 +112,7 @@ func (d *Digest) Add(r *Report) {
 			case !answered:
 			case slices.Contains(failed, row):
 				row.Retried++
-			case readable(a.Verdict) && (!fresh || row.Criterion == validators.Unreadable || row.Criterion == CutOff):
+			case check.Readable(a.Verdict) && (!fresh || row.Criterion == validators.Unreadable || row.Criterion == retry.CutOff):
 				row.Retried++
 				row.Mended++
 			}
@@ -119,10 +121,10 @@ func (d *Digest) Add(r *Report) {
 	}
 }
 
-func (c *callTally) add(r *Report) {
+func (c *callTally) add(r *retry.Report) {
 	c.all++
 	switch {
-	case r.Stop != StopAccepted && r.Stop != StopInterim:
+	case r.Stop != retry.StopAccepted && r.Stop != retry.StopInterim:
 		c.failed++
 	case len(r.Attempts) > 1:
 		c.afterRetry++

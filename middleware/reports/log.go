@@ -1,4 +1,4 @@
-package middleware
+package reports
 
 import (
 	"cmp"
@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // A LogObserver writes events to a log/slog logger: at Warn a call that did not
@@ -25,9 +26,9 @@ type LogObserver struct {
 }
 
 // Observe logs attempts, waits and stops.
-func (o LogObserver) Observe(ctx context.Context, e Event) {
+func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	logger, level := cmp.Or(o.Logger, slog.Default()), levelOf(e)
-	if e.Type == EventStart || e.Type == EventAttemptStart || !logger.Enabled(ctx, level) {
+	if e.Type == retry.EventStart || e.Type == retry.EventAttemptStart || !logger.Enabled(ctx, level) {
 		return
 	}
 	attrs := []slog.Attr{slog.String("kind", string(e.Kind))}
@@ -35,11 +36,11 @@ func (o LogObserver) Observe(ctx context.Context, e Event) {
 		attrs = append(attrs, slog.String("name", e.Name))
 	}
 	switch e.Type {
-	case EventAttempt:
+	case retry.EventAttempt:
 		attrs = append(attrs, o.attemptAttrs(ctx, e.Attempt)...)
-	case EventWait:
+	case retry.EventWait:
 		attrs = append(attrs, slog.Duration("wait", e.Wait))
-	case EventStop:
+	case retry.EventStop:
 		attrs = append(attrs, slog.String("stop", string(e.Report.Stop)),
 			slog.Int("attempts", len(e.Report.Attempts)), slog.Int("tokens", e.Report.Usage.TotalTokens))
 	}
@@ -49,27 +50,27 @@ func (o LogObserver) Observe(ctx context.Context, e Event) {
 			slog.Bool("may_have_run", p.MayHaveRun))
 		attrs = o.withText(attrs, "problem", p.Error())
 	}
-	if e.Err != nil && !errors.Is(e.Err, ErrRejected) {
+	if e.Err != nil && !errors.Is(e.Err, retry.ErrRejected) {
 		attrs = o.withText(append(attrs, slog.String("error_type", fmt.Sprintf("%T", e.Err))), "error", e.Err.Error())
 	}
 	logger.LogAttrs(ctx, level, "redraft "+string(e.Type), attrs...)
 }
 
-func levelOf(e Event) slog.Level {
+func levelOf(e retry.Event) slog.Level {
 	verdict := e.Attempt.Verdict
 	switch {
-	case e.Report != nil && e.Report.Stop != StopAccepted && e.Report.Stop != StopInterim:
+	case e.Report != nil && e.Report.Stop != retry.StopAccepted && e.Report.Stop != retry.StopInterim:
 		return slog.LevelWarn
-	case e.Type == EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0:
+	case e.Type == retry.EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0:
 		return slog.LevelInfo
 	}
 	return slog.LevelDebug
 }
 
-func (o LogObserver) attemptAttrs(ctx context.Context, a Attempt) []slog.Attr {
+func (o LogObserver) attemptAttrs(ctx context.Context, a retry.Attempt) []slog.Attr {
 	var failed, received, repairs []string
 	for _, f := range a.Verdict.Failures {
-		failed = appendNew(failed, strings.TrimSpace(pointer.Public(ctx, f.Path)+" ("+f.Criterion+")"))
+		failed = appendNew(failed, strings.TrimSpace(scope.Of(ctx).PublicPath(f.Path)+" ("+f.Criterion+")"))
 		if f.Received != "" {
 			received = appendNew(received, redact.ValueAt(f.Path, f.Received))
 		}

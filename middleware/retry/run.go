@@ -1,10 +1,13 @@
-package middleware
+package retry
 
 import (
 	"context"
+	"slices"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/memory"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
 )
 
 const (
@@ -16,10 +19,8 @@ const (
 // reports, a budget, and the memory of tool failures. It is safe for concurrent use.
 type Run struct {
 	parent    *Run
-	observers []Observer
+	observers observers
 	budget    budget
-	failures  *failureMemory
-	results   *resultMemory
 
 	mu      sync.Mutex
 	retries int
@@ -29,38 +30,47 @@ type Run struct {
 
 type budget struct{ retries, tokens int }
 
-type runKey struct{}
+// accounts is this package's part of the context's scope.
+type accounts struct {
+	run   *Run   // nil outside a run
+	meter *meter // nil outside an attempt
+}
+
+func accountsOf(ctx context.Context) accounts {
+	a, _ := scope.Of(ctx).Accounts.(accounts)
+	return a
+}
+
+func (a accounts) SpendRetry(needsTokens bool) bool { return a.run.spendRetry(needsTokens) }
 
 // NewRun marks one task, such as one user's request, for every wrapper called
 // with the returned context. A run inside another charges its parent, reports
 // to it and to its observers, and shares its memory of tool failures.
 func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
-	c := configure(defaultConfig(""), opts)
-	run := &Run{parent: runFrom(ctx), observers: c.observers, budget: c.budget}
-	if run.parent != nil {
-		run.failures, run.results = run.parent.failures, run.parent.results
-	} else {
-		run.failures, run.results = newFailureMemory(), newResultMemory()
+	options, outer := option.ListOf(opts), accountsOf(ctx)
+	run := &Run{
+		parent:    outer.run,
+		observers: option.Apply[observers](nil, options),
+		budget:    option.Apply(budget{retries: unlimited, tokens: unlimited}, options),
 	}
-	ctx = wire.WithResults(ctx, run.results.in(nil))
-	return context.WithValue(ctx, runKey{}, run), run
-}
-
-func runFrom(ctx context.Context) *Run {
-	run, _ := ctx.Value(runKey{}).(*Run)
-	return run
+	inner := scope.Of(ctx)
+	inner.Accounts = accounts{run: run, meter: outer.meter}
+	if inner.Memory == nil {
+		inner.Memory = &memory.Memory{}
+	}
+	return inner.In(ctx), run
 }
 
 // WithRetryBudget caps the retries of all wrappers in the run together. Zero or
 // less allows none. First attempts are always made.
 func WithRetryBudget(n int) RunOption {
-	return setting{set: func(c *config) { c.budget.retries = max(n, 0) }}
+	return option.Set(func(b *budget) { b.retries = max(n, 0) })
 }
 
 // WithTokenBudget stops asking a model again once the run has used n tokens.
 // First attempts are always made, so the total can pass n.
 func WithTokenBudget(n int) RunOption {
-	return setting{set: func(c *config) { c.budget.tokens = max(n, 0) }}
+	return option.Set(func(b *budget) { b.tokens = max(n, 0) })
 }
 
 // Reports returns the reports of the last 1,000 calls, in the order that they ended.
@@ -105,9 +115,6 @@ func (r *Run) spendRetry(needsTokens bool) bool {
 	return true
 }
 
-// knowsIdempotent reports whether every tool of this name that the run has called was Idempotent.
-func (r *Run) knowsIdempotent(tool string) bool { return r != nil && r.results.idempotent(tool) }
-
 func (r *Run) charge(u Usage) {
 	for ; r != nil; r = r.parent {
 		r.mu.Lock()
@@ -116,17 +123,23 @@ func (r *Run) charge(u Usage) {
 	}
 }
 
-func (r *Run) keep(report *Report) {
-	if r != nil {
-		report = report.clone() // the caller gets the original
+// keep stores a copy of the report, in place of an outdated copy if that is not nil, and returns it.
+func (r *Run) keep(report, outdated *Report) *Report {
+	if r == nil {
+		return nil
 	}
+	kept := report.clone() // the caller gets the original
 	for ; r != nil; r = r.parent {
 		r.mu.Lock()
+		if outdated != nil {
+			r.reports = slices.DeleteFunc(r.reports, func(old *Report) bool { return old == outdated })
+		}
 		if len(r.reports) == mostReports {
 			r.reports[0] = nil
 			r.reports = r.reports[1:]
 		}
-		r.reports = append(r.reports, report)
+		r.reports = append(r.reports, kept)
 		r.mu.Unlock()
 	}
+	return kept
 }

@@ -1,4 +1,4 @@
-package middleware
+package reports
 
 import (
 	"bufio"
@@ -10,6 +10,8 @@ import (
 	"io"
 	"iter"
 	"sync"
+
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 const (
@@ -21,25 +23,25 @@ const (
 // savedReport is one line of a report file.
 type savedReport struct {
 	Version int `json:"redraft_report"`
-	*Report
+	*retry.Report
 }
 
-// A ReportWriter saves reports as JSON Lines, which ReadReports loads. As an
+// A Writer saves reports as JSON Lines, which Read loads. As an
 // Observer it saves each call's report. It is safe for concurrent use.
 //
 // Reports hold the model's text, unmasked, so guard the file as a transcript.
-type ReportWriter struct {
+type Writer struct {
 	mu   sync.Mutex
 	w    io.Writer
 	torn bool // the last write may have left part of a line
 	err  error
 }
 
-// NewReportWriter returns a writer that makes one Write to w for each report.
-func NewReportWriter(w io.Writer) *ReportWriter { return &ReportWriter{w: w} }
+// NewWriter returns a writer that makes one Write to w for each report.
+func NewWriter(w io.Writer) *Writer { return &Writer{w: w} }
 
 // Write saves one report.
-func (w *ReportWriter) Write(r *Report) error {
+func (w *Writer) Write(r *retry.Report) error {
 	line, err := encodeReport(r)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -59,7 +61,7 @@ func (w *ReportWriter) Write(r *Report) error {
 	return err
 }
 
-func encodeReport(r *Report) ([]byte, error) {
+func encodeReport(r *retry.Report) ([]byte, error) {
 	if r == nil {
 		return nil, errors.New("the report is nil")
 	}
@@ -76,14 +78,14 @@ func encodeReport(r *Report) ([]byte, error) {
 }
 
 // Observe saves the report of each EventStop. Err returns its failure.
-func (w *ReportWriter) Observe(_ context.Context, e Event) {
-	if e.Type == EventStop {
+func (w *Writer) Observe(_ context.Context, e retry.Event) {
+	if e.Type == retry.EventStop {
 		_ = w.Write(e.Report)
 	}
 }
 
 // Err returns the first error met in saving a report.
-func (w *ReportWriter) Err() error {
+func (w *Writer) Err() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.err
@@ -91,11 +93,11 @@ func (w *ReportWriter) Err() error {
 
 var errLineTooLong = fmt.Errorf("the line is longer than %d MiB", mostLineBytes>>20)
 
-// ReadReports yields the reports that a ReportWriter saved, holding one line in
+// Read yields the reports that a Writer saved, holding one line in
 // memory at a time. A byte order mark, CRLF and blank lines change nothing. A line
 // that is torn or is no report yields an error that names it, and reading goes on.
-func ReadReports(r io.Reader) iter.Seq2[*Report, error] {
-	return func(yield func(*Report, error) bool) {
+func Read(r io.Reader) iter.Seq2[*retry.Report, error] {
+	return func(yield func(*retry.Report, error) bool) {
 		in := bufio.NewReader(r)
 		if start, _ := in.Peek(2); string(start) == "\xff\xfe" || string(start) == "\xfe\xff" {
 			yield(nil, errors.New("the file is UTF-16; save it as UTF-8"))
@@ -103,7 +105,7 @@ func ReadReports(r io.Reader) iter.Seq2[*Report, error] {
 		}
 		var line []byte
 		for number, more := 1, true; more; number++ {
-			var report *Report
+			var report *retry.Report
 			var err error
 			line, err = readLine(in, line[:0])
 			more = err == nil || errors.Is(err, errLineTooLong)
@@ -124,7 +126,8 @@ func ReadReports(r io.Reader) iter.Seq2[*Report, error] {
 func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
 	for size := 0; ; {
 		piece, err := in.ReadSlice('\n')
-		if size += len(piece); size <= mostLineBytes {
+		size += len(piece)
+		if size <= mostLineBytes {
 			line = append(line, piece...)
 		}
 		switch {
@@ -138,13 +141,13 @@ func readLine(in *bufio.Reader, line []byte) ([]byte, error) {
 }
 
 // decodeReport returns nil for a blank line.
-func decodeReport(line []byte) (*Report, error) {
+func decodeReport(line []byte) (*retry.Report, error) {
 	// Joined files have a byte order mark at the start of each.
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
 	if len(line) == 0 {
 		return nil, nil
 	}
-	saved := savedReport{Report: &Report{}}
+	saved := savedReport{Report: &retry.Report{}}
 	err := json.Unmarshal(line, &saved)
 	var syntax *json.SyntaxError
 	switch {

@@ -1,4 +1,4 @@
-package middleware
+package retry
 
 import (
 	"fmt"
@@ -9,42 +9,6 @@ import (
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/validators"
 )
-
-const (
-	feedbackOpening = "Your previous output failed the following criteria:"
-	feedbackClosing = "Send the corrected output, with these changes made."
-	// leastPointBytes keeps a point useful when many compete for room.
-	leastPointBytes = 240
-	// footerBytes is the room kept for the count of points left out.
-	footerBytes = 40
-)
-
-func newFeedback(rejected Attempt, limit int) *Feedback {
-	failures := rejecting(rejected.clone().Verdict)
-	return &Feedback{Output: rejected.Raw, Failures: failures, Message: feedbackMessage(failures, limit)}
-}
-
-// feedbackMessage stays under limit bytes. The same failures give the same bytes.
-func feedbackMessage(failures []validators.Failure, limit int) string {
-	const numberBytes = len("\n999. ")
-	points := fold(failures)
-	room := limit - len(feedbackOpening) - len(feedbackClosing) - footerBytes - 2
-
-	var b strings.Builder
-	b.WriteString(feedbackOpening)
-	for i, p := range points {
-		p.instructs = true
-		share := max(room/(len(points)-i)-numberBytes, leastPointBytes)
-		line := fmt.Sprintf("\n%d. %s", i+1, p.text(share))
-		if len(line) > room {
-			fmt.Fprintf(&b, "\n(%s left out.)", count(len(points)-i, "more point"))
-			break
-		}
-		b.WriteString(line)
-		room -= len(line)
-	}
-	return b.String() + "\n" + feedbackClosing
-}
 
 // A point is a failure, with the others of its kind.
 type point struct {
@@ -109,10 +73,12 @@ func (p point) line(partBytes int) string {
 
 	line := strings.TrimSpace(plain(p.Path, placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
 	for _, s := range sentences {
-		if s = strings.TrimSpace(s); s == "" {
+		s = strings.TrimSpace(s)
+		if s == "" {
 			continue
 		}
-		if line += " " + s; !strings.ContainsAny(s[len(s)-1:], ".?!") {
+		line += " " + s
+		if !strings.ContainsAny(s[len(s)-1:], ".?!") {
 			line += "."
 		}
 	}
@@ -149,12 +115,13 @@ func (p point) mismatch(limit int) string {
 // not known for a whole output, where a score or a checker's words may have come.
 func (p point) replaceable() bool {
 	switch p.Criterion {
-	case validators.Unreadable, "additionalProperties", "unevaluatedProperties", "propertyNames":
+	case validators.Unreadable, "additionalProperties", "unevaluatedProperties", "unevaluatedItems",
+		"propertyNames", "uniqueItems", "false", "wrapper":
 		return false
 	case "sections":
 		return true
 	}
-	return (p.Path != "" || len(p.Allowed) > 0) && !strings.HasPrefix(p.Expected, "no ")
+	return p.Path != "" || len(p.Allowed) > 0
 }
 
 func (p point) expectation(limit int) string {

@@ -1,0 +1,54 @@
+// Package wrapper holds the settings that the loop shares with the wrappers
+// around it, in whatever package they are.
+package wrapper
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/option"
+)
+
+const (
+	mostRetries          = 10
+	defaultFeedbackBytes = 2000
+)
+
+// Settings are set by the user's options, and then by the wrapper's own.
+type Settings struct {
+	Kind, Name    string
+	MaxRetries    int
+	FeedbackBytes int
+	BestEffort    bool
+	Idempotent    bool
+	OmitSchema    bool
+
+	// ToolRequest, if set, says which tools the latest reply asks for.
+	ToolRequest func(context.Context) effect.Request
+	// Steps, if set, makes an interim reply pause the call instead of ending it.
+	Steps *Steps
+}
+
+// Steps joins the steps of an agent into one call.
+type Steps struct {
+	// Paused belongs to the wrapper. The loop keeps a paused call there, under
+	// its id, if a run or an observer waits for the end of that call.
+	Paused *sync.Map
+	ID     string
+}
+
+// Read returns the settings, and an error for every bad argument among the options.
+func Read(options option.List) (Settings, error) {
+	s := option.Apply(Settings{MaxRetries: 1, FeedbackBytes: defaultFeedbackBytes}, options)
+	if s.MaxRetries < 0 || s.MaxRetries > mostRetries {
+		options = options.Require(false, fmt.Sprintf("WithMaxRetries(%d): the value must be from 0 to %d", s.MaxRetries, mostRetries))
+	}
+	return s, options.Err()
+}
+
+// OfKind returns the option that says which wrapper is calling the loop.
+func OfKind[K ~string](kind K) option.Setting {
+	return option.Set(func(s *Settings) { s.Kind = string(kind) })
+}

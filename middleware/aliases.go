@@ -1,0 +1,118 @@
+package middleware
+
+import (
+	"context"
+	"io"
+	"iter"
+
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Everything in this file stands for a name in package retry or package reports,
+// which has its documentation. New code should use that name.
+
+// These types are package retry's.
+type (
+	Attempt         = retry.Attempt
+	ContextObserver = retry.ContextObserver
+	EffectOption    = retry.EffectOption
+	Event           = retry.Event
+	EventType       = retry.EventType
+	Feedback        = retry.Feedback
+	Kind            = retry.Kind
+	LoopOption      = retry.LoopOption
+	Observer        = retry.Observer
+	ObserverFunc    = retry.ObserverFunc
+	ObserverOption  = retry.ObserverOption
+	RejectedError   = retry.RejectedError
+	Reply           = retry.Reply
+	Report          = retry.Report
+	Run             = retry.Run
+	RunOption       = retry.RunOption
+	StopReason      = retry.StopReason
+	Usage           = retry.Usage
+	Option          = retry.WrapperOption
+	RetryOption     = retry.Option
+)
+
+// These types are package reports'.
+type (
+	Digest       = reports.Digest
+	DigestRow    = reports.DigestRow
+	DigestValue  = reports.DigestValue
+	LogObserver  = reports.LogObserver
+	ReportWriter = reports.Writer
+)
+
+// These constants are package retry's.
+const (
+	CutOff            = retry.CutOff
+	Refused           = retry.Refused
+	EventStart        = retry.EventStart
+	EventAttemptStart = retry.EventAttemptStart
+	EventAttempt      = retry.EventAttempt
+	EventWait         = retry.EventWait
+	EventStop         = retry.EventStop
+	KindLoop          = retry.KindLoop
+	KindModel         = retry.KindModel
+	KindTool          = retry.KindTool
+	KindChain         = retry.KindChain
+	KindAgent         = retry.KindAgent
+	StopAccepted      = retry.StopAccepted
+	StopInterim       = retry.StopInterim
+	StopMaxRetries    = retry.StopMaxRetries
+	StopFinal         = retry.StopFinal
+	StopRepeated      = retry.StopRepeated
+	StopSideEffect    = retry.StopSideEffect
+	StopBudget        = retry.StopBudget
+	StopLongWait      = retry.StopLongWait
+	StopError         = retry.StopError
+)
+
+// ErrRejected is [retry.ErrRejected].
+var ErrRejected = retry.ErrRejected
+
+// Retry is [retry.Do].
+func Retry(ctx context.Context, v validators.Validator, attempt func(ctx context.Context, feedback *Feedback) (Reply, error), opts ...RetryOption) (*Report, error) {
+	return retry.Do(ctx, v, attempt, opts...)
+}
+
+// NewRun is [retry.NewRun].
+func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
+	return retry.NewRun(ctx, opts...)
+}
+
+// NewReportWriter is [reports.NewWriter].
+func NewReportWriter(w io.Writer) *ReportWriter { return reports.NewWriter(w) }
+
+// ReadReports is [reports.Read].
+func ReadReports(r io.Reader) iter.Seq2[*Report, error] { return reports.Read(r) }
+
+// Idempotent is [retry.Idempotent].
+func Idempotent() EffectOption { return retry.Idempotent() }
+
+// WithBestEffort is [retry.WithBestEffort].
+func WithBestEffort() LoopOption { return retry.WithBestEffort() }
+
+// WithMaxFeedbackBytes is [retry.WithMaxFeedbackBytes].
+func WithMaxFeedbackBytes(n int) LoopOption { return retry.WithMaxFeedbackBytes(n) }
+
+// WithMaxRetries is [retry.WithMaxRetries].
+func WithMaxRetries(n int) Option { return retry.WithMaxRetries(n) }
+
+// WithName is [retry.WithName].
+func WithName(name string) LoopOption { return retry.WithName(name) }
+
+// WithObserver is [retry.WithObserver].
+func WithObserver(o Observer) ObserverOption { return retry.WithObserver(o) }
+
+// WithRetryBudget is [retry.WithRetryBudget].
+func WithRetryBudget(n int) RunOption { return retry.WithRetryBudget(n) }
+
+// WithTokenBudget is [retry.WithTokenBudget].
+func WithTokenBudget(n int) RunOption { return retry.WithTokenBudget(n) }
+
+// WithValidator is [retry.WithValidator].
+func WithValidator(v validators.Validator) ModelOption { return retry.WithValidator(v) }

@@ -1,0 +1,96 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/redraft-go/redraft/internal/guard"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// A Chain is a wrapper's checks. They run in order, up to the first that rejects.
+type Chain struct {
+	// Before and After stand on either side of the schema.
+	Before, After []validators.Validator
+	// Schema may be nil.
+	Schema *schema.Schema
+	// Shown, if set, describes the output in place of any other schema. It is not run.
+	Shown *schema.Schema
+}
+
+// All lists the checks in order, without the nil ones.
+func (c Chain) All() []validators.Validator {
+	all := slices.Clone(c.Before)
+	if c.Schema != nil {
+		all = append(all, c.Schema)
+	}
+	return slices.DeleteFunc(append(all, c.After...), func(v validators.Validator) bool { return v == nil })
+}
+
+// Stated returns the schema that describes the output: the chain's own, else
+// the first one inside its checks, else nil.
+func (c Chain) Stated() *schema.Schema {
+	if own := cmp.Or(c.Shown, c.Schema); own != nil {
+		return own
+	}
+	first, _ := unwrap.First[*schema.Schema](validators.Sequence(c.All()...))
+	return first
+}
+
+// Guards returns the Final checks as one. An earlier failure may have kept them from running.
+func (c Chain) Guards() validators.Validator {
+	return validators.All(guard.In(validators.Sequence(c.All()...))...)
+}
+
+// A Result is a verdict, with the value that it is about.
+type Result[T any] struct {
+	validators.Verdict
+	// Value is set if Decoded, which means that the output, as the last check
+	// left it, passed the schema.
+	Value   T
+	Decoded bool
+}
+
+// Judge runs the chain for its verdict alone.
+func Judge(ctx context.Context, c Chain, output string) (Result[struct{}], error) {
+	verdict, err := Run(ctx, validators.Sequence(c.All()...), output)
+	return Result[struct{}]{Verdict: verdict, Decoded: true}, err
+}
+
+// Decode runs the chain, whose schema decodes the output as it checks it.
+func Decode[T any](ctx context.Context, c Chain, output string) (Result[T], error) {
+	before, err := Run(ctx, validators.Sequence(c.Before...), output)
+	if err != nil || !before.OK() {
+		return Result[T]{Verdict: before}, err
+	}
+	result, err := decodeAfter[T](ctx, c.Schema, before, output)
+	if err != nil || !result.Decoded {
+		return result, err
+	}
+	decoded := cmp.Or(result.Output, output)
+	after, err := Run(ctx, validators.Sequence(c.After...), decoded)
+	if err != nil {
+		return Result[T]{}, err
+	}
+	result.Verdict = Then(result.Verdict, after)
+	switch {
+	case after.Output == "" || after.Output == decoded:
+		return result, nil
+	case !after.OK():
+		return Result[T]{Verdict: result.Verdict}, nil
+	}
+	// A later check rewrote the output, and only what was validated is decoded.
+	return decodeAfter[T](ctx, c.Schema, result.Verdict, output)
+}
+
+// decodeAfter decodes the output as the checks so far have left it.
+func decodeAfter[T any](ctx context.Context, s *schema.Schema, soFar validators.Verdict, output string) (Result[T], error) {
+	value, verdict, err := schema.Decode[T](ctx, s, cmp.Or(soFar.Output, output))
+	if err != nil {
+		return Result[T]{}, Broken(ctx, err)
+	}
+	return Result[T]{Verdict: Then(soFar, verdict), Value: value, Decoded: verdict.OK()}, nil
+}

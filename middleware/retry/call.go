@@ -1,0 +1,158 @@
+package retry
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/internal/ledger"
+	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// A call keeps the books of one call to a wrapper: it fills the report, charges
+// the run and tells the observers.
+type call struct {
+	report    *Report
+	run       *Run // nil outside a run
+	observers observers
+	// kept is the run's copy of the report, once it has one.
+	kept *Report
+	// steps is the cost of the interim replies since the last attempt. The next one takes it over.
+	steps Attempt
+}
+
+func beginCall(ctx context.Context, s settings) (context.Context, *call) {
+	if marked, paused := takePaused(ctx, s.Steps); paused != nil {
+		return marked, paused
+	}
+	run := accountsOf(ctx).run
+	c := &call{
+		report:    &Report{Kind: Kind(s.Kind), Name: s.Name, Start: time.Now().UTC()},
+		run:       run,
+		observers: gatherObservers(s.observers, run),
+	}
+	if s.resumed != nil {
+		c.resume(s.resumed)
+	}
+	if len(c.observers) > 0 {
+		inner := scope.Of(ctx)
+		inner.Schema = nil
+		if stated := s.checks.Stated(); stated != nil {
+			inner.Schema = stated
+		}
+		ctx = inner.In(ctx)
+	}
+	return c.observers.begin(ctx, c.event(EventStart)), c
+}
+
+func (c *call) event(t EventType) Event {
+	return Event{Type: t, Kind: c.report.Kind, Name: c.report.Name}
+}
+
+func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err error) *Report {
+	c.report.Stop = stop
+	c.kept = c.run.keep(c.report, c.kept)
+	e := c.event(EventStop)
+	e.Report, e.Problem, e.Err = c.report, p, err
+	c.observers.notify(ctx, e)
+	return c.report
+}
+
+type pendingAttempt struct {
+	call    *call
+	number  int
+	start   time.Time
+	effects *effect.Tracker
+	outer   *meter
+	nested  meter
+}
+
+func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttempt) {
+	a := &pendingAttempt{
+		call:    c,
+		number:  len(c.report.Attempts) + 1,
+		start:   time.Now(),
+		effects: scope.Of(ctx).Effects.Inner(),
+		outer:   accountsOf(ctx).meter,
+	}
+	e := c.event(EventAttemptStart)
+	e.Attempt.Number = a.number
+	return c.observers.begin(ctx, e), a
+}
+
+// within returns the context for the attempt's own work. The tokens and the side
+// effects of the wrappers called with it count as the attempt's; a check's do not.
+func (a *pendingAttempt) within(ctx context.Context) context.Context {
+	inner := scope.Of(ctx)
+	inner.Accounts, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
+	return inner.In(ctx)
+}
+
+func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validators.Verdict, p *problem.Problem, err error) {
+	// Wrappers inside this attempt have charged the run for their own tokens.
+	nested := a.nested.read()
+	own := reply.Usage.totalled().beyond(nested)
+	usage := own.Add(nested)
+	a.outer.add(usage)
+	a.call.run.charge(own)
+
+	steps := a.call.steps
+	attempt := Attempt{
+		Number:   a.number,
+		Raw:      reply.Output,
+		Output:   cmp.Or(verdict.Output, reply.Output),
+		Verdict:  verdict,
+		Usage:    usage.Add(steps.Usage),
+		Duration: time.Since(a.start) + steps.Duration,
+		Broken:   err != nil,
+	}
+	if err == nil {
+		attempt.Score = score(verdict)
+	}
+	a.call.steps = Attempt{}
+	report := a.call.report
+	report.Attempts = append(report.Attempts, attempt)
+	report.Usage = report.Usage.Add(usage)
+
+	e := a.call.event(EventAttempt)
+	e.Attempt, e.Usage, e.Problem, e.Err = attempt, own, p, err
+	a.call.observers.notify(ctx, e)
+}
+
+func score(v validators.Verdict) float64 {
+	if len(v.Scores) == 0 {
+		if v.OK() {
+			return 1
+		}
+		return 0
+	}
+	var sum float64
+	for _, s := range v.Scores {
+		sum += s.Value
+	}
+	return sum / float64(len(v.Scores))
+}
+
+// keepBooks records a call whose attempts are made by a tool's own loop.
+func keepBooks(ctx context.Context, s settings, keeper ledger.Keeper) (*Report, error) {
+	ctx, c := beginCall(ctx, s)
+	stop, p, err := keeper(ctx, c)
+	return c.end(ctx, StopReason(stop), p, err), err
+}
+
+// Attempt is for a ledger.Keeper.
+func (c *call) Attempt(ctx context.Context, try func(context.Context) ledger.Entry) {
+	ctx, pending := c.beginAttempt(ctx)
+	entry := try(pending.within(ctx))
+	pending.end(ctx, Reply{}, entry.Verdict, entry.Problem, entry.Err)
+}
+
+// Waiting is for a ledger.Keeper.
+func (c *call) Waiting(ctx context.Context, wait time.Duration) {
+	e := c.event(EventWait)
+	e.Wait = wait
+	c.observers.notify(ctx, e)
+}

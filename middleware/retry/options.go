@@ -1,0 +1,128 @@
+package retry
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Options are sealed interfaces, typed by the wrappers that they suit. A later
+// option overrides an earlier one, unless its comment says that they add up.
+type (
+	// Option suits Do, Value and langchain.Chain.
+	Option interface {
+		option.Retry
+		option.Chain
+	}
+	// RunOption suits NewRun.
+	RunOption interface{ option.Run }
+	// LoopOption suits every wrapper that asks for an answer: Do, Value, a model, a chain and an agent.
+	LoopOption interface {
+		Option
+		option.Model
+		option.Agent
+	}
+	// EffectOption suits Do, Value, a chain and a tool.
+	EffectOption interface {
+		Option
+		option.Tool
+		option.ToolAgent
+	}
+	// WrapperOption suits every wrapper.
+	WrapperOption interface {
+		LoopOption
+		EffectOption
+	}
+	// ObserverOption suits every wrapper and NewRun.
+	ObserverOption interface {
+		WrapperOption
+		RunOption
+	}
+)
+
+// settings is the sum of a call's options.
+type settings struct {
+	wrapper.Settings
+	checks    check.Chain
+	observers observers
+	resumed   *Report
+	err       error // the bad arguments
+}
+
+// resumption is the report that a call goes on from.
+type resumption struct{ report *Report }
+
+func readSettings(options option.List) settings {
+	shared, err := wrapper.Read(options)
+	shared.Kind = cmp.Or(shared.Kind, string(KindLoop))
+	return settings{
+		Settings:  shared,
+		checks:    option.Apply(check.Chain{}, options),
+		observers: option.Apply[observers](nil, options),
+		resumed:   option.Apply(resumption{}, options).report,
+		err:       err,
+	}
+}
+
+// WithMaxRetries sets the retries after the first attempt, from 0 to 10. The default is 1.
+func WithMaxRetries(n int) WrapperOption {
+	return option.Set(func(s *wrapper.Settings) { s.MaxRetries = n })
+}
+
+// WithValidator adds a check that follows the schema. Several run in order, up
+// to the first that rejects; join them with validators.All to gather every failure.
+func WithValidator(v validators.Validator) LoopOption {
+	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) })
+}
+
+// WithBestEffort returns the best attempt as a success when none passed. It is
+// still a *RejectedError if that attempt was unreadable, cut off or Final, or
+// if a typed value is wanted and none that fits the schema can be made of it.
+func WithBestEffort() LoopOption {
+	return option.Set(func(s *wrapper.Settings) { s.BestEffort = true })
+}
+
+// WithMaxFeedbackBytes bounds the feedback message. The default is 2,000 and the least is 400.
+func WithMaxFeedbackBytes(n int) LoopOption {
+	const least = 400
+	return option.Set(func(s *wrapper.Settings) { s.FeedbackBytes = n }).
+		Require(n >= least, fmt.Sprintf("WithMaxFeedbackBytes(%d): the least is %d", n, least))
+}
+
+// WithName labels a wrapper's reports, logs, spans and metrics. Use a fixed
+// name for each task, such as "extract_invoice". A tool goes by its own name.
+func WithName(name string) LoopOption {
+	return option.Set(func(s *wrapper.Settings) { s.Name = name })
+}
+
+// Idempotent says that running again is safe. On a tool it allows retries. On
+// Do, Value or a chain it allows another attempt after any tool has run.
+func Idempotent() EffectOption {
+	return option.Set(func(s *wrapper.Settings) { s.Idempotent = true })
+}
+
+// WithObserver sends events to o. Observers add up, and a wrapper's come before its run's.
+func WithObserver(o Observer) ObserverOption {
+	return option.Set(func(all *observers) {
+		if o != nil {
+			*all = append(*all, o)
+		}
+	})
+}
+
+// WithResume goes on from an earlier call's report, which may be nil and is not
+// changed. The next attempt gets the feedback on its last rejected attempt, and
+// the new report holds the attempts of both calls. The earlier ones count
+// towards the cap, but one attempt is always made.
+//
+// It is an error to resume a report that stopped for a side effect or for a
+// Final failure, or whose last attempt was accepted.
+func WithResume(earlier *Report) Option {
+	over := earlier != nil && (earlier.Stop == StopSideEffect || earlier.Stop == StopFinal || earlier.Stop == StopAccepted)
+	return option.Set(func(r *resumption) { r.report = earlier }).
+		Require(!over, "WithResume: that call was accepted, or stopped because no attempt may follow")
+}

@@ -1,0 +1,65 @@
+package retry
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text"
+)
+
+// String shows a person what failed each time. It quotes short pieces of the output.
+func (r *Report) String() string {
+	const mostPoints, pointBytes = 20, 400
+	if r == nil {
+		return "no report"
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s: %s after %s", strings.TrimSpace(string(r.Kind)+" "+r.Name), r.Stop, text.Count(len(r.Attempts), "attempt"))
+	if r.Usage.TotalTokens > 0 {
+		fmt.Fprintf(&b, ", %s", text.Count(r.Usage.TotalTokens, "token"))
+	}
+	for _, a := range r.Attempts {
+		fmt.Fprintf(&b, "\nattempt %d: %s", a.Number, a.outcome())
+		failures := slices.Clone(a.Verdict.Failures)
+		for i, f := range failures {
+			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
+		}
+		points := fold(failures)
+		for _, p := range points[:min(len(points), mostPoints)] {
+			b.WriteString("\n  - " + p.text(pointBytes))
+			if p.Advisory {
+				b.WriteString(" (advisory)")
+			}
+		}
+		if more := len(points) - mostPoints; more > 0 {
+			fmt.Fprintf(&b, "\n  - and %d more", more)
+		}
+	}
+	return redact.Text(b.String())
+}
+
+func (a Attempt) outcome() string {
+	if a.Broken {
+		return "ended by an error"
+	}
+	outcome := "rejected"
+	if a.Verdict.OK() {
+		outcome = "passed"
+	}
+	if len(a.Verdict.Scores) > 0 {
+		outcome += fmt.Sprintf(", score %.2f", a.Score)
+	}
+	var kinds []string
+	for _, repair := range a.Verdict.Repairs {
+		if kind := quote.Line(repair.Kind); !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	if len(kinds) > 0 {
+		outcome += ", repaired (" + strings.Join(kinds, ", ") + ")"
+	}
+	return outcome
+}

@@ -1,0 +1,98 @@
+package retry
+
+import (
+	"context"
+	"time"
+
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wrapper"
+)
+
+// longestPause bounds the memory held for an agent whose executor never comes back.
+const longestPause = time.Hour
+
+// resume takes over the attempts of an earlier report.
+func (c *call) resume(earlier *Report) {
+	own := earlier.clone()
+	own.Kind, own.Name = c.report.Kind, c.report.Name
+	for i := range own.Attempts {
+		own.Attempts[i].Number = i + 1 // a report from a file may number them otherwise
+	}
+	c.report = own
+	c.reopen()
+}
+
+// reopen takes back an interim reply. It was a step towards the next attempt,
+// and no attempt of its own, so it does not count towards the cap.
+func (c *call) reopen() {
+	if r := c.report; r.Stop == StopInterim && len(r.Attempts) > 0 {
+		c.steps = r.last()
+		r.Attempts = r.Attempts[:len(r.Attempts)-1]
+	}
+	c.report.Stop = ""
+}
+
+// A pausedCall waits for an agent's next step.
+type pausedCall struct {
+	*call
+	marks context.Context // holds the values that observers gave the call
+	// claim reports false if the call has already been ended as abandoned.
+	claim func() bool
+}
+
+// pause leaves the call open while an executor runs the agent's tools.
+//
+// An executor never tells its agent that it has given up, as it does after a
+// tool's error. So the run gets the report as it stands, to be replaced later,
+// and the observers get it when ctx ends or the pause has lasted too long.
+func (c *call) pause(ctx context.Context, steps *wrapper.Steps) *Report {
+	c.report.Stop = StopInterim
+	if c.run == nil && len(c.observers) == 0 {
+		return c.report
+	}
+	c.kept = c.run.keep(c.report, c.kept)
+	soFar := c.report.clone()
+
+	waiting, cancel := context.WithTimeout(ctx, longestPause)
+	stored := make(chan struct{})
+	stop := context.AfterFunc(waiting, func() {
+		<-stored
+		steps.Paused.Delete(steps.ID)
+		c.end(ctx, StopInterim, nil, nil)
+	})
+	claim := func() bool {
+		defer cancel()
+		return stop()
+	}
+	steps.Paused.Store(steps.ID, &pausedCall{call: c, marks: ctx, claim: claim})
+	close(stored)
+	return soFar
+}
+
+// takePaused returns the call that these steps belong to, or nil if none is waiting.
+func takePaused(ctx context.Context, steps *wrapper.Steps) (context.Context, *call) {
+	if steps == nil {
+		return ctx, nil
+	}
+	held, _ := steps.Paused.LoadAndDelete(steps.ID)
+	paused, ok := held.(*pausedCall)
+	if !ok || !paused.claim() {
+		return ctx, nil
+	}
+	if paused.run != accountsOf(ctx).run { // the steps were taken to another run, which must pay for the rest
+		paused.end(paused.marks, StopInterim, nil, nil)
+		return ctx, nil
+	}
+	paused.reopen()
+	if len(paused.observers) == 0 {
+		return ctx, paused.call
+	}
+	return remarked(ctx, paused.marks), paused.call
+}
+
+// remarked gives a later step the values that the first step's context had.
+func remarked(ctx, first context.Context) context.Context {
+	own := scope.Of(ctx)
+	own.Schema = scope.Of(first).Schema
+	return own.In(markedContext{Context: ctx, marks: context.WithoutCancel(first)})
+}

@@ -1,0 +1,101 @@
+package middleware
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/memory"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+// A callHistory is what the run remembers of one call: one tool with one input.
+type callHistory struct {
+	memory *memory.Memory // nil outside a run
+	call   memory.Fingerprint
+}
+
+func (t *tool) historyOf(ctx context.Context, input string) callHistory {
+	h := callHistory{memory: scope.Of(ctx).Memory}
+	if h.memory == nil {
+		return h
+	}
+	name := t.Name()
+	for behind := t.behind; behind != nil; behind = behind.behind {
+		name += "\x00" // each layer counts only the failures that it met first
+	}
+	h.call = callKey(name, input)
+	return h
+}
+
+// note records how the call ended. p is nil for a success.
+func (h callHistory) note(p *problem.Problem) {
+	switch {
+	case h.memory == nil:
+	case p == nil:
+		h.memory.NoteSuccess(h.call)
+	default:
+		f := memory.Failure{Key: failureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
+		if p.RetryAfter > 0 {
+			f.Expires = time.Now().Add(p.RetryAfter)
+		}
+		h.memory.NoteFailure(h.call, f)
+	}
+}
+
+// stuck returns the problem for a call that keeps failing the same way, or nil.
+func (h callHistory) stuck() *problem.Problem {
+	if h.memory == nil {
+		return nil
+	}
+	past, exhausted := h.memory.Exhausted(h.call)
+	if !exhausted {
+		return nil
+	}
+	p := problem.New(problem.Category(past.Category),
+		fmt.Sprintf("This call has failed the same way %d times, so it was not made again.", memory.MostRepeats),
+		"Do not repeat it. Change the arguments, use another tool, or tell the user what is blocking you.")
+	p.Title, p.Retryable, p.OwnerActionRequired = "Repeated failure", false, past.OwnerAction
+	return p
+}
+
+// callKey is the same for inputs that differ only in spacing or key order.
+func callKey(tool, input string) memory.Fingerprint {
+	if parsed := jsontree.Whole(input, jsontree.Strict); parsed.Err == nil && parsed.Conflicts == nil {
+		return memory.FingerprintOf(tool, jsontree.Canonical(parsed.Value.Plain()))
+	}
+	return memory.FingerprintOf(tool, strings.Join(strings.Fields(input), " "))
+}
+
+// failureKey is the same for problems that say the same thing.
+func failureKey(p *problem.Problem) memory.Fingerprint {
+	return memory.FingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, steady(p.Detail))
+}
+
+var (
+	numbered = regexp.MustCompile(`[\pL_.:-]*\d[\pL\d_.:-]*`)
+	duration = regexp.MustCompile(`\b\d[\d.]* ?(?:[nµm]?s|(?:milli)?seconds?)\b`)
+)
+
+// steady masks what differs from one occurrence to the next: durations, and the
+// long words with digits that ports, times and request ids are.
+func steady(detail string) string {
+	const leastDigits, leastLength = 4, 10
+	return numbered.ReplaceAllStringFunc(duration.ReplaceAllString(detail, "#"), func(word string) string {
+		digits := 0
+		for _, r := range word {
+			if unicode.IsDigit(r) {
+				digits++
+			}
+		}
+		if digits >= leastDigits || len(word) >= leastLength {
+			return "#"
+		}
+		return word
+	})
+}
