@@ -23,11 +23,13 @@ var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next
 // layers lists the public packages. Each may import only those after it, and no adapter another.
 var layers = []string{
 	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/mcptool", "adapters/otelredraft",
-	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem", "schema", "validators",
+	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem",
+	"schema", "validators",
 }
 
 // heavy maps an outside import to the only public packages that may depend on it.
 var heavy = map[string][]string{
+	"github.com/tmc/langchaingo":          {"adapters/langchain", "adapters/native", "adapters/mcptool", "middleware", "middleware/middlewaretest"},
 	"github.com/tmc/langchaingo/chains":   {"adapters/langchain"},
 	"github.com/tmc/langchaingo/agents":   {"adapters/langchain"},
 	"github.com/modelcontextprotocol/":    {"adapters/mcptool"},
@@ -59,15 +61,35 @@ func list(dir string) (map[string]listed, error) {
 	return all, err
 }
 
+// public returns the folder of an import path, and whether other modules can import it from this one.
+func public(path string) (folder string, ok bool) {
+	folder, own := strings.CutPrefix(path, module)
+	return folder, own && !strings.Contains(path, "/internal/")
+}
+
+func TestSharedPrivatePackagesAreLeaves(t *testing.T) {
+	all, err := packages()
+	expect.NoError(t, err)
+	for path, p := range all {
+		if !strings.HasPrefix(path, module+"internal/") || strings.HasPrefix(path, module+"internal/testing/") {
+			continue
+		}
+		for _, dep := range p.Deps {
+			if folder, isPublic := public(dep); isPublic {
+				t.Errorf("%s depends on %s", path, folder)
+			}
+		}
+	}
+}
+
 func TestImportsPointDown(t *testing.T) {
 	all, err := packages()
 	expect.NoError(t, err)
 	for i, name := range layers {
 		for _, dep := range all[module+name].Deps {
-			own, isOwn := strings.CutPrefix(dep, module)
-			owner, _, _ := strings.Cut(own, "/internal/")
-			isShared := strings.HasPrefix(own, "internal/")
-			if isOwn && !isShared && owner != name && (slices.Index(layers, owner) < i || strings.HasPrefix(owner, "adapters/")) {
+			// A private package is judged by what it brings in, which is among the Deps too.
+			own, isPublic := public(dep)
+			if isPublic && (slices.Index(layers, own) < i || strings.HasPrefix(own, "adapters/")) {
 				t.Errorf("%s depends on %s", name, own)
 			}
 			for prefix, users := range heavy {
@@ -82,13 +104,13 @@ func TestImportsPointDown(t *testing.T) {
 func TestEveryPublicPackageIsALayerWithAComment(t *testing.T) {
 	all, err := packages()
 	expect.NoError(t, err)
-	var public []string
+	var found []string
 	for path, p := range all {
-		name, own := strings.CutPrefix(path, module)
-		if own && p.Name != "main" && !strings.Contains(path, "/internal/") && !strings.HasPrefix(name, "examples/") {
-			public = append(public, name)
+		name, isPublic := public(path)
+		if isPublic && p.Name != "main" && !strings.HasPrefix(name, "examples/") {
+			found = append(found, name)
 			expect.Contains(t, p.Doc, "Package "+p.Name)
 		}
 	}
-	expect.Equal(t, "public packages", slices.Sorted(slices.Values(public)), slices.Sorted(slices.Values(layers)))
+	expect.Equal(t, "public packages", slices.Sorted(slices.Values(found)), slices.Sorted(slices.Values(layers)))
 }
