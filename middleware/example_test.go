@@ -13,6 +13,8 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -45,7 +47,7 @@ func ExampleRejectedError() {
 	ctx, llm := context.Background(), middlewaretest.NewModel(`{"status": "payed"}`, `{"status": "done"}`)
 	// docs:begin rejected
 	_, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice.")
-	var rejected *middleware.RejectedError
+	var rejected *retry.RejectedError
 	if errors.As(err, &rejected) {
 		best, _ := rejected.Report.Best()
 		fmt.Println(rejected.Report.Stop, best.Output)
@@ -57,14 +59,14 @@ func ExampleRejectedError() {
 
 func ExampleRetry() {
 	ctx, llm := context.Background(), middlewaretest.NewModel("Perhaps.", "Yes.")
-	report, err := middleware.Retry(ctx, validators.OneOf("yes", "no"),
-		func(ctx context.Context, feedback *middleware.Feedback) (middleware.Reply, error) {
+	report, err := retry.Do(ctx, validators.OneOf("yes", "no"),
+		func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 			prompt := "Is 7 prime?"
 			if feedback != nil {
 				prompt += "\n" + feedback.Message
 			}
 			output, err := llm.Call(ctx, prompt)
-			return middleware.Reply{Output: output}, err
+			return retry.Reply{Output: output}, err
 		})
 	best, _ := report.Best()
 	fmt.Println(best.Number, best.Output, err)
@@ -78,8 +80,8 @@ func ExampleWithRetryModel() {
 	// docs:begin escalate
 	invoice, err := middleware.Generate[Invoice](ctx, cheap, "Extract the invoice.",
 		middleware.WithRetryModel(strong),
-		middleware.WithAttemptOptions(func(_ int, feedback *middleware.Feedback) []llms.CallOption {
-			if feedback != nil && feedback.Failures[0].Criterion == middleware.CutOff {
+		middleware.WithAttemptOptions(func(_ int, feedback *retry.Feedback) []llms.CallOption {
+			if feedback != nil && feedback.Failures[0].Criterion == retry.CutOff {
 				return []llms.CallOption{llms.WithMaxTokens(4096)}
 			}
 			return nil
@@ -114,7 +116,7 @@ func ExampleNewTool() {
 			return nil, problem.New(problem.InvalidInput, "Query too broad.", "Add a status filter, such as status:open.")
 		}
 		return []string{"T-1"}, nil
-	}, middleware.Idempotent())
+	}, retry.Idempotent())
 	// docs:end
 
 	// docs:begin loop
@@ -152,7 +154,7 @@ func ExampleWithProblemHook() {
 func ExampleNewRun() {
 	ctx, llm := context.Background(), middlewaretest.NewModel(`{"status": "payed"}`, `{"status": "paid"}`)
 	// docs:begin run
-	ctx, run := middleware.NewRun(ctx, middleware.WithRetryBudget(5), middleware.WithTokenBudget(50_000))
+	ctx, run := retry.NewRun(ctx, retry.WithRetryBudget(5), retry.WithTokenBudget(50_000))
 	// docs:end
 	_, _ = middleware.Generate[Invoice](ctx, llm, "Extract the invoice.")
 	fmt.Println(run.Retries(), run.Reports()[0].Stop)
@@ -164,12 +166,12 @@ func ExampleDigest() {
 	llm := middlewaretest.NewModel(`{"status": "payed"}`, `{"status": "paid"}`)
 	logger := slog.New(slog.DiscardHandler)
 	// docs:begin observe
-	var digest middleware.Digest
-	ctx, _ = middleware.NewRun(ctx,
-		middleware.WithObserver(middleware.LogObserver{Logger: logger}),
-		middleware.WithObserver(middleware.NewReportWriter(file)),
-		middleware.WithObserver(&digest))
-	_, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice.", middleware.WithName("invoice"))
+	var digest reports.Digest
+	ctx, _ = retry.NewRun(ctx,
+		retry.WithObserver(reports.LogObserver{Logger: logger}),
+		retry.WithObserver(reports.NewWriter(file)),
+		retry.WithObserver(&digest))
+	_, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice.", retry.WithName("invoice"))
 	// docs:end
 	fmt.Println(err)
 	fmt.Print(&digest)

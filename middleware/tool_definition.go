@@ -1,7 +1,6 @@
 package middleware
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"regexp"
@@ -72,15 +71,4 @@ func soleValue[T any](ctx context.Context, arguments string) (T, validators.Verd
 	}
 	w, verdict, err := schema.Decode[wrapper](ctx, schema.MustFor[wrapper](), arguments)
 	return w.Input, verdict, err
-}
-
-// decodeJSON keeps numbers exact. It returns nil for text that is not JSON.
-func decodeJSON(text []byte) any {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	var value any
-	if !json.Valid(text) || decoder.Decode(&value) != nil {
-		return nil
-	}
-	return value
 }

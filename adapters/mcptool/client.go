@@ -13,6 +13,7 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -66,7 +67,7 @@ func Tools(ctx context.Context, session *mcp.ClientSession, opts ...Option) ([]t
 		hints := described.Annotations
 		claimsSafe := hints != nil && (hints.IdempotentHint || hints.ReadOnlyHint)
 		if config.trusted && claimsSafe {
-			options = append(options, middleware.Idempotent())
+			options = append(options, retry.Idempotent())
 		}
 		wrapped = append(wrapped, middleware.Tool(remote{session, described}, options...))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/otelredraft"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func Example() {
@@ -17,7 +18,7 @@ func Example() {
 	provider := sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))
 	// docs:begin otel
 	telemetry := otelredraft.New(otelredraft.WithTracerProvider(provider), otelredraft.WithModel("openai", "gpt-4o"))
-	ctx, _ = middleware.NewRun(ctx, middleware.WithObserver(telemetry))
+	ctx, _ = retry.NewRun(ctx, retry.WithObserver(telemetry))
 	// docs:end
 	_, _ = middleware.Generate[int](ctx, middlewaretest.NewModel("many", "3"), "How many?")
 	for _, span := range spans.Ended() {

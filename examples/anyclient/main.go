@@ -6,7 +6,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
@@ -42,10 +41,9 @@ func main() {
 
 func extract(ctx context.Context, client anthropic.Client, model anthropic.Model, text string) (Invoice, *retry.Report, error) {
 	// docs:begin retry
-	spec := schema.MustFor[Invoice]()
-	question := anthropic.NewUserMessage(anthropic.NewTextBlock("Extract the invoice: " + text + "\n\n" + spec.Instruction()))
+	question := anthropic.NewUserMessage(anthropic.NewTextBlock("Extract the invoice: " + text + "\n\n" + schema.MustFor[Invoice]().Instruction()))
 
-	report, err := retry.Do(ctx, spec, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
+	invoice, report, err := retry.Value[Invoice](ctx, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 		messages := []anthropic.MessageParam{question}
 		if feedback != nil {
 			if strings.TrimSpace(feedback.Output) != "" { // the API refuses a blank turn
@@ -60,11 +58,6 @@ func extract(ctx context.Context, client anthropic.Client, model anthropic.Model
 		return replyOf(message), nil
 	})
 	// docs:end
-	var invoice Invoice
-	if err == nil {
-		best, _ := report.Best() // its Output is the JSON alone, after repair
-		err = json.Unmarshal([]byte(best.Output), &invoice)
-	}
 	return invoice, report, err
 }
 

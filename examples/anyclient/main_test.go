@@ -12,7 +12,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go"
 	"github.com/anthropics/anthropic-sdk-go/option"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 const (
@@ -54,7 +54,7 @@ func serve(t *testing.T, responses ...string) (anthropic.Client, chan []turn) {
 func TestSecondAttemptGetsFeedback(t *testing.T) {
 	for _, test := range []struct{ name, output, stop, roles, criterion string }{
 		{"wrong value", wrong, "end_turn", "user assistant user", "/status (enum)"},
-		{"cut off", right, "max_tokens", "user assistant user", middleware.CutOff},
+		{"cut off", right, "max_tokens", "user assistant user", retry.CutOff},
 		{"blank", " ", "end_turn", "user user", "unreadable"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -78,7 +78,7 @@ func TestSecondAttemptGetsFeedback(t *testing.T) {
 
 func TestRefusalIsNotAskedAgain(t *testing.T) {
 	client, requests := serve(t, `{"content":[],"stop_reason":"refusal"}`)
-	if _, _, err := extract(t.Context(), client, "any", "text"); !errors.Is(err, middleware.ErrRejected) || len(requests) != 1 {
+	if _, _, err := extract(t.Context(), client, "any", "text"); !errors.Is(err, retry.ErrRejected) || len(requests) != 1 {
 		t.Errorf("got %v after %d requests", err, len(requests))
 	}
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/tmc/langchaingo/prompts"
 
 	"github.com/redraft-go/redraft/adapters/langchain"
-	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -68,8 +68,8 @@ func run(ctx context.Context, llm llms.Model, out io.Writer) error {
 		goCheck("punctuation", "test", "-run", "Punctuation")))
 	coder := chains.NewLLMChain(llm, prompts.NewPromptTemplate("{{.task}}", []string{"task"}))
 
-	ctx, run := middleware.NewRun(ctx)
-	code, err := chains.Run(ctx, langchain.Chain(coder, checks, middleware.WithMaxRetries(2), middleware.WithBestEffort()), task)
+	ctx, run := retry.NewRun(ctx)
+	code, err := chains.Run(ctx, langchain.Chain(coder, checks, retry.WithMaxRetries(2), retry.WithBestEffort()), task)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/httpproblem"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 var orders = []string{"1001", "1002", "1003"}
@@ -48,7 +49,7 @@ func run(ctx context.Context, out io.Writer) error {
 	fmt.Fprintln(out, "\nAfter: httpproblem.Check in the tool, and middleware.Tool around it.")
 	client := &http.Client{Transport: httpproblem.Transport(after.Client().Transport)}
 	tool := orderTool{api: after.URL, client: client, check: httpproblem.Check}
-	return showAgent(ctx, out, middleware.Tool(tool, middleware.Idempotent()))
+	return showAgent(ctx, out, middleware.Tool(tool, retry.Idempotent()))
 }
 
 type orderTool struct {

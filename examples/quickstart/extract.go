@@ -9,6 +9,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 const email = "Hi Sam, Alder Print sent invoice INV-2041 for 120 dollars, due March 14, 2025. " +
@@ -28,7 +29,7 @@ func extract(ctx context.Context, out io.Writer, llm llms.Model, text string) er
 	section(out, "Text", text)
 
 	// This option only lets the quickstart print each re-ask.
-	printReask := middleware.WithAttemptOptions(func(_ int, feedback *middleware.Feedback) []llms.CallOption {
+	printReask := middleware.WithAttemptOptions(func(_ int, feedback *retry.Feedback) []llms.CallOption {
 		if feedback != nil {
 			section(out, "Rejected reply", feedback.Output)
 			section(out, "Feedback sent to the model", feedback.Message)
@@ -37,7 +38,7 @@ func extract(ctx context.Context, out io.Writer, llm llms.Model, text string) er
 	})
 
 	invoice, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice:\n\n"+text, printReask)
-	if rejected := new(middleware.RejectedError); errors.As(err, &rejected) {
+	if rejected := new(retry.RejectedError); errors.As(err, &rejected) {
 		section(out, "No reply was accepted", rejected.Report.String())
 	}
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -39,19 +40,19 @@ func (h *helpdesk) count(_ context.Context, q query) (int, error) {
 	return map[string]int{"open": 12, "closed": 340}[q.Status], nil
 }
 
-func narrate(_ context.Context, e middleware.Event) {
+func narrate(_ context.Context, e retry.Event) {
 	switch {
-	case e.Kind != middleware.KindTool:
-	case e.Type == middleware.EventWait:
+	case e.Kind != retry.KindTool:
+	case e.Type == retry.EventWait:
 		fmt.Println("rate limited: the wrapper waits and retries, at no cost in tokens")
-	case e.Type == middleware.EventStop && e.Problem != nil:
+	case e.Type == retry.EventStop && e.Problem != nil:
 		fmt.Println("the model reads a problem:", e.Problem.Category, "at", e.Problem.Errors[0].Pointer, "allowing", e.Problem.Errors[0].Allowed)
 	}
 }
 
 func ask(ctx context.Context, llm llms.Model, desk *helpdesk) (answer, error) {
 	// docs:begin agent
-	count := middleware.NewTool("count_tickets", "Counts tickets by status.", desk.count, middleware.Idempotent())
+	count := middleware.NewTool("count_tickets", "Counts tickets by status.", desk.count, retry.Idempotent())
 	agent := langchain.Agent(langchain.NewToolAgent(llm, []tools.Tool{count}), schema.MustFor[answer]())
 	return langchain.Run[answer](ctx, agents.NewExecutor(agent), "How many tickets are unresolved?")
 	// docs:end
@@ -64,7 +65,7 @@ func main() {
 		middlewaretest.Reply{ToolCalls: []llms.ToolCall{middlewaretest.ToolCall("2", "count_tickets", `{"status":"open"}`)}},
 		middlewaretest.Reply{Text: `{"tickets": 12}`})
 
-	ctx, _ := middleware.NewRun(context.Background(), middleware.WithObserver(middleware.ObserverFunc(narrate)))
+	ctx, _ := retry.NewRun(context.Background(), retry.WithObserver(retry.ObserverFunc(narrate)))
 	got, err := ask(ctx, llm, &helpdesk{})
 	if err != nil {
 		log.Fatal(err)

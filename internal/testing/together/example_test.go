@@ -10,6 +10,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/httpproblem"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func Example_httpTool() {
@@ -33,7 +34,7 @@ func Example_httpTool() {
 		}
 		body, err := io.ReadAll(resp.Body)
 		return string(body), err
-	}, middleware.Idempotent())
+	}, retry.Idempotent())
 	// docs:end
 
 	_, p, err := middleware.CallTool(context.Background(), order, "7")
