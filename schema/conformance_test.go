@@ -68,10 +68,11 @@ func TestOfficialSuite(t *testing.T) {
 	for folder, draft := range map[string]int{"draft7": 7, "draft2020-12": 2020} {
 		total, wrong := 0, 0
 		for _, path := range glob(t, filepath.Join(root, folder, "*.json")) {
-			opts := []schema.Option{schema.Strict(), schema.WithDraft(draft), schema.WithDocuments(remotes)}
+			var formats []schema.Option
 			if filepath.Base(path) == "format.json" {
-				opts = append(opts, schema.WithoutFormatAssertion())
+				formats = append(formats, schema.WithoutFormatAssertion())
 			}
+			opts := append([]schema.Option{schema.Strict(), schema.WithDraft(draft), schema.WithDocuments(remotes)}, formats...)
 			for _, group := range readJSON[[]suiteGroup](t, path) {
 				name := folder + "/" + filepath.Base(path) + ": " + group.Description
 				missed := len(group.Tests)
@@ -79,6 +80,7 @@ func TestOfficialSuite(t *testing.T) {
 					t.Errorf("%s: %v", name, err)
 				} else {
 					missed, _ = misjudged(t, name, s, group.Tests)
+					misjudged(t, name+", written from its graph", rewritten(t, s, formats...), group.Tests)
 				}
 				total, wrong = total+len(group.Tests), wrong+missed
 			}

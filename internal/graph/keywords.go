@@ -65,6 +65,12 @@ func (n *Node) Keywords() []Keyword {
 	return slices.DeleteFunc(all, Keyword.isAbsent)
 }
 
+// Constrains is false for an annotation, an id and an unknown keyword.
+func (k Keyword) Constrains() bool {
+	role, _ := roleOf(k.Name)
+	return role != annotates && role != identifies
+}
+
 func (k Keyword) isAbsent() bool {
 	return k.Value == nil && k.Schema == nil && k.List == nil && k.Entries == nil
 }

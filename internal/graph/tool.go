@@ -19,7 +19,11 @@ func ToolParameters(input *Graph) (parameters map[string]any, wraps bool) {
 	}
 	// Gemini's client takes nullable, and refuses a list of types.
 	w := writer{root: root, keepsNullable: true}
-	document := w.document().With("type", jsontree.NewString("object"))
+	document := w.document()
+	if document.Kind != jsontree.Object { // The root only refers to true or false.
+		document = jsontree.NewObject()
+	}
+	document = document.With("type", jsontree.NewString("object"))
 	if document.Get("properties") == nil {
 		document = document.With("properties", jsontree.NewObject()) // Some providers insist on it.
 	}

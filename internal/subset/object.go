@@ -88,7 +88,7 @@ func (b *builder) extraKeys(c conjunction, declared map[string]bool) extraKeys {
 	if slices.ContainsFunc(c.parts, forbidsOthers) {
 		return closed
 	}
-	if len(declared) == 0 || c.unknown || c.states("enum", "const") {
+	if len(declared) == 0 || c.unknown || b.states(c, "enum", "const") {
 		return open
 	}
 	asks := func(n *graph.Node) bool { return b.asksForOthers(n, declared, map[*graph.Node]bool{}) }

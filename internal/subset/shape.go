@@ -3,7 +3,6 @@ package subset
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -64,6 +63,7 @@ type standIn struct {
 }
 
 type builder struct {
+	listed map[*graph.Node][]graph.Keyword
 	ids    map[*graph.Node]int
 	memo   map[string]*shape
 	made   map[standIn]*graph.Node
@@ -74,10 +74,13 @@ type builder struct {
 
 // reduce reports false if the graph is too costly to reduce.
 func reduce(root *graph.Node) (*shape, bool) {
-	b := &builder{ids: map[*graph.Node]int{}, memo: map[string]*shape{}, made: map[standIn]*graph.Node{}}
+	b := &builder{
+		listed: map[*graph.Node][]graph.Keyword{}, ids: map[*graph.Node]int{},
+		memo: map[string]*shape{}, made: map[standIn]*graph.Node{},
+	}
 	var c conjunction
 	b.gather(&c, root, map[*graph.Node]bool{})
-	if c.states("properties") && !c.states("type", "enum", "const") {
+	if b.states(c, "properties") && !b.states(c, "type", "enum", "const") {
 		c.parts = append(c.parts, &graph.Node{Types: graph.Object})
 	}
 	top := b.build(c)
@@ -120,7 +123,7 @@ func (b *builder) gather(c *conjunction, n *graph.Node, seen map[*graph.Node]boo
 	}
 	// What a node refers to comes before what it adds, and so do the properties.
 	b.gather(c, n.Reference(), seen)
-	if slices.ContainsFunc(n.Keywords(), statesSomething) && !slices.Contains(c.parts, n) {
+	if len(b.keywords(n)) > 0 && !slices.Contains(c.parts, n) {
 		c.parts = append(c.parts, n)
 	}
 	for _, u := range []union{{of: n}, {of: n, overlaps: true}} {
@@ -133,12 +136,9 @@ func (b *builder) gather(c *conjunction, n *graph.Node, seen map[*graph.Node]boo
 	}
 }
 
-func statesSomething(k graph.Keyword) bool {
-	switch k.Name {
-	case "allOf", "anyOf", "oneOf", "definitions", "title", "description", "default", "examples":
-		return false
-	}
-	return !strings.HasPrefix(k.Name, "$")
+// statesNothing reports whether a keyword only leads to other schemas, or is no constraint.
+func statesNothing(k graph.Keyword) bool {
+	return !k.Constrains() || slices.Contains([]string{"$ref", "allOf", "anyOf", "oneOf"}, k.Name)
 }
 
 // key is the same for two conjunctions of the same nodes.
@@ -161,9 +161,18 @@ func (b *builder) key(c conjunction) string {
 	return string(key)
 }
 
-func (c conjunction) states(keywords ...string) bool {
+// keywords lists what a node states itself. It does so once, since it may be part of many conjunctions.
+func (b *builder) keywords(n *graph.Node) []graph.Keyword {
+	if _, known := b.listed[n]; !known {
+		b.listed[n] = slices.DeleteFunc(n.Keywords(), statesNothing)
+	}
+	return b.listed[n]
+}
+
+// states reports whether a part of c has one of the keywords.
+func (b *builder) states(c conjunction, keywords ...string) bool {
 	isNamed := func(k graph.Keyword) bool { return slices.Contains(keywords, k.Name) }
-	return slices.ContainsFunc(c.parts, func(n *graph.Node) bool { return slices.ContainsFunc(n.Keywords(), isNamed) })
+	return slices.ContainsFunc(c.parts, func(n *graph.Node) bool { return slices.ContainsFunc(b.keywords(n), isNamed) })
 }
 
 func (b *builder) build(c conjunction) *shape {
@@ -184,13 +193,13 @@ func (b *builder) build(c conjunction) *shape {
 
 	// A union beside declared properties only adds conditions to one object.
 	// Splitting it would repeat that object in every branch.
-	if len(c.unions) > 0 && !c.states("properties") {
+	if len(c.unions) > 0 && !b.states(c, "properties") {
 		b.split(s, c)
 		return s
 	}
 	leaves := b.leaves(c)
 	switch {
-	case len(leaves) == len(graph.All.Names()) && !c.states("properties", "items"): // it stays any
+	case len(leaves) == len(graph.All.Names()) && !b.states(c, "properties", "items"): // it stays any
 	case len(leaves) == 1:
 		s.kind, s.enum = leaves[0].kind, leaves[0].enum
 		b.fill(s, c)
