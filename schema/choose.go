@@ -13,40 +13,58 @@ import (
 )
 
 // choose takes the one value that fits, if nothing else in the reply is an
-// attempt at the answer.
+// attempt at the answer. Where two things could be meant it takes neither, since
+// asking again costs less than a wrong value.
+//
+// The examples in this file are for a schema of one integer, {"qty": 1}, unless
+// they name another.
 func (c *check) choose(reply scan.Reply) reading {
 	if reply.Err != nil {
 		return failed(explain.Unreadable(reply.Err, c.reply))
 	}
-	var answer, rival, attempt, other *reading
+	var (
+		answer  *reading // the first that fits and is not doubtful
+		fitting *reading // the latest that fits, doubtful or not
+		attempt *reading // the latest that does not fit, and may have been meant
+		other   *reading // the latest that is neither, to word a failure by
+	)
 	for _, candidate := range reply.Candidates {
 		r := c.interpret(candidate)
+		r.repairs = append(c.envelope(reply, candidate), r.repairs...)
 		switch {
 		case r.fits() && c.isEcho(r.value):
-			r.failures = []validators.Failure{echoed(r.value)}
-			other = &r
+			// A schema with no required property admits its own text. A model
+			// may repeat that before it answers, so it is no rival.
+			other = &reading{value: r.value, failures: []validators.Failure{echoed(r.value)}}
 		case r.fits() && c.isWrapped(r.value):
+			// {"order": {"qty": 1}} would be decoded with no qty at all.
 			attempt = &reading{failures: []validators.Failure{wrapped(r.value)}}
 		case r.fits() && candidate.Alone && reply.Unread:
+			// For a number: one fence holds 42, and another "about 50".
 			return failed(several(r.value, nil))
 		case r.fits():
-			if rival != nil && !jsontree.Equal(rival.value, r.value) {
-				return failed(several(rival.value, r.value))
+			if fitting != nil && !jsontree.Equal(fitting.value, r.value) {
+				// {"qty": 1} or {"qty": 2}. The same value twice is one answer.
+				return failed(several(fitting.value, r.value))
 			}
-			if rival = &r; answer == nil && !candidate.Doubtful {
-				r.repairs = append(c.envelope(reply, candidate), r.repairs...)
+			fitting = &r
+			// For a list: the [2, 5] of "as shown in [2, 5]" can contradict an
+			// answer, but is never taken for one.
+			if answer == nil && !candidate.Doubtful {
 				answer = &r
 			}
 		case c.isAttempt(candidate):
-			r.repairs = append(c.envelope(reply, candidate), r.repairs...)
 			attempt = &r
-		case !candidate.Doubtful && (r.value != nil || !candidate.Alone):
-			r.repairs = append(c.envelope(reply, candidate), r.repairs...)
+		case candidate.Doubtful, candidate.Alone && r.value == nil:
+			// A remark, or a word such as "Sorry", says nothing of what is wrong.
+		default:
+			// {"note": "x"} beside an answer is passed over. Alone, it gets its failures.
 			other = &r
 		}
 	}
 	switch {
 	case attempt != nil && answer != nil:
+		// In `Like {"qty": 1}. Mine: {"qty": "many"}` only the sample fits.
 		attempt.failures = append([]validators.Failure{several(answer.value, attempt.value)}, attempt.failures...)
 		attempt.repairs = nil
 		return *attempt
@@ -64,19 +82,16 @@ func (c *check) choose(reply scan.Reply) reading {
 func (c *check) interpret(candidate scan.Candidate) reading {
 	var r reading
 	if candidate.Err == nil {
-		r = c.repair(candidate.Parsed, reading{})
+		r = c.repaired(candidate.Parsed, reading{})
 	}
-	if candidate.Alone && !candidate.Unbounded && c.isWord(candidate) {
-		word := jsontree.Parsed{
-			Value: &jsontree.Value{Kind: jsontree.String, Text: candidate.Text},
-			Slips: []jsontree.Slip{{Kind: "bare_word"}},
-		}
-		asWord := c.repair(word, reading{})
-		if r.fits() && asWord.fits() {
-			return failed(several(r.value, asWord.value)) // None, where both null and "none" are allowed.
-		}
+	if c.isWord(candidate) {
+		word := jsontree.Parsed{Value: jsontree.NewString(candidate.Text), Slips: []jsontree.Slip{{Kind: "bare_word"}}}
+		asWord := c.repaired(word, reading{})
 		if !r.fits() {
-			return asWord
+			return asWord // The reply paid, for an enum that has "paid".
+		}
+		if asWord.fits() {
+			return failed(several(r.value, asWord.value)) // None, where both null and "none" are allowed.
 		}
 	}
 	if candidate.Err != nil {
@@ -87,55 +102,78 @@ func (c *check) interpret(candidate scan.Candidate) reading {
 
 // isWord reports whether the text is an enum's value without its quotes.
 func (c *check) isWord(candidate scan.Candidate) bool {
-	isJSON := candidate.Err == nil && (len(candidate.Slips) == 0 || candidate.Value.Kind == jsontree.String)
-	return !isJSON && c.graph.Root.Words().Has(candidate.Text)
+	if !candidate.Alone || candidate.Unbounded {
+		return false // It is a word of a sentence, or may be the start of a longer one.
+	}
+	if candidate.Err == nil {
+		// true is JSON, and 'paid' has quotes of a kind. True could be either.
+		isPlainValue := len(candidate.Slips) == 0 || candidate.Value.Kind == jsontree.String
+		if isPlainValue {
+			return false
+		}
+	}
+	return c.graph.Root.Words().Has(candidate.Text)
 }
 
-// isAttempt reports whether a candidate that does not fit may have been meant as the answer.
+// isAttempt reports whether a candidate that does not fit may have been meant
+// as the answer. If so, no other value of the reply is accepted in its place.
 func (c *check) isAttempt(candidate scan.Candidate) bool {
 	root, v := c.graph.Root, candidate.Value
+	wantsObject, wantsArray := root.Allows&graph.Object != 0, root.Allows&graph.Array != 0
+	isTooLarge := candidate.Err != nil && candidate.Err.Limit
 	switch {
-	case candidate.Unbounded || candidate.Err != nil && candidate.Err.Limit:
+	case candidate.Unbounded || isTooLarge:
+		// The rest of `{"note": "x",` is unknown, and may have been the answer.
 		return true
 	case candidate.Doubtful || c.isEcho(v):
 		return false
 	case candidate.Alone:
-		scalars := root.Allows&^(graph.Object|graph.Array|graph.Null) != 0
-		return v != nil && (scalars || v.Kind == jsontree.String && strings.ContainsAny(v.Text, "{[")) || scalars && candidate.Wrapper != ""
-	case root.Allows&(graph.Object|graph.Array) == 0:
-		return candidate.Wrapper != "" || candidate.Text[0] == '{' || candidate.Count <= 2 // It may be the scalar, wrapped.
-	case candidate.Text[0] == '[' && root.Allows&graph.Array != 0:
+		return c.isScalarAttempt(candidate)
+	case !wantsObject && !wantsArray:
+		// For a number, {"answer": 7} and [7] may be it, wrapped. A longer list
+		// in prose, as in "the sum of [1, 2, 4]", is only the working.
+		return candidate.Wrapper != "" || candidate.Text[0] == '{' || candidate.Count <= 2
+	case wantsArray && candidate.Text[0] == '[':
 		return true
-	case candidate.Text[0] == '{' && root.Allows&graph.Object != 0 && (len(root.Names().All) == 0 || v != nil && len(v.Items) == 0):
+	}
+
+	// With no declared names to go by, as for a map, any object may be meant. So may {}.
+	isEmpty := v != nil && len(v.Items) == 0
+	cannotTell := len(root.Names().All) == 0 || isEmpty
+	if wantsObject && candidate.Text[0] == '{' && cannotTell {
 		return true
-	case v == nil:
-		words := strings.FieldsFunc(candidate.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
-		quoted := strings.FieldsFunc(candidate.Text, func(r rune) bool { return strings.ContainsRune(`"'“”‘’{},:`, r) })
-		return slices.ContainsFunc(append(words, quoted...), c.declares) || root.Allows&graph.Array != 0 && strings.Contains(candidate.Text, "[")
+	}
+	// What is left was meant if it holds a part of an answer somewhere: a
+	// declared name, as in [{"qty": "x"}], or the list, as in {"items": [1]}.
+	if v == nil {
+		holdsList := wantsArray && strings.Contains(candidate.Text, "[")
+		return holdsList || slices.ContainsFunc(possibleKeys(candidate.Text), c.declares)
 	}
 	return v.Contains(func(inner *jsontree.Value) bool {
-		return inner.Kind == jsontree.Array && root.Allows&graph.Array != 0 || inner.Key != "" && c.declares(inner.Key)
+		isList := wantsArray && inner.Kind == jsontree.Array
+		isDeclared := inner.Key != "" && c.declares(inner.Key)
+		return isList || isDeclared
 	})
 }
 
-// isWrapped reports whether an object fits only because the schema ignores
-// the one key that holds the real answer.
-func (c *check) isWrapped(v *jsontree.Value) bool {
-	root := c.graph.Root
-	if v.Kind != jsontree.Object || len(v.Items) != 1 || v.Items[0].Kind != jsontree.Object || root.Names().Has(v.Items[0].Key) {
-		return false
+// isScalarAttempt is isAttempt for a scalar or a word that stands alone.
+func (c *check) isScalarAttempt(candidate scan.Candidate) bool {
+	v := candidate.Value
+	wantsScalar := c.graph.Root.Allows&^(graph.Object|graph.Array|graph.Null) != 0
+	if wantsScalar {
+		// A word counts only where it is set out as the answer: <answer>many</answer>.
+		return v != nil || candidate.Wrapper != ""
 	}
-	return slices.ContainsFunc(v.Items[0].Items, func(member *jsontree.Value) bool { return root.Names().Has(member.Key) }) &&
-		!slices.ContainsFunc(root.Related(), func(n *graph.Node) bool {
-			return len(n.PatternProperties) > 0 || n.AdditionalProperties != nil && n.AdditionalProperties.Allows != graph.All
-		})
+	// A string may hold the object, broken: "{\"qty\": ".
+	return v != nil && v.Kind == jsontree.String && strings.ContainsAny(v.Text, "{[")
 }
 
-func wrapped(v *jsontree.Value) validators.Failure {
-	return validators.Failure{
-		Criterion: "wrapper", Path: v.Segment(0), Expected: "no extra key around the answer", Received: v.Shown(),
-		Hint: "Remove it, and move its properties up one level.",
-	}
+// possibleKeys lists what may be a key in a text that does not parse: each word,
+// and each stretch between quotes and punctuation, such as "unit price".
+func possibleKeys(text string) []string {
+	endsWord := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }
+	endsKey := func(r rune) bool { return strings.ContainsRune(`"'“”‘’{},:`, r) }
+	return append(strings.FieldsFunc(text, endsWord), strings.FieldsFunc(text, endsKey)...)
 }
 
 // declares reports whether the answer, or an item of it, has the property.
@@ -159,39 +197,7 @@ func (c *check) envelope(reply scan.Reply, candidate scan.Candidate) []validator
 	note(candidate.Wrapper, candidate.Wrapper != "")
 	note("prose", reply.Prose)
 	note("other_values", len(reply.Candidates) > 1)
+	// Anything else that was dropped, such as backticks around a scalar.
 	note("wrapper", repairs == nil && candidate.Text != strings.Trim(c.reply, " \t\r\n"))
 	return repairs
-}
-
-func several(a, b *jsontree.Value) validators.Failure {
-	f := validators.Failure{Criterion: validators.Unreadable, Expected: "exactly one JSON value", Hint: "Send only the final answer, with no sample or alternative."}
-	if b != nil {
-		f.Received = a.Brief() + " and " + b.Brief()
-	}
-	return f
-}
-
-func (c *check) noValue(reply scan.Reply) validators.Failure {
-	root := c.graph.Root
-	f := validators.Failure{Criterion: validators.Unreadable, Expected: "one JSON value", Hint: "Send only the JSON, with no other text."}
-	switch root.Allows &^ graph.Null {
-	case graph.Object:
-		f.Expected = "a JSON object"
-	case graph.Array:
-		f.Expected = "a JSON array"
-	case graph.String:
-		f.Expected = "a JSON string in double quotes"
-	case graph.Integer, graph.Number:
-		f.Expected = "a number alone"
-	case graph.Boolean:
-		f.Expected = "true or false alone"
-	}
-	var received *jsontree.Value
-	if text := strings.TrimSpace(c.reply); reply.Reasoning {
-		f.Hint = "Write the JSON after the reasoning."
-	} else if text != "" {
-		received = &jsontree.Value{Kind: jsontree.String, Text: text}
-	}
-	f.Received, f.Allowed = received.Shown(), explain.Allowed(root, received)
-	return f
 }

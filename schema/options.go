@@ -46,7 +46,8 @@ func Strict() Option {
 // 2020, which is the default. It has no effect on For.
 func WithDraft(draft int) Option {
 	return option(func(c *config) error {
-		switch c.Draft = draft; draft {
+		c.Draft = draft
+		switch draft {
 		case graph.Draft4, graph.Draft6, graph.Draft7, graph.Draft2019, graph.Draft2020:
 			return nil
 		}
@@ -67,7 +68,8 @@ func WithoutFormatAssertion() Option {
 // the directory of the document. Without it no file is read.
 func WithFS(fsys fs.FS) Option {
 	return option(func(c *config) error {
-		if c.FS = fsys; fsys == nil {
+		c.FS = fsys
+		if fsys == nil {
 			return errors.New("WithFS was given nil")
 		}
 		return nil

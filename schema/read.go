@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/repair"
@@ -24,10 +23,12 @@ type reading struct {
 
 func (r reading) fits() bool { return r.value != nil && !r.invalid && len(r.failures) == 0 }
 
+// verdict has an Output only if the reply was changed to get the value.
 func (r reading) verdict() validators.Verdict {
 	v := validators.Verdict{Failures: r.failures[:min(len(r.failures), explain.MaxFailures)]}
 	if len(r.repairs) > 0 && r.value != nil {
-		v.Output, v.Repairs = r.value.Source(), r.repairs[:min(len(r.repairs), jsontree.MaxRepairs)]
+		v.Output = r.value.Source()
+		v.Repairs = r.repairs[:min(len(r.repairs), jsontree.MaxRepairs)]
 	}
 	return v
 }
@@ -42,54 +43,82 @@ func conflicting(conflicts []jsontree.Conflict) reading {
 	return r
 }
 
+// judged returns the reading of a value as it stands.
+func (c *check) judged(v *jsontree.Value, repairs []validators.Repair) reading {
+	return reading{value: v, repairs: repairs, invalid: !c.session.Valid(c.graph.Root, v)}
+}
+
 // read finds the reply's one answer. whole is the reply parsed as plain JSON.
 func (c *check) read(whole jsontree.Parsed) reading {
-	switch {
-	case whole.Err != nil && (c.strict || whole.Err.Limit && whole.Count > 0):
-		return failed(explain.Unreadable(whole.Err, c.reply))
-	case whole.Err != nil:
+	if whole.Err != nil {
+		// A reply that began as JSON and passed a limit, such as an array of two
+		// million items, is refused at once: a second look would hit it again.
+		isTooLarge := whole.Err.Limit && whole.Count > 0
+		if c.strict || isTooLarge {
+			return failed(explain.Unreadable(whole.Err, c.reply))
+		}
+		// The value may stand in a fence or in prose, or have slips: {a: 1,}.
 		return c.explained(c.choose(scan.Read(c.reply)))
-	case whole.Conflicts != nil:
+	}
+	if whole.Conflicts != nil {
+		// Nobody can tell which value {"qty": 1, "qty": 2} means.
 		return conflicting(whole.Conflicts)
 	}
-	r := reading{value: whole.Value, invalid: !c.session.Valid(c.graph.Root, whole.Value)}
+
+	r := c.judged(whole.Value, nil)
 	if !c.strict {
-		r.repairs = repair.Slips(whole) // A key that came twice with one value.
+		// The only slip that plain JSON can have is {"qty": 1, "qty": 1}.
+		r.repairs = repair.Slips(whole)
 	}
 	if !r.invalid {
+		// What is valid as sent is not repaired: "42" stays a string where the
+		// schema allows one.
 		return c.checkKeys(r)
 	}
 	if !c.strict {
-		r = c.repair(whole, r)
+		r = c.repaired(whole, r)
 	}
 	return c.explained(r)
 }
 
 // checkKeys guards a valid value against keys that differ from a declared one
-// only by case. The schema has not looked at them, but encoding/json would.
+// only by case. To a schema that is open to other keys, {"Qty": -1} has no qty
+// and so breaks no minimum, but encoding/json would store the -1 in that field.
 func (c *check) checkKeys(r reading) reading {
 	if !c.graph.Open {
+		return r // Every key was declared, so the schema has looked at it.
+	}
+	fillsStruct := c.foreign.HasStruct() || c.plan.HasStruct()
+	// Without a struct the danger is only {"qty": 1, "QTY": -1}, where the
+	// caller's own decoder may take either. Strict asks for the schema alone.
+	mayConflict := !fillsStruct && !c.strict && r.value.Contains(hasTwinKeys)
+	if !fillsStruct && !mayConflict {
 		return r
 	}
-	decoded := c.foreign.HasStruct() || c.plan.HasStruct()
-	if !decoded && (c.strict || !r.value.Contains(hasTwinKeys)) {
+	result := repair.Value(c.session, c.graph.Root, r.value)
+	if result.Conflicts != nil {
+		return conflicting(result.Conflicts)
+	}
+	isKeyCase := func(r validators.Repair) bool { return r.Kind == repair.KeyCase }
+	if !fillsStruct || !slices.ContainsFunc(result.Repairs, isKeyCase) {
 		return r
 	}
-	guided := repair.Value(c.session, c.graph.Root, r.value)
-	respelt := slices.IndexFunc(guided.Repairs, func(r validators.Repair) bool { return r.Kind == repair.KeyCase })
-	switch {
-	case guided.Conflicts != nil:
-		return conflicting(guided.Conflicts)
-	case respelt < 0 || !decoded || c.session.Valid(c.graph.Root, guided.Value) && c.strict:
-		return r
-	case c.strict:
-		return c.explained(reading{value: guided.Value, invalid: true})
+
+	// The value is judged again with its keys as the struct will read them.
+	respelt := c.judged(result.Value, slices.Concat(r.repairs, result.Repairs))
+	if c.strict {
+		if !respelt.invalid {
+			return r // {"Qty": 1} is right in both spellings, and passes unchanged.
+		}
+		respelt.repairs = nil // {"Qty": -1} is refused, and no repair is reported.
 	}
-	return c.explained(reading{value: guided.Value, repairs: slices.Concat(r.repairs, guided.Repairs), invalid: !c.session.Valid(c.graph.Root, guided.Value)})
+	return c.explained(respelt)
 }
 
+// hasTwinKeys reports whether two keys of an object differ only by case.
 func hasTwinKeys(v *jsontree.Value) bool {
-	if v.Kind != jsontree.Object || !slices.ContainsFunc(v.Items, func(member *jsontree.Value) bool { return strings.ToLower(member.Key) != member.Key }) {
+	hasCapital := func(member *jsontree.Value) bool { return strings.ToLower(member.Key) != member.Key }
+	if v.Kind != jsontree.Object || !slices.ContainsFunc(v.Items, hasCapital) {
 		return false
 	}
 	folds := make(map[string]bool, len(v.Items))
@@ -99,16 +128,17 @@ func hasTwinKeys(v *jsontree.Value) bool {
 	return len(folds) < len(v.Items)
 }
 
-// repair reads a parsed value by the schema. known is its reading as it stands, if there is one.
-func (c *check) repair(parsed jsontree.Parsed, known reading) reading {
-	guided := repair.Value(c.session, c.graph.Root, parsed.Value)
-	if conflicts := slices.Concat(parsed.Conflicts, guided.Conflicts); len(conflicts) > 0 {
+// repaired reads a parsed value by the schema, as {"qty": 2} for {"Qty": "2"}.
+// known is its reading as it stands, if there is one, and spares a second check.
+func (c *check) repaired(parsed jsontree.Parsed, known reading) reading {
+	result := repair.Value(c.session, c.graph.Root, parsed.Value)
+	if conflicts := slices.Concat(parsed.Conflicts, result.Conflicts); len(conflicts) > 0 {
 		return conflicting(conflicts)
 	}
-	if guided.Value == known.value {
+	if result.Value == known.value {
 		return known
 	}
-	return reading{value: guided.Value, repairs: slices.Concat(repair.Slips(parsed), guided.Repairs), invalid: !c.session.Valid(c.graph.Root, guided.Value)}
+	return c.judged(result.Value, slices.Concat(repair.Slips(parsed), result.Repairs))
 }
 
 // explained words the failures of an invalid value.
@@ -118,37 +148,10 @@ func (c *check) explained(r reading) reading {
 	}
 	failures := explain.Failures(c.session, c.graph.Root, r.value)
 	if c.isEcho(r.value) {
+		// One failure says it better than one for each of the schema's keywords.
 		r.failures = append(r.failures, echoed(r.value))
 		failures = slices.DeleteFunc(failures, func(f validators.Failure) bool { return f.Criterion == "additionalProperties" })
 	}
 	r.failures = append(r.failures, failures...)
 	return r
-}
-
-func echoed(v *jsontree.Value) validators.Failure {
-	return validators.Failure{
-		Criterion: "schema_echo", Expected: "the data itself, not a schema", Received: v.Shown(),
-		Hint: "Write only the real values, without the schema's keywords.",
-	}
-}
-
-// isEcho reports whether the value is a schema rather than data that fits one.
-func (c *check) isEcho(v *jsontree.Value) bool {
-	if v == nil || v.Kind != jsontree.Object {
-		return false
-	}
-	names := c.graph.Root.Names()
-	var keyword string
-	switch typ := v.Get("type"); {
-	case typ == nil:
-	case typ.Text == "object":
-		keyword = "properties"
-	case typ.Text == "array" || strings.Contains(typ.Text, `"array"`):
-		keyword = "items"
-	}
-	if inner := v.Get(keyword); keyword != "" && inner != nil && inner.Kind == jsontree.Object && !names.Has(keyword) {
-		return c.graph.Root.Allows&graph.Object == 0 ||
-			slices.ContainsFunc(inner.Items, func(member *jsontree.Value) bool { return names.Has(member.Key) })
-	}
-	return len(v.Items) > 0 && !names.Has(v.Items[0].Key) && strings.HasPrefix(c.document, `{"`+v.Items[0].Key) && v.JSON() == c.document
 }

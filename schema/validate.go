@@ -50,7 +50,8 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 		return validators.Verdict{}, compiled.ErrEmpty
 	}
 	c := check{Schema: s, reply: output}
-	if target.IsValid() && (s.plan == nil || s.plan.Type() != target.Type()) {
+	isOwnType := target.IsValid() && s.plan != nil && s.plan.Type() == target.Type()
+	if target.IsValid() && !isOwnType {
 		c.foreign = gotype.PlanOf(target.Type())
 	}
 	r, err := c.run(ctx, func(r *reading) error { return c.decodeAll(ctx, r, target) })
@@ -101,7 +102,8 @@ func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value)
 		if c.foreign != nil || !own.IsValid() {
 			own = reflect.New(c.plan.Type()).Elem()
 		}
-		if err := c.decode(ctx, r, c.plan, own); err != nil || !(validators.Verdict{Failures: r.failures}).OK() {
+		err := c.decode(ctx, r, c.plan, own)
+		if err != nil || !(validators.Verdict{Failures: r.failures}).OK() {
 			return err
 		}
 	}
@@ -127,7 +129,8 @@ func (c *check) decode(ctx context.Context, r *reading, plan *gotype.Plan, targe
 		}
 	}
 	if d.Respelt != nil {
-		r.value, r.repairs = r.value.Replace(d.Respelt), append(r.repairs, d.Repairs...)
+		r.value = r.value.Replace(d.Respelt)
+		r.repairs = append(r.repairs, d.Repairs...)
 	}
 	return nil
 }

@@ -41,7 +41,8 @@ func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 			return rewritten
 		}
 		return v.WithItems(slices.DeleteFunc(slices.Clone(rewritten.Items), func(member *jsontree.Value) bool {
-			return member.Key == "$id" || member.Key == "id" || member.Key == "$schema" && v != root
+			isInnerDialect := member.Key == "$schema" && v != root
+			return member.Key == "$id" || member.Key == "id" || isInnerDialect
 		}))
 	}
 

@@ -104,7 +104,10 @@ func (c *compiler) dialectOf(schema *jsontree.Value, inherited dialect) dialect 
 func resolveURI(base, reference string) string {
 	from, baseErr := url.Parse(base)
 	to, err := url.Parse(reference)
-	if baseErr != nil || err != nil || from.Opaque != "" && !to.IsAbs() {
+	if baseErr != nil || err != nil {
+		return reference
+	}
+	if from.Opaque != "" && !to.IsAbs() { // A base such as urn:x has no path to be relative to.
 		return reference
 	}
 	return from.ResolveReference(to).String()

@@ -115,7 +115,8 @@ func (c *compiler) identify(schema *jsontree.Value, r *resource) *resource {
 			r.anchors[name] = append(r.anchors[name], schema)
 		}
 	}
-	if dynamic != "" || schema == r.root && schema.Get("$recursiveAnchor").IsTrue() {
+	isRecursiveAnchor := schema == r.root && schema.Get("$recursiveAnchor").IsTrue()
+	if dynamic != "" || isRecursiveAnchor {
 		r.dynamic[dynamic] = schema
 	}
 	return r

@@ -96,10 +96,15 @@ func (n *Node) findDeclared(name string, seen map[*Node]bool) *Node {
 			continue
 		}
 		seen[part] = true
-		if other := part.findDeclared(name, seen); other != nil {
-			if _, finite := other.Choices(); found == nil || finite && (found.Const == nil && len(found.Enum) != 1) {
-				found = other
-			}
+		other := part.findDeclared(name, seen)
+		if other == nil {
+			continue
+		}
+		// A list of values says the most, and a single value cannot be bettered.
+		_, finite := other.Choices()
+		saysMore := found == nil || finite && len(found.listed()) != 1
+		if saysMore {
+			found = other
 		}
 	}
 	return found

@@ -65,11 +65,13 @@ func Whole(text string, mode Mode) Parsed {
 
 // SkipSpace returns the first offset from at that is not JSON's white space.
 func SkipSpace(text string, at int) int {
-	for at < len(text) && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+	for at < len(text) && isSpace(rune(text[at])) {
 		at++
 	}
 	return at
 }
+
+func isSpace(r rune) bool { return r == ' ' || r == '\n' || r == '\t' || r == '\r' }
 
 // peek returns the next byte, or zero at the end.
 func (p *parser) peek() byte {
@@ -98,7 +100,8 @@ func (p *parser) exceed(format string, limit int) *Value {
 // slip records a repair at the current path.
 func (p *parser) slip(kind string) {
 	// Slips of one kind and place are one repair, so they need a bound of their own.
-	if p.slips++; p.slips <= 3*MaxRepairs && len(p.Slips) < MaxRepairs {
+	p.slips++
+	if p.slips <= 3*MaxRepairs && len(p.Slips) < MaxRepairs {
 		slip := Slip{Kind: kind, Path: p.path.Pointer()}
 		if !slices.Contains(p.Slips, slip) {
 			p.Slips = append(p.Slips, slip)
@@ -107,7 +110,8 @@ func (p *parser) slip(kind string) {
 }
 
 func (p *parser) add(kind Kind, text string) *Value {
-	if p.Count++; p.Count > MaxValues {
+	p.Count++
+	if p.Count > MaxValues {
 		return p.exceed("a size of at most %d values", MaxValues)
 	}
 	if len(p.values) == 0 {
@@ -146,20 +150,23 @@ func (p *parser) container(kind Kind, closer byte) *Value {
 	}
 	start, base, slips := p.at, len(p.pending), p.slips
 	p.at++
-	for p.space(); p.Err == nil && p.peek() != closer; {
+	p.space()
+	for p.Err == nil && p.peek() != closer {
 		item := p.item(kind, len(p.pending)-base)
 		if item == nil {
 			return nil
 		}
 		p.pending = append(p.pending, item)
-		if p.space(); p.peek() == closer {
+		p.space()
+		if p.peek() == closer {
 			break
 		}
 		if p.peek() != ',' {
 			return p.unseparated(item, closer)
 		}
 		p.at++
-		if p.space(); p.peek() == closer {
+		p.space()
+		if p.peek() == closer {
 			if p.mode != Lenient {
 				return p.fail("no comma before "+string(closer), "")
 			}
@@ -174,7 +181,8 @@ func (p *parser) container(kind Kind, closer byte) *Value {
 	if v == nil {
 		return nil
 	}
-	if v.Items = p.take(base); kind == Object {
+	v.Items = p.take(base)
+	if kind == Object {
 		v.Items = p.distinct(v.Items)
 	}
 	if p.slips == slips {
@@ -186,12 +194,16 @@ func (p *parser) container(kind Kind, closer byte) *Value {
 // unseparated fails after an item, with the likeliest cause as the hint.
 func (p *parser) unseparated(item *Value, closer byte) *Value {
 	hint := "Put a comma between items."
-	switch c := p.peek(); {
+	c := p.peek()
+	afterSpace := p.text[p.at-1] <= ' '
+	startsNumber := afterSpace && isDigit(c) // [1 2]
+	startsString := afterSpace && c == '"'   // ["a" "b"]
+	switch {
 	case c == '}' || c == ']' || c == '`':
 		hint = "Close every bracket, in order."
-	case item.Kind == Number && c != '"' && (p.text[p.at-1] > ' ' || !isDigit(c)):
+	case item.Kind == Number && c != '"' && !startsNumber:
 		hint = "Write one plain number, with no unit or arithmetic."
-	case item.Kind == String && (c != '"' || p.text[p.at-1] > ' '):
+	case item.Kind == String && !startsString:
 		hint = `Write a quote inside a string as \".`
 	}
 	return p.fail("a comma or "+string(closer), hint)
@@ -204,7 +216,8 @@ func (p *parser) item(container Kind, index int) *Value {
 		if !ok {
 			return nil
 		}
-		if p.space(); p.peek() != ':' {
+		p.space()
+		if p.peek() != ':' {
 			return p.fail("a colon after the key", "")
 		}
 		p.at++
@@ -250,7 +263,8 @@ func (p *parser) distinct(members []*Value) []*Value {
 			first = kept.Get(member.Key)
 		}
 		if first == nil {
-			if kept.Items = append(kept.Items, member); index != nil {
+			kept.Items = append(kept.Items, member)
+			if index != nil {
 				index[member.Key] = member
 			}
 			continue

@@ -70,6 +70,7 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 	for p.Err == nil {
 		rest := p.text[p.at:]
 		r, size := utf8.DecodeRuneInString(rest)
+		isForgiven := p.mode == Lenient && isSpace(r)
 		switch {
 		case size == 0:
 			p.fail("", "")
@@ -87,7 +88,7 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 		case r == '\\':
 			text = p.escape(append(text, p.text[copied:p.at]...), closer, &seen)
 			copied = p.at
-		case r < ' ' && (p.mode != Lenient || r != '\n' && r != '\r' && r != '\t'):
+		case r < ' ' && !isForgiven:
 			p.fail("no raw control character in a string", `Write a line break as \n.`)
 		case r == utf8.RuneError && size == 1:
 			p.fail("valid UTF-8", "")
@@ -107,7 +108,8 @@ func endsCurly(rest, closer string) bool {
 	if ClosingQuote(rest) == closer {
 		return true
 	}
-	if rest[0] != '"' && (rest[0] != '\'' || closer != "’") {
+	isStraightTwin := rest[0] == '\'' && closer == "’"
+	if rest[0] != '"' && !isStraightTwin {
 		return false
 	}
 	next := SkipSpace(rest, 1)
@@ -148,8 +150,10 @@ func (p *parser) escape(text []byte, closer string, seen *escapes) []byte {
 	}
 	_, pythonByte := p.hex('x', 2)
 	_, pythonRune := p.hex('U', 8)
+	// In Python's quotes, \x41 may be an A or four characters.
+	isPython := closer == "'" && (pythonByte || pythonRune)
 	switch {
-	case p.mode != Lenient || c < ' ' || closer == "'" && (pythonByte || pythonRune):
+	case p.mode != Lenient || c < ' ' || isPython:
 		p.fail("a valid escape", doubleBackslash)
 		return text
 	case strings.HasPrefix(p.text[p.at+1:], closer):
@@ -183,7 +187,8 @@ func (p *parser) character(text []byte, r rune) []byte {
 	p.at += size
 	if utf16.IsSurrogate(r) {
 		low, _ := p.hex('u', 4)
-		if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
+		r = utf16.DecodeRune(r, low)
+		if r != utf8.RuneError {
 			p.at += size
 		} else if p.mode != Document {
 			p.fail("both halves of a surrogate pair", "Write the character itself.")

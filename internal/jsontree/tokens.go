@@ -11,9 +11,16 @@ const leftOut = "Write out every item; do not use an ellipsis."
 
 // space skips white space and, when lenient, comments.
 func (p *parser) space() {
-	for {
+	for skipped := true; skipped; {
 		p.at = SkipSpace(p.text, p.at)
-		if c := p.peek(); p.mode != Lenient || (c != '/' && c != '#' || !p.comment()) && (c < utf8.RuneSelf || !p.wideSpace()) {
+		switch c := p.peek(); {
+		case p.mode != Lenient:
+			return
+		case c == '/' || c == '#':
+			skipped = p.comment()
+		case c >= utf8.RuneSelf:
+			skipped = p.wideSpace()
+		default:
 			return
 		}
 	}
@@ -38,7 +45,8 @@ func (p *parser) comment() bool {
 		opener, closer = "/*", "*/"
 	case rest[0] == '#':
 		// [#1] and {#each} are prose.
-		if before := p.text[p.at-1]; (before == '[' || before == '{') && !strings.HasPrefix(rest, "# ") {
+		afterBracket := p.text[p.at-1] == '[' || p.text[p.at-1] == '{'
+		if afterBracket && !strings.HasPrefix(rest, "# ") {
 			return false
 		}
 		opener = "#"
@@ -70,7 +78,9 @@ func hasEllipsis(s string) bool { return strings.HasPrefix(s, "...") || strings.
 func (p *parser) word() string {
 	rest := p.text[p.at:]
 	for i, r := range rest {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && r != '_' && r != '$' && (r != '-' || i == 0) {
+		isWordRune := unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '$'
+		isInnerHyphen := r == '-' && i > 0
+		if !isWordRune && !isInnerHyphen {
 			return rest[:i]
 		}
 	}
@@ -153,7 +163,8 @@ func (p *parser) number() *Value {
 	}
 	exponent := ""
 	if ok && p.peek()|0x20 == 'e' {
-		if p.at++; p.peek() == '+' || p.peek() == '-' {
+		p.at++
+		if p.peek() == '+' || p.peek() == '-' {
 			p.at++
 		}
 		first = p.at

@@ -168,8 +168,10 @@ func Equal(a, b *Value) bool {
 		return !slices.ContainsFunc(b.Items, func(member *Value) bool {
 			return members[member.Key] == nil || !Equal(members[member.Key], member)
 		})
+	case a.Kind == Number && a.Text != b.Text:
+		return Canonical(a.Plain()) == Canonical(b.Plain())
 	}
-	return a.Text == b.Text || a.Kind == Number && Canonical(a.Plain()) == Canonical(b.Plain())
+	return a.Text == b.Text
 }
 
 // Fold returns the text that all spellings of s by letter case share.

@@ -134,7 +134,8 @@ func decimal(literal string) (digits string, exponent int) {
 	literal, negative := strings.CutPrefix(literal, "-")
 	whole, fraction, _ := strings.Cut(literal, ".")
 	padded := strings.TrimLeft(whole+fraction, "0")
-	if digits = strings.TrimRight(padded, "0"); digits == "" {
+	digits = strings.TrimRight(padded, "0")
+	if digits == "" {
 		return "0", 0
 	}
 	exponent += len(padded) - len(digits) - len(fraction)

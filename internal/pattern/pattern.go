@@ -32,7 +32,8 @@ func Compile(source string) (*Pattern, error) {
 	// regexp2 knows \p{...} in ECMAScript mode only together with Unicode.
 	for _, mode := range []regexp2.RegexOptions{regexp2.ECMAScript | regexp2.Unicode, regexp2.RE2} {
 		var backtracking *regexp2.Regexp
-		if backtracking, err = regexp2.Compile(translated, mode); err == nil {
+		backtracking, err = regexp2.Compile(translated, mode)
+		if err == nil {
 			backtracking.MatchTimeout = Timeout
 			return &Pattern{Source: source, backtracking: backtracking}, nil
 		}

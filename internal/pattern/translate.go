@@ -83,7 +83,7 @@ func (t *translator) next(rest string) (string, int) {
 // was meant as in Perl, with ] as the first character of the class.
 func closesLater(rest string) bool {
 	i := strings.IndexAny(rest, "[]")
-	return i >= 0 && rest[i] == ']' && (i == 0 || rest[i-1] != '\\')
+	return i >= 0 && rest[i] == ']' && !strings.HasSuffix(rest[:i], `\`)
 }
 
 func startsWithSet(s string) bool {
@@ -99,6 +99,7 @@ func (t *translator) escape(rest string) (string, int) {
 	}
 	r, size := utf8.DecodeRuneInString(rest[1:])
 	text := rest[:1+size]
+	isPlainLetter := unicode.IsLetter(r) && !strings.ContainsRune("AbBEfknpPQrtvxz", r) // Escaped, it means itself.
 	switch {
 	case startsWithSet(rest):
 		return t.set(rest)
@@ -108,7 +109,7 @@ func (t *translator) escape(rest string) (string, int) {
 		text = `\z`
 	case r == 'c' && len(rest) > 2 && unicode.IsLetter(rune(rest[2])):
 		return literal(rune(rest[2] % 32)), 3
-	case r == '_' || r >= utf8.RuneSelf || unicode.IsLetter(r) && !strings.ContainsRune("AbBEfknpPQrtvxz", r):
+	case r == '_' || r >= utf8.RuneSelf || isPlainLetter:
 		text = string(r)
 	}
 	return text, 1 + size

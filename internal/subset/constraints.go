@@ -58,7 +58,8 @@ func (w *writer) arrayBounds(s *shape) {
 	// A count is 0, which is not sent, if it is absent or not spelt as an integer.
 	least, _ := strconv.Atoi(s.limit("minItems"))
 	most, _ := strconv.Atoi(s.limit("maxItems"))
-	if least > 0 && (!w.bounds || least > maxRepeat) {
+	canCount := w.bounds && least <= maxRepeat
+	if least > 0 && !canCount {
 		least = 1
 	}
 	if least > 0 {
@@ -79,7 +80,8 @@ func (w *writer) numberBounds(s *shape) {
 	for _, b := range []bound{lower, upper} {
 		// llama.cpp's grammar for one long bound alone lacks valid integers: 8011 and up lacks 8011.
 		alone := s.kind == "integer" && (lower.keyword == "" || upper.keyword == "")
-		if b.keyword != "" && (!alone || len(strings.TrimPrefix(b.literal, "-")) <= 2) {
+		isMisread := alone && len(strings.TrimPrefix(b.literal, "-")) > 2
+		if b.keyword != "" && !isMisread {
 			w.member(b.keyword, b.literal)
 		}
 	}

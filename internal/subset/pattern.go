@@ -75,7 +75,8 @@ func writeRepeat(out *strings.Builder, tree *syntax.Regexp) bool {
 		sub = sub.Sub[0]
 	}
 	// Repeating what may be empty is left recursion to a grammar.
-	if mayBeEmpty(sub) || tree.Min > maxRepeat || tree.Max > maxRepeat || tree.Op == syntax.OpRepeat && tree.Max == 0 {
+	isNever := tree.Op == syntax.OpRepeat && tree.Max == 0
+	if mayBeEmpty(sub) || tree.Min > maxRepeat || tree.Max > maxRepeat || isNever {
 		return false
 	}
 	var ok bool

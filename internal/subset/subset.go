@@ -61,9 +61,10 @@ func OpenAI(g *graph.Graph) (Rewrite, bool) {
 		return Rewrite{}, false
 	}
 	t := w.tally
-	strict := t.optional == 0 && t.open == 0 && t.unmentioned == 0 &&
-		t.properties <= openAIProperties && t.text <= openAIText && t.enumValues <= openAIEnumValues &&
-		t.longEnumBytes <= openAILongEnumBytes && nesting(w.root, map[*shape]int{}) <= openAINesting
+	isExact := t.optional == 0 && t.open == 0 && t.unmentioned == 0
+	enumsFit := t.enumValues <= openAIEnumValues && t.longEnumBytes <= openAILongEnumBytes
+	sizeFits := t.properties <= openAIProperties && t.text <= openAIText && nesting(w.root, map[*shape]int{}) <= openAINesting
+	strict := isExact && enumsFit && sizeFits
 	return Rewrite{Schema: w.out.Bytes(), Strict: strict, ShortNumbers: t.numbers > 0}, true
 }
 
@@ -74,7 +75,11 @@ func Anthropic(g *graph.Graph) (Rewrite, bool) {
 		closes:  true,
 		formats: []string{"date-time", "time", "date", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid"},
 	})
-	if !ok || w.recursive || w.tally.open > 0 || w.tally.optional > anthropicOptional || w.tally.unions > anthropicUnions {
+	if !ok {
+		return Rewrite{}, false
+	}
+	isTooLarge := w.tally.optional > anthropicOptional || w.tally.unions > anthropicUnions
+	if w.recursive || w.tally.open > 0 || isTooLarge {
 		return Rewrite{}, false
 	}
 	return Rewrite{Schema: w.out.Bytes()}, true

@@ -39,7 +39,8 @@ func listedValues(c conjunction) []*jsontree.Value {
 		if part.Const != nil {
 			return []*jsontree.Value{part.Const}
 		}
-		if part.Enum != nil && (values == nil || len(part.Enum) < len(values)) {
+		isShortest := values == nil || len(part.Enum) < len(values)
+		if part.Enum != nil && isShortest {
 			values = part.Enum
 		}
 	}

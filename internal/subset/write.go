@@ -59,6 +59,11 @@ func simplest(s *shape) *shape {
 	return s
 }
 
+// isCompound reports whether a reference to s is shorter than s.
+func (s *shape) isCompound() bool {
+	return len(s.enum) > 1 || len(s.branches) > 0 || s.kind == "object" || s.kind == "array"
+}
+
 func (s *shape) children() []*shape {
 	children := slices.Clone(s.branches)
 	for _, p := range s.properties {
@@ -126,7 +131,7 @@ func (w *writer) schema(s *shape, step string) {
 		w.tally.open++
 		w.tally.numbers++
 		w.out.WriteString(`{"$ref":"#/$defs/any"}`)
-	case w.uses[s] > 1 && (len(s.enum) > 1 || len(s.branches) > 0 || s.kind == "object" || s.kind == "array"):
+	case w.uses[s] > 1 && s.isCompound():
 		if w.names[s] == "" {
 			w.defs = append(w.defs, s)
 			w.names[s] = "d" + strconv.Itoa(len(w.defs))

@@ -65,7 +65,8 @@ func newExplainer(s *validity.Session) *explainer {
 func (e *explainer) report(n *graph.Node, keyword string, word func() validators.Failure) {
 	e.found++
 	k := kind{n, keyword}
-	if e.kinds[k]++; e.kinds[k] > maxOfOneKind || len(e.failures) >= MaxFailures {
+	e.kinds[k]++
+	if e.kinds[k] > maxOfOneKind || len(e.failures) >= MaxFailures {
 		return
 	}
 	f := word()
@@ -73,9 +74,11 @@ func (e *explainer) report(n *graph.Node, keyword string, word func() validators
 		f.Criterion = keyword
 	}
 	f.Path = e.path.Pointer() + f.Path
-	if !slices.ContainsFunc(e.failures, func(other validators.Failure) bool {
-		return other.Path == f.Path && other.Criterion == f.Criterion && other.Expected == f.Expected && slices.Equal(other.Allowed, f.Allowed)
-	}) {
+	isSame := func(other validators.Failure) bool {
+		asksTheSame := other.Expected == f.Expected && slices.Equal(other.Allowed, f.Allowed)
+		return other.Path == f.Path && other.Criterion == f.Criterion && asksTheSame
+	}
+	if !slices.ContainsFunc(e.failures, isSame) {
 		e.failures = append(e.failures, f)
 	}
 }
@@ -105,11 +108,11 @@ func description(n *graph.Node) string {
 func (e *explainer) done() bool { return e.found >= maxFound || len(e.failures) >= MaxFailures }
 
 func (e *explainer) walk(n *graph.Node, v *jsontree.Value) {
-	if e.done() || n.Shared && e.session.Valid(n, v) {
+	if e.done() {
 		return
 	}
 	if n.Shared {
-		if e.visited[visit{n, v}] {
+		if e.session.Valid(n, v) || e.visited[visit{n, v}] {
 			return
 		}
 		e.visited[visit{n, v}] = true
@@ -135,7 +138,8 @@ func (e *explainer) walk(n *graph.Node, v *jsontree.Value) {
 	}
 	e.combinations(n, v)
 	// What a failing part would have evaluated is unknown, so these come only alone.
-	if e.found == before && (n.UnevaluatedProperties != nil || n.UnevaluatedItems != nil) {
+	hasUnevaluated := n.UnevaluatedProperties != nil || n.UnevaluatedItems != nil
+	if e.found == before && hasUnevaluated {
 		e.unevaluated(n, v)
 	}
 }
@@ -167,10 +171,12 @@ func (e *explainer) mismatch(nodes []*graph.Node, v *jsontree.Value) validators.
 		f.Expected, f.Allowed = typeWords(graph.AllowedBy(nodes)), e.choices(choices, v)
 	}
 	var advice string
-	switch allowed := graph.AllowedBy(nodes); {
+	allowed := graph.AllowedBy(nodes)
+	wrapsArray := v.Kind == jsontree.Object && len(v.Items) == 1 && v.Items[0].Kind == jsontree.Array
+	switch {
 	case allowed == 0 && len(e.path) > 0:
 		advice = "Remove it."
-	case allowed&graph.Array != 0 && v.Kind == jsontree.Object && len(v.Items) == 1 && v.Items[0].Kind == jsontree.Array:
+	case allowed&graph.Array != 0 && wrapsArray:
 		advice = "Send the array alone, with no object around it."
 	case allowed&(graph.Array|graph.Object) != 0 && v.Kind == jsontree.String && strings.IndexAny(v.Text, "[{") == 0:
 		advice = "Write the complete JSON itself, not inside a string."

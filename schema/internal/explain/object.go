@@ -22,7 +22,7 @@ func (e *explainer) object(n *graph.Node, v *jsontree.Value, broken []string) {
 			return
 		}
 		if n.PropertyNames != nil {
-			if key := text(member.Key); !e.session.Valid(n.PropertyNames, key) {
+			if key := jsontree.NewString(member.Key); !e.session.Valid(n.PropertyNames, key) {
 				e.report(n, "propertyNames", func() validators.Failure { return e.badName(n.PropertyNames, key) })
 			}
 		}
@@ -52,10 +52,8 @@ func (e *explainer) object(n *graph.Node, v *jsontree.Value, broken []string) {
 	}
 }
 
-func text(s string) *jsontree.Value { return &jsontree.Value{Kind: jsontree.String, Text: s} }
-
 func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice string) validators.Failure {
-	f := validators.Failure{Path: jsontree.Segment(name), Expected: "the property " + text(name).Brief(), Received: quote.Nothing}
+	f := validators.Failure{Path: jsontree.Segment(name), Expected: "the property " + jsontree.NewString(name).Brief(), Received: quote.Nothing}
 	schema := n.Declared(name)
 	if schema != nil {
 		if choices, finite := schema.Choices(); finite {
@@ -73,7 +71,7 @@ func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice 
 			}
 		}
 		if stray, ok := e.speller.nearest(name, strays); ok {
-			advice = "Rename " + text(stray).Brief() + " to " + text(name).Brief() + "."
+			advice = "Rename " + jsontree.NewString(stray).Brief() + " to " + jsontree.NewString(name).Brief() + "."
 		}
 	}
 	f.Hint = hint(advice, description(schema))
@@ -83,12 +81,13 @@ func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice 
 // unknown words member i, which the object may not have.
 func (e *explainer) unknown(n *graph.Node, object *jsontree.Value, i int) validators.Failure {
 	member := object.Items[i]
-	f := validators.Failure{Path: object.Segment(i), Expected: "a declared property name", Received: text(member.Key).Shown(), Hint: "Remove it."}
+	f := validators.Failure{Path: object.Segment(i), Expected: "a declared property name", Received: jsontree.NewString(member.Key).Shown(), Hint: "Remove it."}
 	var names, absent []string
 	for _, name := range n.Names().All {
 		// A name that only a branch declares is still additional to n.
 		if n.AdditionalProperties == nil || n.Property(name) != nil {
-			if names = append(names, name); !object.Has(name) {
+			names = append(names, name)
+			if !object.Has(name) {
 				absent = append(absent, name)
 			}
 		}
@@ -106,14 +105,10 @@ func (e *explainer) unknown(n *graph.Node, object *jsontree.Value, i int) valida
 	if slices.ContainsFunc(absent, func(name string) bool { return member.Get(name) != nil }) {
 		f.Hint = "Remove it, and move its properties up one level."
 	} else if name, ok := e.speller.nearest(member.Key, absent); ok {
-		f.Hint = "Rename it to " + text(name).Brief() + "."
+		f.Hint = "Rename it to " + jsontree.NewString(name).Brief() + "."
 	}
 	if !slices.Contains(names, member.Key) {
-		choices := make([]*jsontree.Value, len(names))
-		for i, name := range names {
-			choices[i] = text(name)
-		}
-		f.Allowed = e.choices(choices, text(member.Key))
+		f.Allowed = e.choices(jsontree.NewStrings(names).Items, jsontree.NewString(member.Key))
 	}
 	return f
 }
@@ -123,7 +118,8 @@ func (e *explainer) badName(names *graph.Node, key *jsontree.Value) validators.F
 	inner.walk(names, key)
 	f := validators.Failure{Path: jsontree.Segment(key.Text), Expected: "another property name", Received: key.Shown(), Hint: "Rename or remove it."}
 	if len(inner.failures) > 0 {
-		if f.Allowed = inner.failures[0].Allowed; f.Allowed == nil {
+		f.Allowed = inner.failures[0].Allowed
+		if f.Allowed == nil {
 			f.Expected = "as the property's name " + inner.failures[0].Expected
 		}
 	}

@@ -23,7 +23,7 @@ type speller struct{ comparisons int }
 func letters(s string) []rune {
 	var kept []rune
 	for _, r := range s[:min(len(s), 4*maxLetters)] {
-		if len(kept) < maxLetters && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+		if len(kept) < maxLetters && unicode.In(r, unicode.Letter, unicode.Digit) {
 			kept = append(kept, unicode.ToLower(r))
 		}
 	}
@@ -44,7 +44,8 @@ func (s *speller) unlikeness(a []rune, other string) float64 {
 		return 1
 	}
 	unlike := float64(distance(a, b)) / float64(len(b))
-	if len(a) >= 3 && (strings.Contains(string(b), string(a)) || abbreviates(a, b)) {
+	isShortForm := strings.Contains(string(b), string(a)) || abbreviates(a, b)
+	if len(a) >= 3 && isShortForm {
 		return unlike * nearEnough
 	}
 	return unlike
@@ -75,9 +76,10 @@ func distance(a, b []rune) int {
 		row[0] = i
 		for j := 1; j <= len(b); j++ {
 			row[j] = min(above[j], row[j-1], above[j-1]) + 1
+			isSwap := min(i, j) > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]
 			if a[i-1] == b[j-1] {
 				row[j] = min(row[j], above[j-1])
-			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+			} else if isSwap {
 				row[j] = min(row[j], twoAbove[j-2]+1)
 			}
 		}
@@ -105,7 +107,8 @@ func (s *speller) sorted(got *jsontree.Value, choices []*jsontree.Value) []*json
 	wanted := letters(got.Text)
 	unlike := make(map[*jsontree.Value]float64, len(choices))
 	for _, choice := range choices {
-		if unlike[choice] = s.unlikeness(wanted, choice.Text); got.Kind == jsontree.Number && choice.Kind == jsontree.Number {
+		unlike[choice] = s.unlikeness(wanted, choice.Text)
+		if got.Kind == jsontree.Number && choice.Kind == jsontree.Number {
 			unlike[choice] = math.Abs(number(got.Text) - number(choice.Text))
 		}
 	}

@@ -70,7 +70,8 @@ func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.
 		}
 		seen[b] = true
 		bare := len(b.Properties)+len(b.Required)+len(b.Bounds)+len(b.AllOf)+len(b.Enum) == 0 && b.Items == nil && b.Types == graph.All
-		if bare && (len(b.AnyOf) == 0) != (len(b.OneOf) == 0) && may(b) {
+		hasOneUnion := (len(b.AnyOf) == 0) != (len(b.OneOf) == 0)
+		if bare && hasOneUnion && may(b) {
 			flat = append(flat, flatten(slices.Concat(b.AnyOf, b.OneOf), seen, may)...)
 		} else {
 			flat = append(flat, b)
@@ -96,7 +97,8 @@ func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph
 			e.badTag(n, name, tags, got)
 			return
 		}
-		if branches = tagged; len(branches) == 1 {
+		branches = tagged
+		if len(branches) == 1 {
 			break
 		}
 	}
@@ -118,7 +120,7 @@ func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *
 		choices, _ := graph.ChoicesOf(tags)
 		f := validators.Failure{Path: jsontree.Segment(name), Allowed: e.choices(choices, got), Received: got.Shown()}
 		if got == nil {
-			f.Expected, f.Hint = "the property "+text(name).Brief(), "Add it."
+			f.Expected, f.Hint = "the property "+jsontree.NewString(name).Brief(), "Add it."
 		} else if len(choices) == 0 {
 			f.Expected = "no value"
 		}
@@ -127,7 +129,9 @@ func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *
 }
 
 func onlyRequires(n *graph.Node) bool {
-	return len(n.Required) > 0 && len(n.Related()) == 1 && len(n.Properties)+len(n.Bounds) == 0 && n.Not == nil && n.AdditionalProperties == nil
+	saysMore := len(n.Properties)+len(n.Bounds) > 0 || n.AdditionalProperties != nil
+	hasParts := len(n.Related()) > 1 || n.Not != nil
+	return len(n.Required) > 0 && !saysMore && !hasParts
 }
 
 // tagsOf lists the properties that every branch limits to listed values, and
@@ -180,7 +184,8 @@ func (e *explainer) score(n *graph.Node, v *jsontree.Value) int {
 	for i, item := range v.Items[:min(len(v.Items), sample)] {
 		schema := n.Item(i)
 		if v.Kind == jsontree.Object {
-			if schema = n.Declared(item.Key); schema == nil {
+			schema = n.Declared(item.Key)
+			if schema == nil {
 				if n.Names().Has(item.Key) {
 					score += 2
 				} else if n.AdditionalProperties != nil && n.AdditionalProperties.Never {
@@ -192,7 +197,9 @@ func (e *explainer) score(n *graph.Node, v *jsontree.Value) int {
 			continue
 		}
 		choices, finite := schema.Choices()
-		switch valid, isTag := e.session.Valid(schema, item), finite && len(choices) == 1; {
+		isTag := finite && len(choices) == 1
+		valid := e.session.Valid(schema, item)
+		switch {
 		case isTag && valid:
 			score += tagWeight
 		case isTag:
@@ -214,7 +221,8 @@ func describeAll(nodes []*graph.Node) string {
 	var parts []string
 	for _, n := range nodes {
 		if part := describe(n); !slices.Contains(parts, part) {
-			if parts = append(parts, part); len(parts) == most {
+			parts = append(parts, part)
+			if len(parts) == most {
 				break
 			}
 		}

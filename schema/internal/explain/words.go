@@ -183,6 +183,9 @@ func listing(values []*jsontree.Value, separator string) string {
 	return strings.Join(parts, separator)
 }
 
+// undescribed is what describe says of a schema that it has no words for.
+const undescribed = "a value that fits its schema"
+
 // describe sums up a schema in a few words.
 func describe(n *graph.Node) string {
 	if n.Meta != nil {
@@ -207,7 +210,7 @@ func describe(n *graph.Node) string {
 	words := typeWords(n.Allows)
 	switch {
 	case n.Allows == graph.All && details == nil:
-		return "a value that fits its schema"
+		return undescribed
 	case n.Allows == graph.All:
 		return strings.Join(details, ", ")
 	case details != nil:
@@ -220,7 +223,7 @@ func describeObject(n *graph.Node, required []string) string {
 	const most = 6
 	var parts []string
 	for _, name := range required[:min(len(required), most)] {
-		part := text(name).Brief()
+		part := jsontree.NewString(name).Brief()
 		if schema := n.Declared(name); schema != nil {
 			if choices, _ := schema.Choices(); len(choices) == 1 {
 				part += ": " + choices[0].Brief()
@@ -243,7 +246,7 @@ func opposite(n *graph.Node) string {
 	if n.Allows == graph.All && len(n.Related()) > 1 {
 		return "anything but " + describeAll(n.Related()[1:])
 	}
-	if words := describe(n); words != "a value that fits its schema" {
+	if words := describe(n); words != undescribed {
 		return quote.Clip("anything but "+words, maxExpectedBytes)
 	}
 	return "a value that the schema does not rule out"

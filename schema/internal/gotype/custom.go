@@ -24,10 +24,12 @@ func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
 		return &jsonschema.Schema{Type: "integer"}, nil
 	case written == nil:
 	case written.Kind == jsontree.String && !slices.ContainsFunc([]string{"1", "true", "[]", "{}"}, takes):
-		if written.Text == "0001-01-01T00:00:00Z" && takes(written.JSON()) && !takes(`"2006-01-02"`) && !takes(`""`) {
+		writesTime := written.Text == "0001-01-01T00:00:00Z" && takes(written.JSON())
+		if writesTime && !takes(`"2006-01-02"`) && !takes(`""`) {
 			return &jsonschema.Schema{Type: "string", Format: "date-time"}, nil
 		}
-		if p.writesItself() && p.typ.Kind() != reflect.Struct || takes(written.JSON()) || p.fromText {
+		isNamedScalar := p.writesItself() && p.typ.Kind() != reflect.Struct
+		if isNamedScalar || takes(written.JSON()) || p.fromText {
 			return &jsonschema.Schema{Type: "string"}, nil
 		}
 	case written.Kind == jsontree.Object && readsOwnFields(p, written):
@@ -72,7 +74,8 @@ func isOverridden(owner *Plan, f plannedField) bool {
 		return true
 	}
 	err := readField(owner, f, plain.JSON())
-	return mismatch(err) != nil || err != nil && t == timeType
+	refusesRFC3339 := err != nil && t == timeType
+	return mismatch(err) != nil || refusesRFC3339
 }
 
 func mismatch(err error) (m *json.UnmarshalTypeError) {

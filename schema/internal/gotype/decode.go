@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -48,7 +49,8 @@ func (d *Decoder) Decode(ctx context.Context, p *Plan, v *jsontree.Value, target
 }
 
 func (d *Decoder) fail(f validators.Failure) {
-	if d.failed++; len(d.Failures) < maxFailures {
+	d.failed++
+	if len(d.Failures) < maxFailures {
 		f.Path = d.path.Pointer() + f.Path
 		d.Failures = append(d.Failures, f)
 	}
@@ -63,14 +65,18 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 		return
 	}
 	failed := d.failed
-	switch kind := p.typ.Kind(); {
+	kind := p.typ.Kind()
+	readsNull := p.fromJSON && p.typ != timeType
+	switch {
 	case p.unsupported != nil:
 		d.err = fmt.Errorf("decoding into %s: %w", p.typ, p.unsupported)
-	case v.Kind == jsontree.Null && (!p.fromJSON || p.typ == timeType):
-		if d.Foreign && kind != reflect.Pointer && kind != reflect.Slice && kind != reflect.Map && kind != reflect.Interface {
+	case v.Kind == jsontree.Null && !readsNull:
+		isCollection := kind == reflect.Slice || kind == reflect.Map
+		canBeNil := isCollection || kind == reflect.Pointer || kind == reflect.Interface
+		if d.Foreign && !canBeNil {
 			d.refuse("type", "a value other than null", v)
 		}
-		if kind != reflect.Slice && kind != reflect.Map {
+		if !isCollection {
 			return // There is no value to check.
 		}
 	case p.fromJSON || p.fromText:
@@ -89,7 +95,8 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	default:
 		d.scalar(v, target)
 	}
-	if p.checks && d.failed == failed && d.err == nil && target.CanInterface() {
+	isWhole := d.failed == failed && d.err == nil
+	if p.checks && isWhole && target.CanInterface() {
 		d.check(target.Addr().Interface())
 	}
 }
@@ -106,12 +113,12 @@ func (d *Decoder) check(receiver any) {
 	if err == nil {
 		return
 	}
-	var verdict validators.Verdict
-	if verdict, d.err = validators.Rule("validate", func(string) error { return err }).Validate(d.ctx, ""); d.ctx.Err() != nil {
-		d.err = d.ctx.Err()
-	}
+	// A rule already knows how to turn an error, joined or not, into failures.
+	verdict, broke := validators.Rule("validate", func(string) error { return err }).Validate(d.ctx, "")
+	d.err = cmp.Or(d.ctx.Err(), broke)
 	for _, f := range verdict.Failures {
-		if d.fail(f); f.Advisory {
+		d.fail(f)
+		if f.Advisory {
 			d.failed--
 		}
 	}
@@ -146,7 +153,8 @@ func (d *Decoder) foldedField(p *Plan, object, member *jsontree.Value, folded ma
 		return nil
 	}
 	if folded[f] == nil {
-		if folded[f] = object.Get(f.name); folded[f] == nil {
+		folded[f] = object.Get(f.name)
+		if folded[f] == nil {
 			folded[f] = member
 			return f
 		}
@@ -183,11 +191,17 @@ func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value
 
 // isExact reports whether encoding/json would take the text under the option "string".
 func isExact(inner *jsontree.Value, text string, kind reflect.Kind) bool {
-	if inner.Kind == jsontree.String {
+	switch inner.Kind {
+	case jsontree.String:
 		return text[0] == '"' && text[len(text)-1] == '"'
+	case jsontree.Bool:
+		return inner.Text == text
+	case jsontree.Number:
+		digits, _ := jsontree.Integer(text)
+		fitsKind := digits == text || !isInteger(kind)
+		return inner.Text == text && fitsKind
 	}
-	digits, _ := jsontree.Integer(text)
-	return inner.Text == text && (inner.Kind == jsontree.Bool || inner.Kind == jsontree.Number && (digits == text || !isSigned(kind) && !isUnsigned(kind)))
+	return false
 }
 
 func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
@@ -204,8 +218,9 @@ func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
 		d.path.Push(v, i)
 		d.mapKey(p.key, member.Key, key)
 		d.decode(p.elem, member, elem)
-		if target.SetMapIndex(key, elem); d.failed == failed && target.Len() == size && d.failed < maxFailures {
-			d.refuse("duplicate_key", "this key only once, in any spelling", &jsontree.Value{Kind: jsontree.String, Text: member.Key})
+		target.SetMapIndex(key, elem)
+		if d.failed == failed && target.Len() == size && d.failed < maxFailures {
+			d.refuse("duplicate_key", "this key only once, in any spelling", jsontree.NewString(member.Key))
 		}
 		d.path.Pop()
 	}
@@ -213,7 +228,7 @@ func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
 
 func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 	failed := d.failed
-	v := &jsontree.Value{Kind: jsontree.String, Text: name}
+	v := jsontree.NewString(name)
 	switch parsed := jsontree.Prefix(name, 0, jsontree.Strict).Value; {
 	case p.fromText:
 		d.custom(p, v, key)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -60,7 +61,7 @@ func Derive(p *Plan) (document *jsontree.Value, err error) {
 		return nil, fmt.Errorf("expected %s", parsed.Err.Expected)
 	}
 	if parsed.Value.IsTrue() {
-		return &jsontree.Value{Kind: jsontree.Object}, nil
+		return jsontree.NewObject(), nil
 	}
 	return tidy(parsed.Value), nil
 }
@@ -77,9 +78,7 @@ func derive(p *Plan, share bool) (*jsonschema.Schema, error) {
 	if s.Definitions == nil {
 		s.Definitions = jsonschema.Definitions{}
 	}
-	for name, definition := range d.defs {
-		s.Definitions[name] = definition
-	}
+	maps.Copy(s.Definitions, d.defs)
 	if len(s.Definitions) == 0 {
 		s.Definitions = nil
 	}
@@ -90,7 +89,8 @@ func derive(p *Plan, share bool) (*jsonschema.Schema, error) {
 func tidy(v *jsontree.Value) *jsontree.Value {
 	v = v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return tidy(item) })
 	rank := func(member *jsontree.Value) int {
-		if member.Key == "type" && (member.Kind == jsontree.String || member.Kind == jsontree.Array) {
+		namesTypes := member.Kind == jsontree.String || member.Kind == jsontree.Array // unlike a property called type
+		if member.Key == "type" && namesTypes {
 			return -1
 		}
 		if member.Key == "$defs" {
@@ -106,10 +106,12 @@ func tidy(v *jsontree.Value) *jsontree.Value {
 
 // schema returns a schema that the caller may change.
 func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
-	if d.size++; d.size > maxInlined && !d.share {
+	d.size++
+	if d.size > maxInlined && !d.share {
 		return nil, errTooLarge
 	}
-	if d.open[p] && p.typ.Name() != "" || d.names[p] != "" {
+	containsItself := d.open[p] && p.typ.Name() != ""
+	if containsItself || d.names[p] != "" {
 		return d.reference(p), nil
 	}
 	d.open[p] = true
@@ -118,7 +120,8 @@ func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
 	if err != nil || p == d.root {
 		return s, err
 	}
-	if d.names[p] != "" || d.share && s.Properties != nil && p.typ.Name() != "" {
+	isShared := d.share && s.Properties != nil && p.typ.Name() != ""
+	if d.names[p] != "" || isShared {
 		reference := d.reference(p)
 		d.defs[d.names[p]] = s
 		return reference, nil
@@ -169,7 +172,7 @@ func (d *deriver) plain(p *Plan) (*jsonschema.Schema, error) {
 		return &jsonschema.Schema{Type: "number"}, nil
 	case p.typ == durationType:
 		return &jsonschema.Schema{Type: "integer", Description: "In nanoseconds: one second is 1000000000."}, nil
-	case isSigned(kind) || isUnsigned(kind):
+	case isInteger(kind):
 		return integer(p.typ), nil
 	case kind == reflect.Interface:
 		return &jsonschema.Schema{}, nil
@@ -244,8 +247,9 @@ func typeOf(s *jsonschema.Schema) string {
 // orNull also admits null, with a list of types where it can.
 func orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	combined := s.Ref != "" || s.Const != nil || s.Not != nil || s.If != nil || len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) > 0
+	endsInNull := len(s.AnyOf) > 0 && s.AnyOf[len(s.AnyOf)-1].Type == "null"
 	switch {
-	case combined && (len(s.AnyOf) == 0 || s.AnyOf[len(s.AnyOf)-1].Type != "null"):
+	case combined && !endsInNull:
 		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{s, {Type: "null"}}}
 	case combined:
 		return s

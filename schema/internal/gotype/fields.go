@@ -35,9 +35,11 @@ func fieldsOf(t reflect.Type) []field {
 		times := map[reflect.Type]int{}
 		for _, outer := range level {
 			// A second copy of a struct makes its fields ambiguous; more add nothing.
-			if times[outer.Type]++; !visited[outer.Type] && times[outer.Type] <= 2 {
+			times[outer.Type]++
+			if !visited[outer.Type] && times[outer.Type] <= 2 {
 				own, embedded := declaredFields(outer)
-				if found = append(found, own...); times[outer.Type] == 1 {
+				found = append(found, own...)
+				if times[outer.Type] == 1 {
 					next = append(next, embedded...)
 				}
 			}
@@ -74,7 +76,8 @@ func declaredFields(outer field) (own, embedded []field) {
 		}
 		embeds := f.Anonymous && target.Kind() == reflect.Struct
 		tag := f.Tag.Get("json")
-		if tag == "-" || !f.IsExported() && !embeds {
+		isPrivate := !f.IsExported() && !embeds
+		if tag == "-" || isPrivate {
 			continue
 		}
 		options := strings.Split(tag, ",")
@@ -106,8 +109,9 @@ func isValidName(name string) bool {
 
 func isSigned(k reflect.Kind) bool   { return reflect.Int <= k && k <= reflect.Int64 }
 func isUnsigned(k reflect.Kind) bool { return reflect.Uint <= k && k <= reflect.Uintptr }
+func isInteger(k reflect.Kind) bool  { return isSigned(k) || isUnsigned(k) }
 func isFloat(k reflect.Kind) bool    { return k == reflect.Float32 || k == reflect.Float64 }
 
 func isScalar(k reflect.Kind) bool {
-	return k == reflect.Bool || k == reflect.String || isSigned(k) || isUnsigned(k) || isFloat(k)
+	return k == reflect.Bool || k == reflect.String || isInteger(k) || isFloat(k)
 }

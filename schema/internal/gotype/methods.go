@@ -84,7 +84,7 @@ func extend(p *Plan, s *jsonschema.Schema) error {
 // enumOf returns, as JSON, the slice that a type's Enum method lists, or nil.
 func enumOf(t reflect.Type) ([]any, error) {
 	method := reflect.New(t).MethodByName("Enum")
-	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 || method.Type().Out(0).Kind() != reflect.Slice {
+	if !method.IsValid() || !listsValues(method.Type()) {
 		return nil, nil
 	}
 	list := method.Call(nil)[0]
@@ -100,6 +100,10 @@ func enumOf(t reflect.Type) ([]any, error) {
 		values[i] = json.RawMessage(text)
 	}
 	return values, nil
+}
+
+func listsValues(method reflect.Type) bool {
+	return method.NumIn() == 0 && method.NumOut() == 1 && method.Out(0).Kind() == reflect.Slice
 }
 
 func (p *Plan) writesItself() bool {

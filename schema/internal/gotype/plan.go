@@ -70,7 +70,9 @@ func makePlan(t reflect.Type, made map[reflect.Type]*Plan) *Plan {
 	}
 	p := &Plan{typ: t, checks: has[checker](t) || has[contextChecker](t), fromJSON: has[json.Unmarshaler](t), fromText: has[encoding.TextUnmarshaler](t)}
 	made[t] = p
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	isAny := kind == reflect.Interface && t.NumMethod() == 0
+	switch {
 	case t == urlType:
 		p.unsupported = errors.New("encoding/json does not read a url.URL from text; use a string with format=uri")
 	case kind == reflect.Struct:
@@ -81,10 +83,10 @@ func makePlan(t reflect.Type, made map[reflect.Type]*Plan) *Plan {
 		p.elem = makePlan(t.Elem(), made)
 	case kind == reflect.Map:
 		p.elem, p.key = makePlan(t.Elem(), made), makePlan(t.Key(), made)
-		if key := t.Key().Kind(); !p.key.fromText && key != reflect.String && !isSigned(key) && !isUnsigned(key) {
+		if key := t.Key().Kind(); !p.key.fromText && key != reflect.String && !isInteger(key) {
 			p.unsupported = fmt.Errorf("JSON has no keys of type %s", t.Key())
 		}
-	case !isScalar(kind) && (kind != reflect.Interface || t.NumMethod() > 0):
+	case !isScalar(kind) && !isAny:
 		p.unsupported = fmt.Errorf("JSON cannot be decoded into %s", t)
 	}
 	if p.fromJSON || p.fromText {
@@ -120,7 +122,8 @@ func (p *Plan) planFields(made map[reflect.Type]*Plan) {
 // matches in any letter case. p may be nil.
 func (p *Plan) HasStruct() bool {
 	for seen := map[*Plan]bool{}; p != nil && !seen[p]; p = p.elem {
-		if seen[p] = true; len(p.fields) > 0 {
+		seen[p] = true
+		if len(p.fields) > 0 {
 			return true
 		}
 	}

@@ -39,7 +39,7 @@ func (d *Decoder) scalar(v *jsontree.Value, target reflect.Value) {
 		target.SetBool(v.IsTrue())
 	case isFloat(kind) && v.Kind == jsontree.Number:
 		target.SetFloat(d.float(v, target.Type().Bits()))
-	case (isSigned(kind) || isUnsigned(kind)) && v.Kind == jsontree.Number:
+	case isInteger(kind) && v.Kind == jsontree.Number:
 		d.integer(v, target)
 	default:
 		d.refuse("type", scalarWords(target.Type()), v)
@@ -102,7 +102,12 @@ func (d *Decoder) integer(v *jsontree.Value, target reflect.Value) {
 // held parses a number, and returns what the float holds if that is another number.
 func held(v *jsontree.Value, bits int) (f float64, other string, inRange bool) {
 	f, err := strconv.ParseFloat(v.Text, bits)
-	if short := len(v.Text) <= float32Digits || bits == 64 && len(v.Text) <= float64Digits; err != nil || short && !strings.ContainsAny(v.Text, "eE") {
+	safeDigits := float32Digits
+	if bits == 64 {
+		safeDigits = float64Digits
+	}
+	surelySurvives := len(v.Text) <= safeDigits && !strings.ContainsAny(v.Text, "eE")
+	if err != nil || surelySurvives {
 		return f, "", err == nil
 	}
 	other = strconv.FormatFloat(f, 'g', -1, bits)
@@ -168,7 +173,7 @@ func (d *Decoder) custom(p *Plan, v *jsontree.Value, target reflect.Value) {
 		if !ok {
 			return
 		}
-		v = &jsontree.Value{Kind: jsontree.Number, Text: digits}
+		v = jsontree.NewNumber(digits)
 	}
 	var err error
 	switch receiver := target.Addr().Interface().(type) {

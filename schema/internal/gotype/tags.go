@@ -25,7 +25,9 @@ type subject struct {
 
 // jsonType is the subject's type, also behind a reference, or nothing if any will do.
 func (s subject) jsonType() string {
-	if name := typeOf(s.Schema); name != "" || s.Ref == "" && s.AnyOf == nil || s.plan.fromJSON {
+	name := typeOf(s.Schema)
+	isIndirect := s.Ref != "" || s.AnyOf != nil
+	if name != "" || !isIndirect || s.plan.fromJSON {
 		return name
 	}
 	switch s.plan.typ.Kind() {
@@ -155,7 +157,8 @@ func (t *tagging) applyAll(tag reflect.StructTag) error {
 func (t *tagging) finish() *jsonschema.Schema {
 	s := t.Schema
 	if item := t.item(); t.enum != nil {
-		if item.Enum = t.enum; item.Type == "" && typeOf(item.Schema) != "" {
+		item.Enum = t.enum
+		if item.Type == "" && typeOf(item.Schema) != "" {
 			orNull(item.Schema)
 		}
 	}
@@ -183,7 +186,8 @@ func (t *tagging) apply(keyword, argument string, bare bool) error {
 	}
 	if flag := flags[keyword]; flag != nil {
 		on, err := strconv.ParseBool(argument)
-		if *flag = on || bare; err != nil && !bare {
+		*flag = on || bare
+		if err != nil && !bare {
 			return errors.New("expected true or false")
 		}
 		if keyword == "uniqueItems" {
@@ -249,7 +253,8 @@ func (t *tagging) applyConstraint(keyword, argument string) error {
 	}
 	if count, ok := counts[keyword]; ok {
 		n, err := strconv.ParseUint(argument, 10, 64)
-		if *count.field = &n; err != nil {
+		*count.field = &n
+		if err != nil {
 			return errors.New("expected a whole number")
 		}
 		return count.on.needs(count.of)
@@ -267,7 +272,7 @@ func (t *tagging) applyConstraint(keyword, argument string) error {
 			return errors.New("expected a number above 0")
 		}
 		// A tag can narrow the range of a sized integer, but not widen it.
-		if *bound == "" || keyword == "multipleOf" || (compare(n, *bound) > 0) == strings.HasSuffix(keyword, "inimum") {
+		if *bound == "" || keyword == "multipleOf" || narrows(keyword, n, *bound) {
 			*bound = n
 		}
 		return item.needs("integer", "number")
@@ -284,6 +289,14 @@ func (t *tagging) applyConstraint(keyword, argument string) error {
 		return item.needs("string")
 	}
 	return errUnknownKeyword
+}
+
+// narrows reports whether a new limit admits less than the old one.
+func narrows(keyword string, limit, old json.Number) bool {
+	if keyword == "minimum" || keyword == "exclusiveMinimum" {
+		return compare(limit, old) > 0
+	}
+	return compare(limit, old) <= 0
 }
 
 func compare(a, b json.Number) int {

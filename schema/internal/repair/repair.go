@@ -1,5 +1,5 @@
 // Package repair repairs a value where the schema leaves one reading. It never
-// changes its input, and whether the result is valid is for the judge to say.
+// changes its input, and whether the result is valid is for package validity to say.
 package repair
 
 import (
@@ -60,7 +60,7 @@ type visit struct {
 	whole bool
 }
 
-type guide struct {
+type repairer struct {
 	session *validity.Session
 	done    map[visit]Result
 	// room is the number of values that strings may still unfold into.
@@ -75,44 +75,44 @@ const maxMisfits = 200
 
 // Value returns v as the schema would have it.
 func Value(s *validity.Session, root *graph.Node, v *jsontree.Value) Result {
-	g := guide{session: s, done: map[visit]Result{}, room: jsontree.MaxValues / 2}
-	return g.repair(root, v, 0)
+	p := repairer{session: s, done: map[visit]Result{}, room: jsontree.MaxValues / 2}
+	return p.repair(root, v, 0)
 }
 
-func (g *guide) repair(n *graph.Node, v *jsontree.Value, depth int) Result {
-	return g.once(visit{n, v, true}, func() Result { return g.whole(n, v, depth) })
+func (p *repairer) repair(n *graph.Node, v *jsontree.Value, depth int) Result {
+	return p.once(visit{n, v, true}, func() Result { return p.whole(n, v, depth) })
 }
 
 // whole decides on the value itself from all that n allows in any branch, and
 // then goes inside.
-func (g *guide) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
+func (p *repairer) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 	r := Result{Value: v}
-	if g.misfits > maxMisfits {
+	if p.misfits > maxMisfits {
 		return r
 	}
 	if v.Kind == jsontree.String {
-		g.text(n, &r, depth)
+		p.text(n, &r, depth)
 	}
 	switch r.Value.Kind {
 	case jsontree.Number:
 		if digits, whole := jsontree.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
-			r.replace("integer", &jsontree.Value{Kind: jsontree.Number, Text: digits})
+			r.replace("integer", jsontree.NewNumber(digits))
 		}
 	case jsontree.Object:
-		g.keys(n, &r)
+		p.keys(n, &r)
 	}
 	if r.Value.IsContainer() {
-		r.then(g.inside(n, r.Value, depth))
+		r.then(p.inside(n, r.Value, depth))
 	}
 	return r
 }
 
 // text respells an enum value, or unquotes a value where no string is allowed.
-func (g *guide) text(n *graph.Node, r *Result, depth int) {
+func (p *repairer) text(n *graph.Node, r *Result, depth int) {
 	text := r.Value.Text
 	if n.Allows&graph.String != 0 {
-		if word, ok := n.Words().Respell(text); ok && !g.session.Valid(n, r.Value) {
-			r.replace("enum_case", &jsontree.Value{Kind: jsontree.String, Text: word})
+		if word, ok := n.Words().Respell(text); ok && !p.session.Valid(n, r.Value) {
+			r.replace("enum_case", jsontree.NewString(word))
 		}
 		return
 	}
@@ -120,12 +120,12 @@ func (g *guide) text(n *graph.Node, r *Result, depth int) {
 	if parsed.Err != nil || graph.TypeOf(parsed.Value)&n.Allows&^(graph.Null|graph.String) == 0 {
 		return
 	}
-	g.session.Grant(parsed.Count)
+	p.session.Grant(parsed.Count)
 	switch inner := parsed.Value; {
 	case !inner.IsContainer() && inner.Text == text:
 		r.replace("quoted_scalar", inner)
-	case inner.IsContainer() && parsed.Count <= g.room && depth+height(inner) <= jsontree.MaxDepth:
-		g.room -= parsed.Count
+	case inner.IsContainer() && parsed.Count <= p.room && depth+height(inner) <= jsontree.MaxDepth:
+		p.room -= parsed.Count
 		r.replace("encoded_json", inner)
 		r.absorb("", Result{Repairs: Slips(parsed), Conflicts: parsed.Conflicts})
 	}
@@ -143,13 +143,13 @@ func height(v *jsontree.Value) int {
 }
 
 // keys respells the keys that differ from one declared name by letter case.
-func (g *guide) keys(n *graph.Node, r *Result) {
+func (p *repairer) keys(n *graph.Node, r *Result) {
 	object := r.Value
 	var kept []*jsontree.Value
 	var named map[string]*jsontree.Value
 	for i, member := range object.Items {
 		name, ok := n.Names().Respell(member.Key)
-		if !ok || n.Property(member.Key) != nil || g.isOwnKey(n, member.Key, name, object) {
+		if !ok || n.Property(member.Key) != nil || p.isOwnKey(n, member.Key, name, object) {
 			if kept != nil {
 				kept = append(kept, member)
 			}
@@ -176,81 +176,88 @@ func (g *guide) keys(n *graph.Node, r *Result) {
 	}
 }
 
-func key(name string) string { return (&jsontree.Value{Kind: jsontree.String, Text: name}).Brief() }
+func key(name string) string { return (jsontree.NewString(name)).Brief() }
 
 // isOwnKey reports whether the schema gives the key a meaning as it is spelt.
-func (g *guide) isOwnKey(n *graph.Node, key, declared string, object *jsontree.Value) bool {
-	if slices.Contains(n.Demands(), declared) && !object.Has(declared) ||
-		n.PropertyNames != nil && !g.session.Valid(n.PropertyNames, &jsontree.Value{Kind: jsontree.String, Text: key}) {
+func (p *repairer) isOwnKey(n *graph.Node, key, declared string, object *jsontree.Value) bool {
+	if slices.Contains(n.Demands(), declared) && !object.Has(declared) {
+		return false // The object is invalid unless the key is the declared one.
+	}
+	if n.PropertyNames != nil && !p.session.Valid(n.PropertyNames, jsontree.NewString(key)) {
 		return false
 	}
 	return slices.ContainsFunc(n.Related(), func(related *graph.Node) bool {
-		schemas, additional := related.Member(key, g.session.Matches)
-		return len(schemas) > 0 && (!additional || !schemas[0].Never && schemas[0].Allows != graph.All)
+		schemas, additional := related.Member(key, p.session.Matches)
+		if additional {
+			// To forbid other keys, or to admit anything, gives this one no meaning.
+			return !schemas[0].Never && schemas[0].Allows != graph.All
+		}
+		return len(schemas) > 0
 	})
 }
 
 // inside repairs the items of a container by every schema that applies to it.
-func (g *guide) inside(n *graph.Node, v *jsontree.Value, depth int) Result {
-	return g.once(visit{n, v, false}, func() Result { return g.items(n, v, depth) })
+func (p *repairer) inside(n *graph.Node, v *jsontree.Value, depth int) Result {
+	return p.once(visit{n, v, false}, func() Result { return p.items(n, v, depth) })
 }
 
 // once keeps a recursive union from being tried anew at every level.
-func (g *guide) once(key visit, work func() Result) Result {
+func (p *repairer) once(key visit, work func() Result) Result {
 	if !key.node.Shared || !key.value.IsContainer() {
 		return work()
 	}
-	r, known := g.done[key]
+	r, known := p.done[key]
 	if !known {
 		r = work()
-		g.done[key] = r
+		p.done[key] = r
 	}
 	return r
 }
 
-func (g *guide) items(n *graph.Node, v *jsontree.Value, depth int) Result {
-	g.session.Step()
+func (p *repairer) items(n *graph.Node, v *jsontree.Value, depth int) Result {
+	p.session.Step()
 	r := Result{}
 	r.Value = v.Map(func(i int, item *jsontree.Value) *jsontree.Value {
 		schemas := []*graph.Node{n.Item(i)}
 		if v.Kind == jsontree.Object {
-			schemas, _ = n.Member(item.Key, g.session.Matches)
+			schemas, _ = n.Member(item.Key, p.session.Matches)
 		}
 		for _, schema := range schemas {
 			if schema == nil {
 				continue
 			}
-			inner := g.repair(schema, item, depth+1)
-			if item = inner.Value; len(inner.Repairs)+len(inner.Conflicts) > 0 {
+			inner := p.repair(schema, item, depth+1)
+			item = inner.Value
+			if len(inner.Repairs)+len(inner.Conflicts) > 0 {
 				r.absorb(v.Segment(i), inner)
 			}
 		}
 		return item
 	})
 	for _, part := range n.AllOf {
-		r.then(g.inside(part, r.Value, depth))
+		r.then(p.inside(part, r.Value, depth))
 	}
-	g.union(n.AnyOf, &r, depth)
-	g.union(n.OneOf, &r, depth)
+	p.union(n.AnyOf, &r, depth)
+	p.union(n.OneOf, &r, depth)
 	if n.If != nil {
 		branch := n.Else
-		if g.session.Valid(n.If, r.Value) {
+		if p.session.Valid(n.If, r.Value) {
 			branch = n.Then
 		}
 		if branch != nil {
-			r.then(g.inside(branch, r.Value, depth))
+			r.then(p.inside(branch, r.Value, depth))
 		}
 	}
 	for _, d := range n.Dependencies {
 		if d.Schema != nil && r.Value.Get(d.Name) != nil {
-			r.then(g.inside(d.Schema, r.Value, depth))
+			r.then(p.inside(d.Schema, r.Value, depth))
 		}
 	}
 	return r
 }
 
 // union takes a branch's repairs only if no other branch reads the value otherwise.
-func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
+func (p *repairer) union(branches []*graph.Node, r *Result, depth int) {
 	if len(branches) == 0 {
 		return
 	}
@@ -262,11 +269,11 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 		}
 	}
 	if len(possible) == 1 {
-		r.then(g.inside(possible[0], v, depth))
+		r.then(p.inside(possible[0], v, depth))
 		return
 	}
 	for _, branch := range possible {
-		if g.session.Valid(branch, v) {
+		if p.session.Valid(branch, v) {
 			fitting = append(fitting, branch)
 		}
 	}
@@ -277,13 +284,16 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 	for _, branch := range possible {
 		tried := Result{Value: v}
 		if v.Kind == jsontree.Object && fitting == nil {
-			g.keys(branch, &tried)
+			p.keys(branch, &tried)
 		}
-		g.trials++
-		tried.then(g.inside(branch, tried.Value, depth))
-		g.trials--
-		if fitting == nil && (tried.Value == v || !g.session.Valid(branch, tried.Value)) {
-			continue
+		p.trials++
+		tried.then(p.inside(branch, tried.Value, depth))
+		p.trials--
+		if fitting == nil {
+			isMended := tried.Value != v && p.session.Valid(branch, tried.Value)
+			if !isMended {
+				continue
+			}
 		}
 		if reading != nil && !jsontree.Equal(reading.Value, tried.Value) {
 			return
@@ -292,7 +302,7 @@ func (g *guide) union(branches []*graph.Node, r *Result, depth int) {
 	}
 	if reading != nil {
 		r.then(*reading)
-	} else if g.trials == 0 {
-		g.misfits++
+	} else if p.trials == 0 {
+		p.misfits++
 	}
 }

@@ -30,7 +30,13 @@ func mayBeTag(s string) bool {
 	if len(s) < len("<json>") {
 		return false
 	}
-	return s[0] == '<' && s[1] > '.' && s[1] != '<' || s[0] == '[' && (s[1] == 'T' || s[1] == '/') || strings.HasPrefix(s, "◁")
+	switch s[0] {
+	case '<':
+		return s[1] > '.' && s[1] != '<'
+	case '[':
+		return s[1] == 'T' || s[1] == '/'
+	}
+	return strings.HasPrefix(s, "◁")
 }
 
 // match matches a tag at the start of s.
@@ -46,16 +52,19 @@ func match(tag *regexp.Regexp, s string) []string {
 func (s *scanner) markup() bool {
 	rest := s.text[s.at:]
 	if strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "~~~") {
-		s.fenceMarker(rest[:len(rest)-len(strings.TrimLeft(rest, rest[:1]))])
+		afterMarker := strings.TrimLeft(rest, rest[:1])
+		s.fenceMarker(rest[:len(rest)-len(afterMarker)])
 	} else if tag := match(reasoningOpen, rest); tag != nil {
 		s.skipReasoning(tag)
 	} else if tag := match(reasoningClose, rest); tag != nil {
-		// The opening tag was part of the prompt: all so far was reasoning.
+		// The opening tag was part of the prompt: all so far was reasoning, so
+		// of `Maybe {"a": 1}</think>{"a": 2}` only the second value is kept.
 		*s = scanner{Reply: Reply{Reasoning: true}, text: s.text, at: s.at + len(tag[0]), reread: s.reread}
 		s.enter("")
 	} else if tag := match(answerTag, rest); tag != nil {
 		s.at += len(tag[0])
-		if s.tagged = tag[1] == ""; s.tagged {
+		s.tagged = tag[1] == ""
+		if s.tagged {
 			s.enter("</")
 		}
 	} else {
@@ -64,17 +73,19 @@ func (s *scanner) markup() bool {
 	return true
 }
 
+// fenceMarker opens or closes a fence. No bracket is matched across one.
 func (s *scanner) fenceMarker(marker string) {
 	s.at += len(marker)
 	s.openers, s.latest = nil, 0
 	if s.fence != "" {
+		// A shorter marker, or one of another kind, is content.
 		if strings.HasPrefix(marker, s.fence) {
 			s.fence = ""
 		}
 		return
 	}
 	language := ""
-	if m := fenceLanguage.FindStringSubmatch(s.text[s.at:min(len(s.text), s.at+30)]); m != nil {
+	if m := fenceLanguage.FindStringSubmatch(s.ahead(s.at, 30)); m != nil {
 		language = m[1]
 		s.at += len(m[0]) - 1
 	}
@@ -83,7 +94,9 @@ func (s *scanner) fenceMarker(marker string) {
 		s.leaveReasoning(s.at+end+len(marker), end >= 0)
 		return
 	}
-	if s.fence = marker; dataLanguage.MatchString(language) {
+	s.fence = marker
+	// A scalar in a fence of another language, such as sh, is a command or its output.
+	if dataLanguage.MatchString(language) {
 		s.enter(marker)
 	}
 }
@@ -93,13 +106,17 @@ func (s *scanner) skipReasoning(open []string) {
 	depth := 0
 	doubled := s.skipBlank(s.at + len(open[0])) // A chat template may have opened the block too.
 	for at := s.at; at < len(s.text); at++ {
-		if tag := match(reasoningClose, s.text[at:]); tag != nil && strings.EqualFold(tag[1], open[1]) {
-			if depth--; depth == 0 {
+		tag := match(reasoningClose, s.text[at:])
+		// A tag in the middle of a line is only a mention.
+		opensAgain := at > doubled && s.text[at-1] == '\n' && strings.HasPrefix(s.text[at:], open[0])
+		if tag != nil && strings.EqualFold(tag[1], open[1]) {
+			depth--
+			if depth == 0 {
 				s.leaveReasoning(at+len(tag[0]), true)
 				return
 			}
-		} else if depth == 0 || at > doubled && s.text[at-1] == '\n' && strings.HasPrefix(s.text[at:], open[0]) {
-			depth++ // A tag in the middle of a line is only a mention.
+		} else if depth == 0 || opensAgain {
+			depth++
 		}
 	}
 	s.leaveReasoning(0, false)
@@ -108,11 +125,14 @@ func (s *scanner) skipReasoning(open []string) {
 func (s *scanner) leaveReasoning(end int, closed bool) {
 	s.Reasoning = true
 	if !closed {
+		// In `<think>Maybe {"a": 1}` the model has not decided yet.
 		s.Err = jsontree.CutOff(len(s.text))
 		s.Err.Hint = "End the reasoning, then write the JSON."
 		return
 	}
-	if s.at = end; !s.Prose && len(s.Candidates) == 0 {
+	s.at = end
+	// After reasoning alone the reply starts anew, so <think>…</think>42 is a scalar.
+	if !s.Prose && len(s.Candidates) == 0 {
 		s.enter("")
 	}
 }

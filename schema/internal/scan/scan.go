@@ -1,5 +1,9 @@
 // Package scan finds the JSON values in a model's reply, in linear time. It
 // knows nothing of the schema.
+//
+// It has two duties. A bracket that is only prose, such as the citation [1], must
+// not stand in the way of the answer. And no part of a broken value, such as the
+// [1, 2] in {"a": [1, 2], "b":, may come out as a value of its own.
 package scan
 
 import (
@@ -67,16 +71,7 @@ func Read(text string) Reply {
 	s := scanner{text: text, reread: 4*len(text) + 4096}
 	s.enter("")
 	for s.at < len(text) && s.Err == nil {
-		switch c := text[s.at]; {
-		case s.markup():
-		case c == '{' || c == '[':
-			s.bracket()
-		case c == '}' || c == ']':
-			s.closer(c)
-		default:
-			s.Prose = s.Prose || c > ' '
-			s.at++
-		}
+		s.next()
 		if len(s.Candidates) > maxCandidates || s.reread < 0 {
 			expected := fmt.Sprintf("one JSON value, not over %d separate or broken ones,", maxCandidates)
 			s.Err = &jsontree.Error{Offset: s.at, Expected: expected, Limit: true}
@@ -84,6 +79,34 @@ func Read(text string) Reply {
 	}
 	return s.Reply
 }
+
+// next reads a piece of markup, a value, or one byte of prose.
+func (s *scanner) next() {
+	wasMarkup := s.markup()
+	if wasMarkup {
+		return
+	}
+	switch c := s.text[s.at]; c {
+	case '{', '[':
+		s.bracket()
+	case '}', ']':
+		s.closer(c)
+	default:
+		s.Prose = s.Prose || c > ' '
+		s.at++
+	}
+}
+
+// closerOf returns the bracket that closes { or [.
+func closerOf(opener byte) byte {
+	if opener == '{' {
+		return '}'
+	}
+	return ']'
+}
+
+// ahead returns at most n bytes from the offset on.
+func (s *scanner) ahead(at, n int) string { return s.text[at:min(len(s.text), at+n)] }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
 
@@ -103,90 +126,123 @@ func (s *scanner) parse(at int) Candidate {
 }
 
 // enter starts the content of the reply or of a wrapper, and takes a scalar or
-// a word if that is all there is before the closer.
+// a word if that is all there is before the closer. A scalar is taken nowhere
+// else: in "I count 3, or perhaps 4" neither number is the answer.
 func (s *scanner) enter(closer string) {
 	s.at = s.skipBlank(s.at)
 	s.content = s.at
 	rest := s.text[s.at:]
-	if inner, ok := strings.CutPrefix(rest, "`"); ok && closer == "" && !strings.HasPrefix(inner, "`") {
+	opensInlineCode := strings.HasPrefix(rest, "`") && !strings.HasPrefix(rest, "``")
+	if opensInlineCode && closer == "" {
 		s.inlineCode()
 		return
 	}
 	if rest == "" || strings.IndexByte("{[<`~", rest[0]) >= 0 {
-		return
+		return // A container or more markup follows, which next reads.
 	}
 	c := s.parse(s.at)
 	s.reread -= len(c.Text)
 	if c.Err != nil || !s.closes(c.End, closer) {
-		const longestWord = 200
-		word := rest[:min(len(rest), longestWord)]
-		if i := strings.IndexAny(word, "\n{}[]<`"); i >= 0 {
-			word = word[:i]
-		}
-		limit := c.Err != nil && c.Err.Limit
-		if !limit && !s.closes(s.at+len(word), closer) {
+		// It is no scalar, but a short line such as "in progress" may be an enum's value.
+		word := s.word()
+		isTooLarge := c.Err != nil && c.Err.Limit
+		if !isTooLarge && !s.closes(s.at+len(word), closer) {
+			// It is prose. In a wrapper, that is where an answer should have been.
 			s.Unread = s.Unread || closer != ""
 			return
 		}
-		if c.Err == nil {
+		if c.Err == nil { // As in "42 apples".
 			c.Err = &jsontree.Error{Offset: c.End, Expected: "nothing after the JSON value"}
 		}
-		c.Value, c.Text, c.End = nil, strings.TrimRightFunc(word, isBlank), s.at+len(word)
+		c.Value = nil
+		c.Text, c.End = strings.TrimRightFunc(word, isBlank), s.at+len(word)
 	}
-	if closer != "" && c.End == len(s.text) && (c.Value == nil || c.Value.Kind == jsontree.Number) {
-		// The wrapper is open, so more digits or letters may have followed.
-		c.Value, c.Err, c.Unbounded = nil, jsontree.CutOff(c.End), true
+	// <answer>12 may be the start of 125. A string or true shows its own end.
+	endsInWrapper := closer != "" && c.End == len(s.text)
+	mayGoOn := c.Value == nil || c.Value.Kind == jsontree.Number
+	if endsInWrapper && mayGoOn {
+		c.spoil(jsontree.CutOff(c.End))
 	}
 	c.Alone = true
 	s.Candidates = append(s.Candidates, c)
 	s.at = c.End
 }
 
-// inlineCode takes a scalar in backticks, if that is the whole reply.
+// word returns the text up to the end of the line, a bracket or markup.
+func (s *scanner) word() string {
+	const longestWord = 200
+	word := s.ahead(s.at, longestWord)
+	if i := strings.IndexAny(word, "\n{}[]<`"); i >= 0 {
+		return word[:i]
+	}
+	return word
+}
+
+// inlineCode takes a scalar in backticks if that is the whole reply, and so
+// not from "`42` is wrong".
 func (s *scanner) inlineCode() {
 	trial := scanner{text: s.text, at: s.at + 1, reread: s.reread}
 	trial.enter("`")
-	if s.reread = trial.reread; len(trial.Candidates) == 1 && s.closes(min(len(s.text), trial.skipBlank(trial.at)+1), "") {
-		s.Candidates, s.at = append(s.Candidates, trial.Candidates...), len(s.text)
+	s.reread = trial.reread
+	if len(trial.Candidates) != 1 {
+		return
+	}
+	afterBacktick := min(len(s.text), trial.skipBlank(trial.at)+1)
+	if s.closes(afterBacktick, "") {
+		s.Candidates = append(s.Candidates, trial.Candidates...)
+		s.at = len(s.text)
 	}
 }
 
 // closes reports whether only the closer, or the end, follows the offset.
 func (s *scanner) closes(at int, closer string) bool {
 	rest := s.text[s.skipBlank(at):]
-	return rest == "" || closer != "" && strings.HasPrefix(rest, closer)
+	if rest == "" {
+		return true
+	}
+	return closer != "" && strings.HasPrefix(rest, closer)
 }
 
 // bracket reads what starts with { or [.
 func (s *scanner) bracket() {
 	c := s.parse(s.at)
 	switch {
-	case c.Err == nil && s.isRemark(&c):
-		s.Prose = true
-		s.at = c.End
-		return
 	case c.Err == nil:
+		standing := s.standingOf(&c)
+		if standing == remark {
+			s.Prose = true
+			s.at = c.End
+			return
+		}
+		c.Doubtful = standing == doubtful
 		s.checkEnds(&c)
 	case !c.Members && isQuoted(s.text, s.at):
-		s.reread -= len(c.Text)
-		s.Prose = true
-		s.at++
+		// In `It starts with "{" as usual` nothing is opened.
+		s.passBracket(c)
 		return
 	case s.meansJSON(&c):
+		// {"a": 1 "b": [2]} is skipped whole, so that [2] is never a candidate.
 		s.delimit(&c)
 	default:
-		s.reread -= len(c.Text)
-		s.openers = append(s.openers, opener{s.text[s.at] + 2, s.at, len(s.Candidates)}) // { + 2 is }, and [ + 2 is ].
-		s.Prose = true
-		s.at++
+		// {name} or [see below]. What is inside is settled when it closes.
+		s.openers = append(s.openers, opener{closerOf(s.text[s.at]), s.at, len(s.Candidates)})
+		s.passBracket(c)
 		return
 	}
-	if s.values += c.Count; s.values > jsontree.MaxValues {
+	s.values += c.Count
+	if s.values > jsontree.MaxValues {
 		s.Err = &jsontree.Error{Offset: c.Start, Expected: fmt.Sprintf("a size of at most %d values", jsontree.MaxValues), Limit: true}
 	}
 	s.Candidates = append(s.Candidates, c)
 	s.latest = len(s.Candidates)
 	s.at = c.End
+}
+
+// passBracket takes the candidate's bracket for prose, so its text will be read again.
+func (s *scanner) passBracket(c Candidate) {
+	s.reread -= len(c.Text)
+	s.Prose = true
+	s.at++
 }
 
 // closer reads a } or ] that is not part of a value.
@@ -203,17 +259,27 @@ func (s *scanner) closer(c byte) {
 	if s.latest == 0 || isOrnament(s.text, at) {
 		return
 	}
-	if latest := &s.Candidates[s.latest-1]; latest.Err == nil && (latest.Text[0]+2 == c || endsItem(s.text[:at])) {
+	// In {"a": {"b": 1}} "c": 2} the last brace shows that the value before it
+	// closed too early, and is only a part of what was meant.
+	latest := &s.Candidates[s.latest-1]
+	if latest.Err != nil {
+		return
+	}
+	if closerOf(latest.Text[0]) == c || endsItem(s.text[:at]) {
 		latest.spoil(closedEarly(at))
 	}
 }
 
-// closeProse ends brackets that did not start like JSON. A value inside them
-// is a fragment, and a list of bare words may be an attempt at the answer.
+// closeProse ends brackets that did not start like JSON. A value inside them,
+// as in [first, {"a": 1}], is a fragment, and the whole replaces it. A list of
+// bare words may be an attempt at the answer.
 func (s *scanner) closeProse(open opener) {
 	inside := s.Candidates[open.candidates:]
-	if len(inside) == 0 && (len(s.openers) > 0 || !s.isBareList(open.at, s.at)) {
-		return
+	if len(inside) == 0 {
+		isOutermost := len(s.openers) == 0
+		if !isOutermost || !s.isBareList(open.at, s.at) {
+			return
+		}
 	}
 	c := s.parse(open.at)
 	s.reread -= len(c.Text)
@@ -225,6 +291,7 @@ func (s *scanner) closeProse(open opener) {
 	s.latest = len(s.Candidates)
 }
 
+// spoil takes the value from a candidate whose true extent is unknown.
 func (c *Candidate) spoil(err *jsontree.Error) {
 	c.Value, c.Err, c.Unbounded = nil, err, true
 }

@@ -38,7 +38,8 @@ func (g *gate) Validate(ctx jsonschema.ValidationContext, plain any) error {
 	} else {
 		valid = s.valid(g.node, plain)
 	}
-	if s.lost = !valid && g.decisive; !valid {
+	s.lost = !valid && g.decisive
+	if !valid {
 		return errRejected
 	}
 	return nil

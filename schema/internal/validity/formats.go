@@ -81,12 +81,16 @@ func isHostname(s string) bool {
 
 // isEmail also refuses what net/mail reads as a name or a comment.
 func isEmail(s string) bool {
-	return jsonschema.Formats["email"](s) && (s[0] == '"' || !strings.ContainsAny(s, " \t<>()"))
+	hasNameOrComment := !strings.HasPrefix(s, `"`) && strings.ContainsAny(s, " \t<>()")
+	return jsonschema.Formats["email"](s) && !hasNameOrComment
 }
 
 func isURI(s string) bool { return absoluteURI.MatchString(s) && hasValidLiteral(s) }
 
-func isReference(s string) bool { return isURI(s) || relativeURI.MatchString(s) && hasValidLiteral(s) }
+func isReference(s string) bool {
+	isRelative := relativeURI.MatchString(s) && hasValidLiteral(s)
+	return isRelative || isURI(s)
+}
 
 // hasValidLiteral checks a bracketed host, the only place where the grammar admits brackets.
 func hasValidLiteral(s string) bool {

@@ -54,7 +54,8 @@ func (s *Session) schema(v variant) *jsonschema.Schema {
 	case n.Never:
 		out.Always = new(bool)
 	default:
-		if s.assertions(n, out); v.depth != shallow {
+		s.assertions(n, out)
+		if v.depth != shallow {
 			s.members(n, out)
 			s.items(n, out)
 			s.inPlace(n, out, v.depth == tracked || n.UnevaluatedProperties != nil || n.UnevaluatedItems != nil)
@@ -110,10 +111,11 @@ func (s *Session) assertions(n *graph.Node, out *jsonschema.Schema) {
 
 // child is an edge into the value. repeated means that it serves many items.
 func (s *Session) child(n *graph.Node, repeated bool) *jsonschema.Schema {
+	stopsEarly := repeated && s.large
 	switch {
 	case n == nil:
 		return nil
-	case s.remembers(n) || repeated && s.large:
+	case s.remembers(n) || stopsEarly:
 		return s.gate(gate{node: n, decisive: true})
 	}
 	return s.schema(variant{node: n})

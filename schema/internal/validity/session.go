@@ -111,7 +111,8 @@ func (s *Session) Grant(values int) {
 
 // Step counts a unit of work, and ends the run if it should not go on.
 func (s *Session) Step() {
-	if s.steps--; s.steps < 0 {
+	s.steps--
+	if s.steps < 0 {
 		panic(abort{&LimitError{"a smaller or simpler value, within the limit on validation steps"}})
 	}
 	if s.steps%1024 == 0 && s.ctx.Err() != nil {
@@ -129,7 +130,8 @@ func (s *Session) Matches(p *pattern.Pattern, text string) bool {
 	}
 	start := time.Now()
 	matched, ok := p.Match(text)
-	if s.matching += time.Since(start); !ok || s.matching > maxMatching {
+	s.matching += time.Since(start)
+	if !ok || s.matching > maxMatching {
 		panic(abort{&LimitError{"shorter text, which the schema's pattern can match within its time limit"}})
 	}
 	return matched
@@ -177,8 +179,10 @@ func (s *Session) recall(n *graph.Node, plain any) bool {
 // remembers reports whether the same question can come twice, or is slow to answer.
 func (s *Session) remembers(n *graph.Node) bool {
 	const longList = 16
-	return len(n.Enum)+len(n.AnyOf)+len(n.OneOf) > longList || n.Recursive ||
-		n.Shared && s.graph.Branches && (n.Allows&(graph.Object|graph.Array) != 0 || len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0)
+	isSlow := len(n.Enum)+len(n.AnyOf)+len(n.OneOf) > longList
+	hasParts := n.Allows&(graph.Object|graph.Array) != 0 || len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0
+	comesTwice := n.Shared && s.graph.Branches
+	return isSlow || n.Recursive || comesTwice && hasParts
 }
 
 // identity is comparable, and keeps a container alive so that no other takes its address.
