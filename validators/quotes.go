@@ -1,18 +1,13 @@
 package validators
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 )
 
@@ -25,48 +20,36 @@ import (
 // or member, as in /claims/*/quote. An output that quotes nothing passes. The
 // criterion is "quotes".
 func Quotes(source string, paths ...string) Validator {
-	for _, path := range paths {
-		if path != "" && path[0] != '/' {
-			return broken("Quotes", fmt.Errorf("the path %q must start with a slash", path))
+	if err := checkPaths(paths); err != nil {
+		return broken("Quotes", err)
+	}
+	source = plainQuote(source)
+	check := func(passage string) *Failure {
+		if occurs(source, plainQuote(passage)) {
+			return nil
+		}
+		return &Failure{
+			Expected: "a passage copied word for word from the source",
+			Received: excerpt(passage),
+			Hint:     nearestPassage(source, plainQuote(passage)),
 		}
 	}
-	source, paths = plainQuote(source), slices.Clone(paths)
-	check := func(quotes []quotation) error {
-		const mostFailures = 100
+	if len(paths) > 0 {
+		return scalarRule("quotes", slices.Clone(paths), func(s scalar) *Failure { return check(s.value.Text) })
+	}
+	return Rule("quotes", func(output string) error {
 		var failures []error
-		for _, q := range quotes {
-			if len(failures) < mostFailures && !occurs(source, plainQuote(q.text)) {
-				failures = append(failures, &Failure{
-					Path:     q.path,
-					Expected: "a passage copied word for word from the source",
-					Received: excerpt(q.text),
-					Hint:     nearestPassage(source, plainQuote(q.text)),
-				})
+		for _, passage := range proseQuotes(output) {
+			if len(failures) == mostFailures {
+				break
+			}
+			if f := check(passage); f != nil {
+				failures = append(failures, f)
 			}
 		}
 		return errors.Join(failures...)
-	}
-	if len(paths) == 0 {
-		return Rule("quotes", func(output string) error { return check(proseQuotes(output)) })
-	}
-	return Typed("quotes", func(document json.RawMessage) error {
-		parsed := jsontree.Whole(string(document), jsontree.Document)
-		if parsed.Err != nil {
-			return &Failure{Criterion: Unreadable, Expected: parsed.Err.Expected, Hint: parsed.Err.Hint}
-		}
-		if len(parsed.Conflicts) > 0 {
-			// Readers differ on which of the two counts, so an unchecked one could be used.
-			return &Failure{Criterion: Unreadable, Path: parsed.Conflicts[0].Path, Expected: "each key once"}
-		}
-		var quotes []quotation
-		for _, path := range paths {
-			quotes = collect(quotes, parsed.Value, "", strings.Split(path, "/")[1:])
-		}
-		return check(quotes)
 	})
 }
-
-type quotation struct{ path, text string }
 
 var (
 	// A straight mark right after a letter or digit, as in 6", opens nothing.
@@ -76,13 +59,13 @@ var (
 	marks       = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
 )
 
-func proseQuotes(output string) []quotation {
-	var quotes []quotation
+func proseQuotes(output string) []string {
+	var quotes []string
 	add := func(text string) {
 		// Writers put their own sentence's punctuation inside the marks.
 		text = strings.TrimRight(strings.TrimSpace(text), ".,;")
 		if text != "" {
-			quotes = append(quotes, quotation{text: text})
+			quotes = append(quotes, text)
 		}
 	}
 	rest := blockQuote.ReplaceAllStringFunc(output, func(block string) string {
@@ -91,28 +74,6 @@ func proseQuotes(output string) []quotation {
 	})
 	for _, m := range quoted.FindAllStringSubmatch(rest, -1) {
 		add(strings.Join(m[1:], ""))
-	}
-	return quotes
-}
-
-// collect appends the quotes found by following the steps down from value. Where
-// they end at a list or an object, all that is in it is quoted.
-func collect(quotes []quotation, value *jsontree.Value, path string, steps []string) []quotation {
-	if len(steps) == 0 && !value.IsContainer() && value.Kind != jsontree.Null {
-		return append(quotes, quotation{path, value.Text})
-	}
-	// By key, so that the same failures read the same in any order. A list's items have none.
-	items := slices.SortedStableFunc(slices.Values(value.Items), func(a, b *jsontree.Value) int { return strings.Compare(a.Key, b.Key) })
-	for i, item := range items {
-		step := strconv.Itoa(i)
-		if value.Kind == jsontree.Object {
-			step = pointer.Escape(item.Key)
-		}
-		if len(steps) == 0 {
-			quotes = collect(quotes, item, path+"/"+step, nil)
-		} else if steps[0] == "*" || steps[0] == step {
-			quotes = collect(quotes, item, path+"/"+step, steps[1:])
-		}
 	}
 	return quotes
 }

@@ -9,19 +9,20 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
 // Rule makes a validator of a pure check. Any error is a failure under the
 // rule's name, and its text, with credentials masked, is the feedback, so word it
 // for the model. errors.Join gives several failures, and a *Failure is kept as
-// it stands.
+// it stands. An error marked with Broken is no failure, but a broken check.
 func Rule(name string, check func(output string) error) Validator {
 	if check == nil {
 		return broken("Rule", errNilFunction)
 	}
 	return Func(func(_ context.Context, output string) (Verdict, error) {
-		return Verdict{Failures: failuresOf(name, check(output))}, nil
+		return verdictOf(name, check(output))
 	})
 }
 
@@ -31,20 +32,60 @@ func Typed[T any](name string, check func(T) error) Validator {
 	if check == nil {
 		return broken("Typed", errNilFunction)
 	}
-	return Rule(name, func(output string) error {
+	return TypedContext(name, func(_ context.Context, value T) error { return check(value) })
+}
+
+// TypedContext is Typed for a rule that looks something up. Mark the lookup's own
+// errors with Broken, or they go to the model as feedback. Once ctx has ended,
+// any error counts as so marked.
+func TypedContext[T any](name string, check func(context.Context, T) error) Validator {
+	if check == nil {
+		return broken("TypedContext", errNilFunction)
+	}
+	return Func(func(ctx context.Context, output string) (Verdict, error) {
 		var value T
-		err := json.Unmarshal([]byte(output), &value)
-		if err == nil {
-			return check(value)
+		if err := json.Unmarshal([]byte(output), &value); err != nil {
+			return Verdict{Failures: []Failure{undecodable(output, err)}}, nil
 		}
-		f := &Failure{Criterion: Unreadable, Expected: "one JSON value and nothing else", Received: output}
-		var mismatch *json.UnmarshalTypeError
-		if errors.As(err, &mismatch) {
-			f.Expected = "JSON of the shape that was asked for"
-			f.Hint = fmt.Sprintf("The value of %s has the wrong type or size.", cmp.Or(mismatch.Field, "the whole output"))
+		err := check(ctx, value)
+		if ctx.Err() != nil {
+			err = Broken(err)
 		}
-		return f
+		return verdictOf(name, err)
 	})
+}
+
+func undecodable(output string, err error) Failure {
+	f := Failure{Criterion: Unreadable, Expected: "one JSON value and nothing else", Received: output}
+	var mismatch *json.UnmarshalTypeError
+	if errors.As(err, &mismatch) {
+		f.Expected = "JSON of the shape that was asked for"
+		f.Hint = fmt.Sprintf("The value of %s has the wrong type or size.", cmp.Or(mismatch.Field, "the whole output"))
+	}
+	return f
+}
+
+// Broken marks an error of a rule, or of a type's Validate method, as the check's
+// own and not the output's, as when a database is down. The call then ends with
+// that error: no retry is spent, and the model reads nothing of it. The mark
+// holds inside a wrapped or joined error. Broken(nil) is nil.
+func Broken(err error) error {
+	if err == nil {
+		return nil
+	}
+	return brokenError{err}
+}
+
+type brokenError struct{ error }
+
+func (e brokenError) Unwrap() error { return e.error }
+
+// verdictOf reads a rule's error.
+func verdictOf(name string, err error) (Verdict, error) {
+	if errors.As(err, new(brokenError)) {
+		return Verdict{}, fmt.Errorf("rule %q: %w", name, err)
+	}
+	return Verdict{Failures: failuresOf(name, err)}, nil
 }
 
 // Scored records a score from 0 to 1, and fails below the threshold with the
@@ -56,7 +97,7 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 	if !(threshold >= 0 && threshold <= 1) {
 		return broken("Scored", fmt.Errorf("the threshold of %q is %v, outside 0 to 1", name, threshold))
 	}
-	return Func(func(ctx context.Context, output string) (Verdict, error) {
+	return costly{Func: func(ctx context.Context, output string) (Verdict, error) {
 		value, reason, err := score(ctx, output)
 		if err != nil {
 			return Verdict{}, fmt.Errorf("scoring %q: %w", name, err)
@@ -78,7 +119,13 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 			}}
 		}
 		return verdict, nil
-	})
+	}}
+}
+
+// A costly check is not run to gather more failures of an output that is already rejected.
+type costly struct {
+	Func
+	guard.Costly
 }
 
 var errNilFunction = errors.New("the function is nil")
@@ -99,7 +146,11 @@ func failuresOf(name string, err error) []Failure {
 			return nil
 		}
 		f := *e
-		f.Criterion, f.Allowed = cmp.Or(f.Criterion, name), slices.Clone(f.Allowed)
+		f.Criterion = cmp.Or(f.Criterion, name)
+		f.Allowed, f.Related = slices.Clone(f.Allowed), slices.Clone(f.Related)
+		if f.Criterion != name {
+			f.Rule = cmp.Or(f.Rule, name)
+		}
 		return []Failure{f}
 	case interface{ Unwrap() []error }:
 		if holdsFailure(err) || isJoin(err, e.Unwrap()) {

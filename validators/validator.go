@@ -57,6 +57,12 @@ type Failure struct {
 	Criterion string `json:"criterion"`
 	// Path is a JSON Pointer, empty for the whole output.
 	Path string `json:"path,omitempty"`
+	// Related are the other places of a failure across fields, such as a total's
+	// "/lines/*/amount", where * stands for every item. A re-ask may change those too.
+	Related []string `json:"related,omitempty"`
+	// Rule names the rule, or the type with the Validate method, that found the
+	// failure, where Criterion does not. It is never shown to the model.
+	Rule string `json:"rule,omitempty"`
 	// Expected completes the sentence "expected ...", as in "at least 1".
 	Expected string `json:"expected,omitempty"`
 	// Received is what came. The word nothing stands for an absent value.

@@ -17,6 +17,12 @@ var ErrEmpty = errors.New("schema: the Schema is nil or empty; make one with Com
 // Parts is the inside of a Schema. It is safe for concurrent use.
 type Parts struct {
 	Graph *graph.Graph
+	// Strict means that a reply must be valid as sent.
+	Strict bool
+	// At describes the part of a value at a JSON Pointer. The part may be absent,
+	// and the value invalid: a union is followed into the branch that the value's
+	// failures are about.
+	At func(ctx context.Context, value *jsontree.Value, path string) Place
 	// Read returns the one value that Validate would judge, after all repairs,
 	// whether it is valid or not. It is nil if the reply holds none, or several.
 	// Read decodes nothing and runs no Validate method. An error means that the
@@ -45,4 +51,18 @@ func Of(s Holder) *Parts {
 		return nil
 	}
 	return s.held()
+}
+
+// A Place is what a schema says of one part of a value.
+type Place struct {
+	// Schema is what may stand there. It is never nil.
+	Schema *graph.Node
+	// Optional means that the part may be left out: a property that nothing
+	// requires, or an item of a list that can spare one.
+	Optional bool
+	// NullRemoves means that null asks to leave it out. That is so of every
+	// optional part but an item that may itself be null.
+	NullRemoves bool
+	// Forbidden means that no value is allowed there, as for an undeclared key of a closed object.
+	Forbidden bool
 }

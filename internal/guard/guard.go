@@ -1,5 +1,5 @@
-// Package guard finds the checks that hold even when the loop settles for an
-// output that failed others.
+// Package guard tells the loop which checks it must run on an output that failed
+// others before it settles for that output, and which it must not run in vain.
 package guard
 
 import "github.com/redraft-go/redraft/internal/unwrap"
@@ -26,4 +26,15 @@ func In[Validator any](v Validator) []Validator {
 		return !ok
 	})
 	return guards
+}
+
+// Costly is embedded by a validator that may call a model.
+type Costly struct{}
+
+func (Costly) costly() {}
+
+// IsCostly reports whether a validator is, or has a part that is.
+func IsCostly[Validator any](v Validator) bool {
+	_, found := unwrap.First[interface{ costly() }](v)
+	return found
 }

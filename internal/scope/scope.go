@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/memory"
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
@@ -26,6 +27,8 @@ type Scope struct {
 	Effects *effect.Tracker
 	// Schema is the document that the call's failures refer to, or nil.
 	Schema json.Marshaler
+	// Source is set while an output is checked. A schema looks for its grounded fields in it.
+	Source ground.Indexer
 	// Request is the model request that is being made, or nil.
 	Request *wire.Call
 	// CalledTools names the tool behind each call id in that request.

@@ -41,6 +41,8 @@ type DigestRow struct {
 	// Path has a * for each array index.
 	Path      string
 	Criterion string
+	// Rule is the failures' Rule, which tells apart those of one criterion.
+	Rule string
 	// Advisory means that these failures rejected nothing.
 	Advisory bool
 	// Failed counts the attempts that failed it.
@@ -66,8 +68,8 @@ type DigestValue struct {
 func (r DigestRow) NeverMended() bool { return r.Retried >= leastRetriesToBlame && r.Mended == 0 }
 
 type rowKey struct {
-	name, path, criterion string
-	advisory              bool
+	name, path, criterion, rule string
+	advisory                    bool
 }
 
 type rowTally struct {
@@ -136,7 +138,7 @@ func (c *callTally) add(r *retry.Report) {
 func (d *Digest) countFailures(name string, failures []validators.Failure) []*rowTally {
 	var failed []*rowTally
 	for _, f := range failures {
-		row := d.row(rowKey{digestText(name), digestText(redact.Text(pointer.Fold(f.Path))), digestText(f.Criterion), f.Advisory})
+		row := d.row(rowKey{digestText(name), digestText(redact.Text(pointer.Fold(f.Path))), digestText(f.Criterion), digestText(f.Rule), f.Advisory})
 		if !slices.Contains(failed, row) {
 			failed = append(failed, row)
 			row.Failed++
@@ -158,7 +160,7 @@ func (d *Digest) row(key rowKey) *rowTally {
 		key = rowKey{criterion: "(other)", advisory: key.advisory}
 	}
 	if d.rows[key] == nil {
-		d.rows[key] = &rowTally{DigestRow: DigestRow{Name: key.name, Path: key.path, Criterion: key.criterion, Advisory: key.advisory}}
+		d.rows[key] = &rowTally{DigestRow: DigestRow{Name: key.name, Path: key.path, Criterion: key.criterion, Rule: key.rule, Advisory: key.advisory}}
 	}
 	return d.rows[key]
 }

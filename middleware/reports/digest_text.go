@@ -46,6 +46,9 @@ func (d *Digest) String() string {
 
 func (r DigestRow) label() string {
 	criterion := r.Criterion
+	if r.Rule != "" {
+		criterion += " by " + r.Rule
+	}
 	if r.Advisory {
 		criterion += ", advisory"
 	}

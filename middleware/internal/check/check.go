@@ -106,7 +106,7 @@ func Then(first, second validators.Verdict) validators.Verdict {
 func Clone(v validators.Verdict) validators.Verdict {
 	v.Failures, v.Repairs, v.Scores = slices.Clone(v.Failures), slices.Clone(v.Repairs), slices.Clone(v.Scores)
 	for i, f := range v.Failures {
-		v.Failures[i].Allowed = slices.Clone(f.Allowed)
+		v.Failures[i].Allowed, v.Failures[i].Related = slices.Clone(f.Allowed), slices.Clone(f.Related)
 	}
 	return v
 }

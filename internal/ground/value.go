@@ -1,0 +1,57 @@
+package ground
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// The failure of a value that the source does not give.
+const (
+	Criterion = "grounded"
+	Expected  = "a value that the text gives"
+)
+
+// Gives reports whether the source has a scalar. Null claims nothing, and no
+// search can find true or false, so those pass.
+func (s *Source) Gives(scalar *jsontree.Value) bool {
+	switch scalar.Kind {
+	case jsontree.String:
+		return s.Has(scalar.Text)
+	case jsontree.Number:
+		return s.HasNumber(scalar.Text)
+	}
+	return true
+}
+
+// A Material is what a call's values must be found in.
+type Material struct {
+	Texts []string
+	// Unsearchable means that there is more than the texts, such as an image.
+	Unsearchable bool
+}
+
+// An Indexer indexes a call's material when it is first needed. Its error says why it cannot be searched.
+type Indexer func() (*Source, error)
+
+var (
+	errUnsearchable = errors.New("a grounded field cannot be looked for in an image or a file: give its text with retry.WithSource")
+	errNoText       = errors.New("there is no text in which to look for a grounded field: give one with retry.WithSource")
+)
+
+// Indexer returns the material's.
+func (m Material) Indexer() Indexer {
+	texts := slices.Clone(m.Texts)
+	return sync.OnceValues(func() (*Source, error) {
+		if m.Unsearchable {
+			return nil, errUnsearchable
+		}
+		source := NewSource(texts...)
+		if source.Empty() {
+			return nil, errNoText
+		}
+		return source, nil
+	})
+}

@@ -1,0 +1,148 @@
+// Package mend finds the places of a JSON value that failed, and puts new values
+// there. Whether the result is right is for the validators to say.
+package mend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// mostPlaces bounds a re-ask. A schema lists no more failures of one kind, so
+// with this many there may be others that nobody has named.
+const mostPlaces = 100
+
+// A Place is a part of the value that is asked for again. It may be absent, but its parent is not.
+type Place struct {
+	Path string
+	compiled.Place
+}
+
+// A Plan is a value and its places, none of which lies inside another.
+type Plan struct {
+	Value  *jsontree.Value
+	Places []Place
+	// above holds the path of every container that has a place somewhere inside it.
+	above map[string]bool
+	at    map[string]*Place
+}
+
+// NewPlan returns nil if a failure has no place in the value, or if there are too
+// many. describe says what the schema allows at a path.
+func NewPlan(value *jsontree.Value, failures []validators.Failure, describe func(path string) compiled.Place) *Plan {
+	named := map[string]bool{}
+	var paths []string
+	for _, f := range failures {
+		own := Paths(value, f)
+		if len(own) == 0 {
+			return nil
+		}
+		for _, path := range own {
+			if !named[path] {
+				named[path] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(Ancestors(path), func(outer string) bool { return named[outer] })
+	})
+	if len(paths) >= mostPlaces {
+		return nil
+	}
+	p := &Plan{Value: value, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}}
+	for i, path := range paths {
+		p.Places[i] = Place{Path: path, Place: describe(path)}
+		p.at[path] = &p.Places[i]
+		for _, outer := range Ancestors(path) {
+			p.above[outer] = true
+		}
+	}
+	return p
+}
+
+// Paths returns the places that a failure names, or nil if it is about the whole value.
+func Paths(value *jsontree.Value, f validators.Failure) []string {
+	named := f.Related
+	if f.Path != "" {
+		named = slices.Concat([]string{f.Path}, named)
+	}
+	var paths []string
+	for _, path := range named {
+		if !strings.HasPrefix(path, "/") {
+			return nil
+		}
+		paths = locate(paths, value, "", strings.Split(path, "/")[1:])
+	}
+	if slices.Contains(paths, "") {
+		return nil
+	}
+	return paths
+}
+
+// locate appends the places that the steps lead to from v, which stands at path.
+// Where they leave the value, the place is the last one that could hold them.
+func locate(places []string, v *jsontree.Value, path string, steps []string) []string {
+	if len(steps) == 0 {
+		return append(places, path)
+	}
+	step := "/" + steps[0]
+	if child := v.At(step); child != nil {
+		return locate(places, child, path+step, steps[1:])
+	}
+	if step == "/*" && len(v.Items) > 0 {
+		for i, item := range v.Items {
+			places = locate(places, item, path+v.Segment(i), steps[1:])
+		}
+		return places
+	}
+	if v.Kind == jsontree.Object && step != "/*" {
+		return append(places, path+step) // a missing property
+	}
+	return append(places, path) // a list that is too short, or no container at all
+}
+
+// Ancestors lists the paths of the containers around a path, from the root inwards.
+func Ancestors(path string) []string {
+	var ancestors []string
+	for i := range len(path) {
+		if path[i] == '/' {
+			ancestors = append(ancestors, path[:i])
+		}
+	}
+	return ancestors
+}
+
+// split returns a path's parent, and the key or index that leads on from there.
+func split(path string) (parent, key string) {
+	i := strings.LastIndexByte(path, '/')
+	return path[:i], pointer.Unescape(path[i+1:])
+}
+
+// CoversMost reports whether most of the value failed, so that little is saved
+// by keeping the rest. leftOut counts the properties that the model rightly gave as null.
+func (p *Plan) CoversMost(leftOut int) bool {
+	failed, all := 0, leaves(p.Value)+leftOut
+	for _, place := range p.Places {
+		if v := p.Value.At(place.Path); v != nil {
+			failed += leaves(v)
+		} else {
+			failed++
+			all++
+		}
+	}
+	return 2*failed > all
+}
+
+// leaves counts the values that hold no other.
+func leaves(v *jsontree.Value) int {
+	n := 0
+	for _, item := range v.Items {
+		n += leaves(item)
+	}
+	return max(n, 1)
+}
