@@ -2,17 +2,55 @@ package schema
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/schema/internal/explain"
+	"github.com/redraft-go/redraft/schema/internal/outline"
 	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )
 
 // handle is embedded under this name so that Schema has no exported field.
 type handle = compiled.Handle
+
+// parts returns the inside of a schema that was compiled under c.
+func (s *Schema) parts(c config) *compiled.Parts {
+	return &compiled.Parts{
+		Graph: s.graph, Strict: s.strict, At: s.placeAt, Read: s.readValue, Valid: s.accepts,
+		Sub:     c.compileNode,
+		Outline: func(n *graph.Node) string { return outline.Shape(s.graph, n) },
+	}
+}
+
+// compileNode is compiled.Parts.Sub.
+func (c config) compileNode(n *graph.Node) (compiled.Holder, error) {
+	c.Draft = graph.Draft2020 // It is the draft that a node is written in.
+	s, err := compile(graph.Document(n), c)
+	if err != nil {
+		return nil, fmt.Errorf("schema: %w", err)
+	}
+	return s, nil
+}
+
+// placeAt is compiled.Parts.At. If the context ends or the value passes a limit
+// on work, the part counts as required and undescribed.
+func (s *Schema) placeAt(ctx context.Context, value *jsontree.Value, path string) compiled.Place {
+	if value == nil {
+		value = jsontree.NewNull()
+	}
+	var place compiled.Place
+	err := s.checker.Run(ctx, value.Count(), func(session *validity.Session) {
+		place = explain.At(session, s.graph.Root, value, path)
+	})
+	if err != nil {
+		return compiled.Place{Schema: graph.Anything()}
+	}
+	return place
+}
 
 // readValue is compiled.Parts.Read.
 func (s *Schema) readValue(ctx context.Context, reply string) (*jsontree.Value, error) {

@@ -49,7 +49,7 @@ func compile(root *jsontree.Value, c config) (*Schema, error) {
 		return nil, err
 	}
 	s := &Schema{document: g.Source.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
-	s.handle = compiled.Hold(&compiled.Parts{Graph: g, Read: s.readValue, Valid: s.accepts})
+	s.handle = compiled.Hold(s.parts(c))
 	s.instruction = sync.OnceValue(func() string { return outline.Instruction(g) })
 	return s, nil
 }

@@ -14,6 +14,10 @@ import (
 // ErrEmpty is the error for a Schema that has no parts.
 var ErrEmpty = errors.New("schema: the Schema is nil or empty; make one with Compile or For")
 
+// NullOmitted is the kind of the repair that drops a null, given for a property
+// that may be left out and cannot be null.
+const NullOmitted = "null_omitted"
+
 // Parts is the inside of a Schema. It is safe for concurrent use.
 type Parts struct {
 	Graph *graph.Graph
@@ -31,6 +35,12 @@ type Parts struct {
 	// Valid reports whether a node accepts a value as it stands. It is false
 	// if the context ends or the value passes a limit on work.
 	Valid func(ctx context.Context, n *graph.Node, v *jsontree.Value) bool
+	// Sub returns a *schema.Schema, under the same options, for a node of Graph or
+	// one composed of them. It has no Go type, and grounds nothing.
+	Sub func(n *graph.Node) (Holder, error)
+	// Outline returns the shape of such a node as Instruction writes it, without
+	// the sentences around it. If no outline can say it, that is its JSON Schema.
+	Outline func(n *graph.Node) string
 }
 
 // A Holder is a *schema.Schema, or a type that embeds one.

@@ -8,12 +8,19 @@ import "slices"
 func ObjectOf(properties []Property, required []string) *Node {
 	n := &Node{
 		Types: Object, Allows: Object,
-		Properties: properties, Required: required, AdditionalProperties: &Node{Types: All, Never: true},
+		Properties: properties, Required: required, AdditionalProperties: Nothing(),
 		declared: map[string]*Node{},
 	}
 	for _, p := range properties {
 		n.declared[p.Name] = p.Schema
 	}
+	return n
+}
+
+// ObjectWith returns an object that must have the property, and may have any other.
+func ObjectWith(name string, schema *Node) *Node {
+	n := ObjectOf([]Property{{Name: name, Schema: schema}}, []string{name})
+	n.AdditionalProperties = nil
 	return n
 }
 
@@ -28,6 +35,20 @@ func AllOf(nodes ...*Node) *Node {
 	}
 	return n
 }
+
+// AnyOf returns a node for the values that pass any of the nodes.
+func AnyOf(nodes ...*Node) *Node {
+	if len(nodes) == 1 {
+		return nodes[0]
+	}
+	return &Node{Types: All, Allows: AllowedBy(nodes), AnyOf: nodes}
+}
+
+// Anything returns the schema true.
+func Anything() *Node { return &Node{Types: All, Allows: All, Always: true} }
+
+// Nothing returns the schema false.
+func Nothing() *Node { return &Node{Types: All, Never: true} }
 
 // OrNull returns a node for null and for the values that pass n.
 func OrNull(n *Node) *Node {

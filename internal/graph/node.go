@@ -147,6 +147,14 @@ func (n *Node) Member(name string, matches func(*pattern.Pattern, string) bool) 
 	return schemas, false
 }
 
+// Requires reports whether n itself requires a property of the object, outright
+// or beside another that the object has.
+func (n *Node) Requires(name string, object *jsontree.Value) bool {
+	return slices.Contains(n.Required, name) || slices.ContainsFunc(n.Dependencies, func(d Dependency) bool {
+		return slices.Contains(d.Required, name) && object.Get(d.Name) != nil
+	})
+}
+
 // edges returns every node that n leads to.
 func (n *Node) edges() []*Node { return slices.Concat(n.inPlace(), n.tests(), n.children()) }
 

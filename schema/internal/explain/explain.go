@@ -252,11 +252,7 @@ func (e *explainer) combinations(n *graph.Node, v *jsontree.Value) {
 		})
 	}
 	if n.If != nil {
-		branch := n.Else
-		if e.session.Valid(n.If, v) {
-			branch = n.Then
-		}
-		if branch != nil {
+		if branch := Consequence(e.session, n, v); branch != nil {
 			e.walk(branch, v)
 		}
 	}

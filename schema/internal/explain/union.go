@@ -27,26 +27,59 @@ func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node,
 	if len(fitting) > 0 {
 		return
 	}
-	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
-	if choices, finite := graph.ChoicesOf(branches); finite && len(choices) > 0 && !holds(choices, v) {
-		e.report(n, "enum", func() validators.Failure { return e.notListed(choices, v) })
-		return
-	}
-	possible := keep(branches, func(b *graph.Node) bool { return b.Allows&graph.TypeOf(v) != 0 })
+	meant := e.intent(branches, v)
 	switch {
-	case len(possible) == 0:
-		e.report(n, "type", func() validators.Failure { return e.mismatch(branches, v) })
-	case len(possible) == 1:
-		e.walk(possible[0], v)
-	case v.Kind == jsontree.Object:
-		e.objectUnion(n, keyword, possible, v)
-	case v.Kind == jsontree.Array:
-		e.walk(e.closest(possible, v), v)
+	case meant.branch != nil:
+		e.walk(meant.branch, v)
+	case meant.choices != nil:
+		e.report(n, "enum", func() validators.Failure { return e.notListed(meant.choices, v) })
+	case meant.tags != nil:
+		e.badTag(n, meant.tag, meant.tags, v.Get(meant.tag))
+	case meant.wrongType:
+		e.report(n, "type", func() validators.Failure { return e.mismatch(meant.among, v) })
 	default:
 		e.report(n, keyword, func() validators.Failure {
-			return validators.Failure{Expected: describeAll(possible), Received: v.Shown(), Hint: hint("", e.about)}
+			return validators.Failure{Expected: describeAll(meant.among), Received: v.Shown(), Hint: hint("", e.about)}
 		})
 	}
+}
+
+// An intent is the branch that a value was meant for, or why none can be told.
+type intent struct {
+	branch *graph.Node
+	// choices are all the values of the branches, which do not hold this one.
+	choices []*jsontree.Value
+	// tag is the property that is wrong or missing, and tags its schema in each branch.
+	tag  string
+	tags []*graph.Node
+	// among are the branches that remain. wrongType means that none has the value's type.
+	among     []*graph.Node
+	wrongType bool
+}
+
+// intent chooses among branches that all reject the value.
+func (e *explainer) intent(branches []*graph.Node, v *jsontree.Value) intent {
+	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
+	if choices, finite := graph.ChoicesOf(branches); finite && len(choices) > 0 && !holds(choices, v) {
+		return intent{choices: choices}
+	}
+	possible := ofType(branches, v)
+	switch {
+	case len(possible) == 0:
+		return intent{among: branches, wrongType: true}
+	case len(possible) == 1:
+		return intent{branch: possible[0]}
+	case v.Kind == jsontree.Object:
+		return e.objectIntent(possible, v)
+	case v.Kind == jsontree.Array:
+		return intent{branch: e.closest(possible, v)}
+	}
+	return intent{among: possible}
+}
+
+// ofType lists the branches that allow the value's type.
+func ofType(branches []*graph.Node, v *jsontree.Value) []*graph.Node {
+	return keep(branches, func(b *graph.Node) bool { return b.Allows&graph.TypeOf(v) != 0 })
 }
 
 func (e *explainer) fits(v *jsontree.Value) func(*graph.Node) bool {
@@ -80,7 +113,7 @@ func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.
 	return flat
 }
 
-func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph.Node, v *jsontree.Value) {
+func (e *explainer) objectIntent(branches []*graph.Node, v *jsontree.Value) intent {
 	for _, name := range tagsOf(branches) {
 		var tags []*graph.Node
 		for _, b := range branches {
@@ -94,21 +127,17 @@ func (e *explainer) objectUnion(n *graph.Node, keyword string, branches []*graph
 			return e.session.Valid(b.Declared(name), got)
 		})
 		if len(tagged) == 0 {
-			e.badTag(n, name, tags, got)
-			return
+			return intent{tag: name, tags: tags}
 		}
 		branches = tagged
 		if len(branches) == 1 {
 			break
 		}
 	}
-	if len(branches) > 1 && !slices.ContainsFunc(branches, func(b *graph.Node) bool { return !onlyRequires(b) }) {
-		e.report(n, keyword, func() validators.Failure {
-			return validators.Failure{Expected: describeAll(branches), Received: v.Shown(), Hint: hint("", e.about)}
-		})
-		return
+	if len(branches) > 1 && onlyRequire(branches) {
+		return intent{among: branches}
 	}
-	e.walk(e.closest(branches, v), v)
+	return intent{branch: e.closest(branches, v)}
 }
 
 func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *jsontree.Value) {
@@ -126,6 +155,11 @@ func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *
 		}
 		return f
 	})
+}
+
+// onlyRequire reports whether each branch says nothing but which properties it requires.
+func onlyRequire(branches []*graph.Node) bool {
+	return !slices.ContainsFunc(branches, func(b *graph.Node) bool { return !onlyRequires(b) })
 }
 
 func onlyRequires(n *graph.Node) bool {

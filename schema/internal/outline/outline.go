@@ -63,6 +63,19 @@ func Instruction(g *graph.Graph) string {
 	return "Reply with only a JSON " + noun + " of this shape" + closed + ":\n" + text
 }
 
+// Shape states a node of the graph, or one composed of them, with no sentence around it.
+func Shape(g *graph.Graph, n *graph.Node) string {
+	document := graph.Document(n).JSON()
+	limit := len(document) + slack
+	w := newWriter(g.Root, limit, true)
+	shape, err := w.reference(n, 0)
+	text := strings.Join(append([]string{shape}, w.definitions...), "\n")
+	if err != nil || len(text) > limit {
+		return document
+	}
+	return text
+}
+
 func hasAlternatives(n *graph.Node) bool {
 	return n.AnyOf != nil || n.OneOf != nil || n.Enum != nil || len(n.TypeNames()) > 1
 }
