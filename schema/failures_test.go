@@ -35,7 +35,7 @@ func TestFailures(t *testing.T) {
 		{`{"propertyNames":{"maxLength":2}}`, `{"abc":1}`, `/abc|propertyNames|as the property's name at most 2 characters||abc|Rename or remove it.`},
 		{`{"dependentRequired":{"a":["b"]}}`, `{"a":1}`, `/b|dependentRequired|the property "b"||nothing|It must come with "a".`},
 		{`{"not":{"enum":["a","b"]}}`, `"a"`, `|not|anything but "a" or "b"||a|`},
-		{`{"if":{"required":["a"]},"then":{"required":["b"]}}`, `{"a":1}`, `/b|required|the property "b"||nothing|Add it.`},
+		{`{"if":{"required":["a"]},"then":{"required":["b"]}}`, `{"a":1}`, `/b|required|the property "b"||nothing|`},
 		{`{"properties":{"a":false}}`, `{"a":1}`, `/a|false|no value||1|Remove it.`},
 		{`{"allOf":[{"properties":{"name":true}}],"unevaluatedProperties":false}`, `{"nmae":1}`, `/nmae|unevaluatedProperties|a declared property name|name|nmae|Rename it to "name".`},
 		{`{"additionalProperties":{"additionalProperties":{"type":"null"}}}`, `{"":{"a/b ~é%20":1}}`, `//a~1b ~0é%20|type|null||1|`},
@@ -46,7 +46,7 @@ func TestFailures(t *testing.T) {
 
 		{shapeSchema, `{"kind":"square","side":"wide"}`, `/side|type|a number||wide|Write a plain number, with no quotes, units or separators.`},
 		{shapeSchema, `{"kind":"oval","side":1}`, `/kind|enum||circle,label,square|oval|`},
-		{shapeSchema, `{"side":1}`, `/kind|required|the property "kind"|circle,label,square|nothing|Add it.`},
+		{shapeSchema, `{"side":1}`, `/kind|required|the property "kind"|circle,label,square|nothing|`},
 		{`{"anyOf":[` + openSchema + `,{"type":"null"}]}`, `{"pages":11}`, `/pages|maximum|at most 10||11|`},
 		{`{"anyOf":[` + treeSchema + `,` + itemSchema + `]}`, `{"sku":"A","qty":null}`, `/qty|type|an integer||null|`},
 		{`{"anyOf":[{"const":"a"},{"const":"b"},{"type":"null"}]}`, `"c"`, `|enum||a,b,null|c|`},

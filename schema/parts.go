@@ -3,7 +3,6 @@ package schema
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
@@ -11,7 +10,6 @@ import (
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/outline"
 	"github.com/redraft-go/redraft/schema/internal/validity"
-	"github.com/redraft-go/redraft/validators"
 )
 
 // handle is embedded under this name so that Schema has no exported field.
@@ -22,7 +20,7 @@ func (s *Schema) parts(c config) *compiled.Parts {
 	return &compiled.Parts{
 		Graph: s.graph, Strict: s.strict, At: s.placeAt, Read: s.readValue, Valid: s.accepts,
 		Sub:     c.compileNode,
-		Outline: func(n *graph.Node) string { return outline.Shape(s.graph, n) },
+		Outline: func(n *graph.Node) string { return outline.Shape(s.graph, n, s.strict) },
 	}
 }
 
@@ -56,9 +54,7 @@ func (s *Schema) placeAt(ctx context.Context, value *jsontree.Value, path string
 func (s *Schema) readValue(ctx context.Context, reply string) (*jsontree.Value, error) {
 	c := check{Schema: s, reply: reply}
 	r, err := c.run(ctx, func(*reading) error { return nil })
-	// A reply with two answers keeps one of them, only to word its failures.
-	isUnreadable := func(f validators.Failure) bool { return f.Criterion == validators.Unreadable }
-	if err != nil || slices.ContainsFunc(r.failures, isUnreadable) {
+	if err != nil || !r.isAnswer() {
 		return nil, err
 	}
 	return r.value, nil

@@ -23,6 +23,24 @@ type reading struct {
 
 func (r reading) fits() bool { return r.value != nil && !r.invalid && len(r.failures) == 0 }
 
+// isAnswer reports whether the reply holds this one value, valid or not. One
+// with two answers keeps one of them, only to word its failures.
+func (r reading) isAnswer() bool {
+	isUnreadable := func(f validators.Failure) bool { return f.Criterion == validators.Unreadable }
+	return r.value != nil && !slices.ContainsFunc(r.failures, isUnreadable)
+}
+
+// failedPaths are the places of the failures that reject the value.
+func (r reading) failedPaths() map[string]bool {
+	paths := map[string]bool{}
+	for _, f := range r.failures {
+		if !f.Advisory {
+			paths[f.Path] = true
+		}
+	}
+	return paths
+}
+
 // verdict has an Output only if the reply was changed to get the value.
 func (r reading) verdict() validators.Verdict {
 	v := validators.Verdict{Failures: r.failures[:min(len(r.failures), explain.MaxFailures)]}
@@ -112,7 +130,7 @@ func (c *check) checkKeys(r reading) reading {
 		}
 		respelt.repairs = nil // {"Qty": -1} is refused, and no repair is reported.
 	}
-	return c.explained(respelt)
+	return c.explained(c.withoutNulls(respelt))
 }
 
 // hasTwinKeys reports whether two keys of an object differ only by case.
@@ -136,9 +154,31 @@ func (c *check) repaired(parsed jsontree.Parsed, known reading) reading {
 		return conflicting(conflicts)
 	}
 	if result.Value == known.value {
-		return known
+		return c.withoutNulls(known)
 	}
-	return c.judged(result.Value, slices.Concat(repair.Slips(parsed), result.Repairs))
+	return c.withoutNulls(c.judged(result.Value, slices.Concat(repair.Slips(parsed), result.Repairs)))
+}
+
+// withoutNulls reads {"note": null} as {}, if the note is optional and cannot be
+// null. That is how the instruction tells a model to say that it is not given.
+func (c *check) withoutNulls(r reading) reading {
+	if !r.invalid || c.strict {
+		return r
+	}
+	omitted := repair.OmitNulls(c.session, c.graph.Root, r.value)
+	if omitted.Value == r.value {
+		return r
+	}
+	r = c.judged(omitted.Value, slices.Concat(r.repairs, omitted.Repairs))
+	if !r.invalid || !c.graph.Branches {
+		return r
+	}
+	// A union's branch is repaired only if that makes it fit, which the nulls prevented.
+	again := repair.Value(c.session, c.graph.Root, r.value)
+	if again.Conflicts != nil {
+		return conflicting(again.Conflicts)
+	}
+	return c.judged(again.Value, slices.Concat(r.repairs, again.Repairs))
 }
 
 // explained words the failures of an invalid value.

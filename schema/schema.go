@@ -50,7 +50,7 @@ func compile(root *jsontree.Value, c config) (*Schema, error) {
 	}
 	s := &Schema{document: g.Source.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
 	s.handle = compiled.Hold(s.parts(c))
-	s.instruction = sync.OnceValue(func() string { return outline.Instruction(g) })
+	s.instruction = sync.OnceValue(func() string { return outline.Instruction(g, c.strict) })
 	return s, nil
 }
 
@@ -62,6 +62,11 @@ var derived sync.Map // reflect.Type to *Schema
 //
 // A type lists its values with a method Enum() []T, and checks itself with
 // Validate() error or Validate(context.Context) error, wherever in T it stands.
+// Validate runs on each part that fits its own schema and decodes, whatever the
+// other parts did. An error marked with validators.Broken ends the check.
+//
+// A field with the tag redraft:"grounded" must be found in the source of the
+// call: see Schema.Validate.
 //
 // With no options, each type is derived once and the Schema is shared.
 func For[T any](opts ...Option) (*Schema, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
 	"github.com/redraft-go/redraft/schema/internal/validity"
@@ -17,6 +18,10 @@ import (
 // Validate reads the JSON in a reply and judges it. If the reply needed repair,
 // the verdict's Output is the JSON that was judged. An error means that the
 // context ended or that the check itself broke.
+//
+// Grounded fields are looked for in the source of the call whose output is being
+// checked, which the retry loop supplies. A direct call has no source, and
+// checks none of them.
 func (s *Schema) Validate(ctx context.Context, output string) (validators.Verdict, error) {
 	return s.check(ctx, output, reflect.Value{})
 }
@@ -54,12 +59,17 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 	if target.IsValid() && !isOwnType {
 		c.foreign = gotype.PlanOf(target.Type())
 	}
-	r, err := c.run(ctx, func(r *reading) error { return c.decodeAll(ctx, r, target) })
+	r, err := c.run(ctx, func(r *reading) error {
+		if err := c.decodeAll(ctx, r, target); err != nil {
+			return err
+		}
+		return c.ground(ctx, r)
+	})
 	return r.verdict(), err
 }
 
-// run reads the reply within the limits on size and work. If the reading has no
-// failure, it goes on to finish, which may add some.
+// run reads the reply within the limits on size and work. If it holds one
+// value, valid or not, that goes on to finish, which may add failures.
 func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, error) {
 	if err := ctx.Err(); err != nil {
 		return reading{}, err
@@ -81,12 +91,16 @@ func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, 
 	runErr := c.checker.Run(ctx, values, func(session *validity.Session) {
 		c.session = session
 		r = c.read(whole)
-		if len(r.failures) == 0 {
+		// An echoed schema may be valid, and has no parts worth checking.
+		if r.fits() || r.invalid && r.isAnswer() {
 			finishErr = finish(&r)
 		}
 	})
 	var limit *validity.LimitError
 	if errors.As(runErr, &limit) {
+		if r.invalid {
+			return r, nil // Only the search for further failures was cut short.
+		}
 		return failed(validators.Failure{Criterion: "limit", Expected: limit.Expected}), nil
 	}
 	if err := errors.Join(runErr, finishErr); err != nil {
@@ -102,9 +116,10 @@ func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value)
 		if c.foreign != nil || !own.IsValid() {
 			own = reflect.New(c.plan.Type()).Elem()
 		}
+		known := len(r.failures)
 		err := c.decode(ctx, r, c.plan, own)
-		if err != nil || !(validators.Verdict{Failures: r.failures}).OK() {
-			return err
+		if err != nil || !(validators.Verdict{Failures: r.failures[known:]}).OK() {
+			return err // The two types may share parts, whose faults would come twice.
 		}
 	}
 	if c.foreign != nil {
@@ -115,22 +130,46 @@ func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value)
 
 func (c *check) decode(ctx context.Context, r *reading, plan *gotype.Plan, target reflect.Value) error {
 	d := gotype.Decoder{Strict: c.strict, Foreign: plan != c.plan}
+	if r.invalid {
+		d.Standings = explain.Standings(c.session, c.graph.Root, r.value)
+	}
 	if err := d.Decode(ctx, plan, r.value, target); err != nil {
 		return err
 	}
 	r.failures = append(r.failures, d.Failures...)
 	if d.Rounded != nil {
-		// A float holds 0.99999999999999999999 as 1, which may break a bound.
-		if rounded := r.value.Replace(d.Rounded); !c.session.Valid(c.graph.Root, rounded) {
-			for _, f := range explain.Failures(c.session, c.graph.Root, rounded) {
-				f.Hint = "The number is rounded when it is stored; use fewer digits."
-				r.failures = append(r.failures, f)
-			}
-		}
+		c.checkRounded(r, r.value.Replace(d.Rounded))
 	}
 	if d.Respelt != nil {
 		r.value = r.value.Replace(d.Respelt)
 		r.repairs = append(r.repairs, d.Repairs...)
 	}
 	return nil
+}
+
+// checkRounded judges the value as it is stored. A float holds
+// 0.99999999999999999999 as 1, which may break a bound.
+func (c *check) checkRounded(r *reading, rounded *jsontree.Value) {
+	// A value that is invalid anyway would get its failures twice.
+	if r.invalid || c.session.Valid(c.graph.Root, rounded) {
+		return
+	}
+	for _, f := range explain.Failures(c.session, c.graph.Root, rounded) {
+		f.Hint = "The number is rounded when it is stored; use fewer digits."
+		r.failures = append(r.failures, f)
+	}
+}
+
+// ground looks for the grounded fields in the source, if the context has one.
+func (c *check) ground(ctx context.Context, r *reading) error {
+	if !c.graph.Grounded {
+		return nil
+	}
+	source := scope.Of(ctx).Source
+	if source == nil {
+		return nil
+	}
+	failures, err := explain.Ungrounded(c.session, c.graph.Root, r.value, source, r.failedPaths())
+	r.failures = append(r.failures, failures...)
+	return err
 }

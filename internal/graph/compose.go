@@ -29,11 +29,16 @@ func AllOf(nodes ...*Node) *Node {
 	if len(nodes) == 1 {
 		return nodes[0]
 	}
-	n := &Node{Types: All, Allows: All, AllOf: nodes}
-	for _, part := range nodes {
-		n.Allows &= part.Allows
+	return &Node{Types: All, Allows: AllowedByAll(nodes), AllOf: nodes}
+}
+
+// AllowedByAll sums up the types that can pass all of the nodes.
+func AllowedByAll(nodes []*Node) Types {
+	types := All
+	for _, n := range nodes {
+		types &= n.Allows
 	}
-	return n
+	return types
 }
 
 // AnyOf returns a node for the values that pass any of the nodes.

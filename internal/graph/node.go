@@ -26,6 +26,8 @@ type Graph struct {
 	Branches bool
 	// Open means that some object with declared properties admits others.
 	Open bool
+	// Grounded means that some node is.
+	Grounded bool
 }
 
 // A Property is a name with its schema. For a pattern of names, Name is its source.
@@ -57,6 +59,9 @@ type Node struct {
 	// Meta stands for a draft's metaschema, which v5 has built in.
 	Meta        *jsonschema.Schema
 	Description string
+	// Grounded means that every string and number here must be found in the source.
+	// It is not among the Notes or the Keywords, so no writer passes it on.
+	Grounded bool
 
 	// Types is All if the keyword is absent.
 	Types Types

@@ -72,6 +72,7 @@ func (r *reader) assertions() {
 		n.Pattern = r.compilePattern(source.Text, "/pattern")
 	}
 	n.UniqueItems = r.get("uniqueItems", jsontree.Bool, "true or false").IsTrue()
+	n.Grounded = r.get(GroundedKeyword, jsontree.Bool, "true or false").IsTrue()
 	n.Required = r.names(r.schema.Get("required"), "/required")
 	for _, d := range r.entries("dependentRequired") {
 		names := r.names(d, "/dependentRequired"+jsontree.Segment(d.Key))

@@ -230,6 +230,7 @@ func (g *Graph) survey(n *Node, state map[*Node]progress, all []*Node) []*Node {
 	same := append(n.inPlace(), n.tests()...)
 	g.Branches = g.Branches || len(same) > 0 || len(n.PatternProperties) > 0 || n.Contains != nil
 	g.Open = g.Open || len(n.Properties) > 0 && (n.AdditionalProperties == nil || !n.AdditionalProperties.Never)
+	g.Grounded = g.Grounded || n.Grounded
 	all = append(all, n)
 	g.Size++
 	for _, next := range n.edges() {

@@ -6,6 +6,9 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
+// GroundedKeyword marks a value that must be found in the source.
+const GroundedKeyword = "x-grounded"
+
 // A role is what a keyword does.
 type role uint8
 
@@ -75,7 +78,7 @@ func (d dialect) inForce(schema *jsontree.Value) *jsontree.Value {
 // isNote reports whether a keyword belongs in Node.Notes.
 func isNote(keyword string) bool {
 	switch keyword {
-	case "type", "enum", "const", "required", "dependentRequired":
+	case "type", "enum", "const", "required", "dependentRequired", GroundedKeyword:
 		return false
 	}
 	role, _ := roleOf(keyword)

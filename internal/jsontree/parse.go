@@ -191,6 +191,9 @@ func (p *parser) container(kind Kind, closer byte) *Value {
 	return v
 }
 
+// noteHint is for a reply that copies the notes of an outline.
+const noteHint = "Leave out notes in parentheses; write only the values."
+
 // unseparated fails after an item, with the likeliest cause as the hint.
 func (p *parser) unseparated(item *Value, closer byte) *Value {
 	hint := "Put a comma between items."
@@ -201,6 +204,8 @@ func (p *parser) unseparated(item *Value, closer byte) *Value {
 	switch {
 	case c == '}' || c == ']' || c == '`':
 		hint = "Close every bracket, in order."
+	case c == '(':
+		hint = noteHint
 	case item.Kind == Number && c != '"' && !startsNumber:
 		hint = "Write one plain number, with no unit or arithmetic."
 	case item.Kind == String && !startsString:

@@ -109,6 +109,8 @@ func (p *parser) literal() *Value {
 		return p.fail("a JSON value", "JSON has no "+word+".")
 	case len(p.path) == 0:
 		return p.fail("a JSON value", "Send only the JSON, with no other text.")
+	case p.peek() == '(':
+		return p.fail("a JSON value", noteHint)
 	default:
 		if p.at+len(word) == len(p.text) {
 			p.at = len(p.text)

@@ -252,7 +252,7 @@ func (e *explainer) combinations(n *graph.Node, v *jsontree.Value) {
 		})
 	}
 	if n.If != nil {
-		if branch := Consequence(e.session, n, v); branch != nil {
+		if branch := e.session.Consequence(n, v); branch != nil {
 			e.walk(branch, v)
 		}
 	}

@@ -63,7 +63,6 @@ func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice 
 		}
 	}
 	if advice == "" {
-		advice = "Add it."
 		var strays []string
 		for _, member := range object.Items[:min(len(object.Items), maxAllowed)] {
 			if !slices.Contains(n.Names().All, member.Key) {

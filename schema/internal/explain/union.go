@@ -149,7 +149,7 @@ func (e *explainer) badTag(n *graph.Node, name string, tags []*graph.Node, got *
 		choices, _ := graph.ChoicesOf(tags)
 		f := validators.Failure{Path: jsontree.Segment(name), Allowed: e.choices(choices, got), Received: got.Shown()}
 		if got == nil {
-			f.Expected, f.Hint = "the property "+jsontree.NewString(name).Brief(), "Add it."
+			f.Expected = "the property " + jsontree.NewString(name).Brief()
 		} else if len(choices) == 0 {
 			f.Expected = "no value"
 		}

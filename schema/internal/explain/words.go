@@ -35,11 +35,11 @@ func (e *explainer) assertion(n *graph.Node, keyword string, v *jsontree.Value) 
 	case "uniqueItems":
 		f.Expected, f.Hint = "no repeated items", hint(repeated(v), e.about)
 	case "minLength", "maxLength":
-		f.Expected, f.Hint = boundWords(keyword, n.Bounds[keyword]), e.has(utf8.RuneCountInString(v.Text))
+		f.Expected, f.Hint = BoundWords(keyword, n.Bounds[keyword]), e.has(utf8.RuneCountInString(v.Text))
 	case "minItems", "maxItems", "minProperties", "maxProperties":
-		f.Expected, f.Hint = boundWords(keyword, n.Bounds[keyword]), e.has(len(v.Items))
+		f.Expected, f.Hint = BoundWords(keyword, n.Bounds[keyword]), e.has(len(v.Items))
 	default:
-		f.Expected = boundWords(keyword, n.Bounds[keyword])
+		f.Expected = BoundWords(keyword, n.Bounds[keyword])
 	}
 	return f
 }
@@ -95,7 +95,8 @@ func count(n, noun string) string {
 	return n + " " + noun + "s"
 }
 
-func boundWords(keyword, limit string) string {
+// BoundWords words a numeric keyword, as in "at least 1 item".
+func BoundWords(keyword, limit string) string {
 	switch keyword {
 	case "exclusiveMinimum":
 		return "more than " + limit
@@ -205,7 +206,7 @@ func describe(n *graph.Node) string {
 		details = append(details, patternWords(n))
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(n.Bounds)) {
-		details = append(details, boundWords(keyword, n.Bounds[keyword]))
+		details = append(details, BoundWords(keyword, n.Bounds[keyword]))
 	}
 	words := typeWords(n.Allows)
 	switch {

@@ -1,10 +1,10 @@
 package gotype
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
@@ -13,7 +13,7 @@ import (
 
 const maxFailures = 100
 
-// A Decoder fills one Go value from JSON that has passed a schema. Unlike
+// A Decoder fills one Go value from JSON that a schema has judged. Unlike
 // encoding/json it drops and zeroes nothing in silence, and says where it fails.
 type Decoder struct {
 	// Strict refuses 3.0 for an integer, which encoding/json cannot decode.
@@ -21,6 +21,9 @@ type Decoder struct {
 	// Foreign means that the schema was not derived from the type, so a null
 	// that it allows may have no place in the Go value.
 	Foreign bool
+	// Standings has the parts that failed the schema. Their faults are known, so
+	// they are only searched for parts that passed. It is nil for a valid value.
+	Standings map[*jsontree.Value]explain.Standing
 
 	Failures []validators.Failure
 	Repairs  []validators.Repair
@@ -29,10 +32,12 @@ type Decoder struct {
 	// Rounded maps each number that a float cannot hold to what it holds instead.
 	Rounded map[*jsontree.Value]*jsontree.Value
 
-	ctx    context.Context
-	path   jsontree.Path
-	failed int
-	err    error
+	ctx  context.Context
+	path jsontree.Path
+	// undecoded counts the parts that the Go value lacks, and rejections the
+	// failures that are not advisory.
+	undecoded, rejections int
+	err                   error
 }
 
 // Decode fills the addressable target. An error means that the type cannot be
@@ -48,12 +53,29 @@ func (d *Decoder) Decode(ctx context.Context, p *Plan, v *jsontree.Value, target
 	return d.err
 }
 
+// fail reports a part that does not decode.
 func (d *Decoder) fail(f validators.Failure) {
-	d.failed++
-	if len(d.Failures) < maxFailures {
-		f.Path = d.path.Pointer() + f.Path
-		d.Failures = append(d.Failures, f)
+	d.undecoded++
+	d.report(f)
+}
+
+// report keeps a failure whose paths start at the current part.
+func (d *Decoder) report(f validators.Failure) {
+	// Advice must not use up the room of the failure that rejects the value.
+	isFull := d.rejections >= maxFailures || f.Advisory && len(d.Failures) >= maxFailures
+	if isFull {
+		return
 	}
+	if !f.Advisory {
+		d.rejections++
+	}
+	here := d.path.Pointer()
+	f.Path = here + f.Path
+	f.Related = slices.Clone(f.Related)
+	for i, path := range f.Related {
+		f.Related[i] = here + path
+	}
+	d.Failures = append(d.Failures, f)
 }
 
 func (d *Decoder) refuse(criterion, expected string, v *jsontree.Value) {
@@ -61,10 +83,16 @@ func (d *Decoder) refuse(criterion, expected string, v *jsontree.Value) {
 }
 
 func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
-	if d.err != nil || d.failed >= maxFailures {
+	if d.err != nil || d.rejections >= maxFailures {
 		return
 	}
-	failed := d.failed
+	undecoded, reported := d.undecoded, len(d.Failures)
+	if d.Standings[v] != explain.Passed {
+		d.undecoded++
+		if !p.holdsPartsOf(v) {
+			return
+		}
+	}
 	kind := p.typ.Kind()
 	readsNull := p.fromJSON && p.typ != timeType
 	switch {
@@ -95,33 +123,27 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	default:
 		d.scalar(v, target)
 	}
-	isWhole := d.failed == failed && d.err == nil
+	isWhole := d.undecoded == undecoded && d.err == nil && d.rejections < maxFailures
 	if p.checks && isWhole && target.CanInterface() {
-		d.check(target.Addr().Interface())
+		d.check(target, d.Failures[reported:])
 	}
 }
 
-// check runs a value's own Validate method.
-func (d *Decoder) check(receiver any) {
-	var err error
-	switch r := receiver.(type) {
-	case checker:
-		err = r.Validate()
-	case contextChecker:
-		err = r.Validate(d.ctx)
+// holdsPartsOf reports whether the type takes a container apart, item by item.
+func (p *Plan) holdsPartsOf(v *jsontree.Value) bool {
+	p = p.target()
+	if p.fromJSON || p.fromText {
+		return false
 	}
-	if err == nil {
-		return
+	switch p.typ.Kind() {
+	case reflect.Struct, reflect.Map:
+		return v.Kind == jsontree.Object
+	case reflect.Slice:
+		return v.Kind == jsontree.Array
+	case reflect.Array:
+		return v.Kind == jsontree.Array && len(v.Items) == p.typ.Len()
 	}
-	// A rule already knows how to turn an error, joined or not, into failures.
-	verdict, broke := validators.Rule("validate", func(string) error { return err }).Validate(d.ctx, "")
-	d.err = cmp.Or(d.ctx.Err(), broke)
-	for _, f := range verdict.Failures {
-		d.fail(f)
-		if f.Advisory {
-			d.failed--
-		}
-	}
+	return false
 }
 
 func (d *Decoder) object(p *Plan, v *jsontree.Value, target reflect.Value) {
@@ -131,6 +153,9 @@ func (d *Decoder) object(p *Plan, v *jsontree.Value, target reflect.Value) {
 	}
 	var folded map[*plannedField]*jsontree.Value
 	for i, member := range v.Items {
+		if d.Standings[member] == explain.Stray {
+			continue
+		}
 		f := p.byName[member.Key]
 		d.path.Push(v, i)
 		if f == nil {
@@ -178,7 +203,8 @@ func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value
 		}
 		target = target.Field(i)
 	}
-	if f.quoted && v.Kind != jsontree.Null && !f.plan.target().writesItself() {
+	isQuoted := f.quoted && v.Kind != jsontree.Null && !f.plan.target().writesItself()
+	if isQuoted && d.Standings[v] == explain.Passed {
 		inner := jsontree.Whole(v.Text, jsontree.Strict).Value
 		if v.Kind != jsontree.String || inner == nil || !isExact(inner, v.Text, f.plan.target().typ.Kind()) {
 			d.refuse("type", "a string that holds "+scalarWords(f.plan.target().typ), v)
@@ -212,14 +238,17 @@ func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
 	target.Set(reflect.MakeMapWithSize(p.typ, len(v.Items)))
 	key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
 	for i, member := range v.Items {
-		failed, size := d.failed, target.Len()
+		if d.Standings[member] == explain.Stray {
+			continue
+		}
+		undecoded, size := d.undecoded, target.Len()
 		key.SetZero()
 		elem.SetZero()
 		d.path.Push(v, i)
 		d.mapKey(p.key, member.Key, key)
 		d.decode(p.elem, member, elem)
 		target.SetMapIndex(key, elem)
-		if d.failed == failed && target.Len() == size && d.failed < maxFailures {
+		if d.undecoded == undecoded && target.Len() == size {
 			d.refuse("duplicate_key", "this key only once, in any spelling", jsontree.NewString(member.Key))
 		}
 		d.path.Pop()
@@ -227,7 +256,7 @@ func (d *Decoder) entries(p *Plan, v *jsontree.Value, target reflect.Value) {
 }
 
 func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
-	failed := d.failed
+	undecoded := d.undecoded
 	v := jsontree.NewString(name)
 	switch parsed := jsontree.Prefix(name, 0, jsontree.Strict).Value; {
 	case p.fromText:
@@ -239,8 +268,8 @@ func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 	default:
 		d.refuse("propertyNames", "an integer as the key", v)
 	}
-	if p.checks && d.failed == failed {
-		d.check(key.Addr().Interface())
+	if p.checks && d.undecoded == undecoded && d.err == nil {
+		d.check(key, nil)
 	}
 }
 
@@ -259,6 +288,9 @@ func (d *Decoder) array(p *Plan, v *jsontree.Value, target reflect.Value) {
 		return
 	}
 	for i, item := range v.Items {
+		if d.Standings[item] == explain.Stray {
+			continue
+		}
 		d.path.Push(v, i)
 		d.decode(p.elem, item, target.Index(i))
 		d.path.Pop()

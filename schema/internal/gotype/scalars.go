@@ -199,9 +199,8 @@ func (d *Decoder) custom(p *Plan, v *jsontree.Value, target reflect.Value) {
 		d.refuse("format", "a date and time as YYYY-MM-DDThh:mm:ssZ (RFC 3339), with a capital T and Z and seconds below 60", v)
 	default:
 		const maxReason = 160
-		name, _, _ := strings.Cut(p.typ.Name(), "[")
 		d.fail(validators.Failure{
-			Criterion: "decode", Expected: strings.TrimSpace("a valid " + name), Received: v.Shown(),
+			Criterion: "decode", Expected: strings.TrimSpace("a valid " + typeName(p.typ)), Received: v.Shown(),
 			Hint: "The reason: " + quote.String(quote.Clip(err.Error(), maxReason)),
 		})
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/pattern"
 )
 
@@ -151,8 +152,25 @@ func (t *tagging) applyAll(tag reflect.StructTag) error {
 			setExtra(t.Schema, keyword, untypedArgument(argument))
 		}
 	}
+	return t.applyOwn(tag)
+}
+
+// applyOwn applies the tag redraft.
+func (t *tagging) applyOwn(tag reflect.StructTag) error {
+	words, ok := tag.Lookup("redraft")
+	if !ok && ownTagKey.MatchString(string(tag)) {
+		return errors.New(`the redraft tag is malformed: write redraft:"grounded"`)
+	}
+	for _, word := range splitTag(words) {
+		if word != "grounded" {
+			return fmt.Errorf(`redraft tag %q: unknown word; the only one is "grounded"`, word)
+		}
+		setExtra(t.Schema, graph.GroundedKeyword, true)
+	}
 	return nil
 }
+
+var ownTagKey = regexp.MustCompile(`(?:^|"[\s,]*)redraft:`)
 
 func (t *tagging) finish() *jsonschema.Schema {
 	s := t.Schema

@@ -7,6 +7,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/schema/internal/explain"
 )
 
 // unsaid holds the keywords of a node that the outline has yet to say.
@@ -49,10 +50,24 @@ func note(v *jsontree.Value) string {
 		return format(bare(v))
 	case "pattern":
 		return "matching " + bare(v)
-	case "default", "examples", "example", "minLength", "maxLength", "minItems", "maxItems", "uniqueItems",
-		"minProperties", "maxProperties", "multipleOf", "contentEncoding", "contentMediaType",
-		"deprecated", "readOnly", "writeOnly":
-		return v.Key + " " + literal(v)
+	case "default":
+		return "default " + literal(v)
+	case "examples", "example":
+		return "for example " + examples(v)
+	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
+		return explain.BoundWords(v.Key, v.Text)
+	case "contentEncoding":
+		return "encoded as " + bare(v)
+	case "contentMediaType":
+		return "of the media type " + bare(v)
+	case "uniqueItems":
+		return flag(v, "no repeated items", "items may repeat")
+	case "deprecated":
+		return flag(v, "deprecated", "not deprecated")
+	case "readOnly":
+		return flag(v, "read-only", "not read-only")
+	case "writeOnly":
+		return flag(v, "write-only", "not write-only")
 	}
 	if v.Kind != jsontree.Number { // as draft 4's exclusiveMinimum, which is a flag
 		return ""
@@ -68,6 +83,28 @@ func note(v *jsontree.Value) string {
 		return "below " + v.Text
 	}
 	return ""
+}
+
+func flag(v *jsontree.Value, on, off string) string {
+	switch {
+	case v.Kind != jsontree.Bool:
+		return ""
+	case v.IsTrue():
+		return on
+	}
+	return off
+}
+
+// examples writes the one value of OpenAPI's example, or the list of examples.
+func examples(v *jsontree.Value) string {
+	if v.Key == "example" || v.Kind != jsontree.Array || len(v.Items) == 0 {
+		return literal(v)
+	}
+	texts := make([]string, len(v.Items))
+	for i, item := range v.Items {
+		texts[i] = literal(item)
+	}
+	return strings.Join(texts, " or ")
 }
 
 func format(name string) string {

@@ -1,7 +1,7 @@
 // Package outline states a JSON Schema in a prompt.
 //
 // An outline looks like the JSON that it asks for, with a type in place of each
-// value and the constraints and description after it in parentheses. It costs
+// value and the constraints and description beside it in parentheses. It costs
 // fewer tokens than the schema, and small models do not echo it back. A schema
 // that an outline cannot say in full is stated as JSON Schema.
 package outline
@@ -23,22 +23,24 @@ const (
 
 var errCannotSay = errors.New("no outline says this")
 
-var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)(?: \(|$)`)
+var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)$`)
 
-// Instruction asks for a reply that fits the graph.
-func Instruction(g *graph.Graph) string {
+// Instruction asks for a reply that fits the graph. strict means that the reply
+// must be valid as sent, so that null cannot stand for a property that is left out.
+func Instruction(g *graph.Graph, strict bool) string {
 	document := g.Source.JSON()
-	limit := len(document) + slack
-	w := newWriter(g.Root, limit, true)
-	shape, err := w.reference(g.Root, 0)
+	s := settings{root: g.Root, limit: len(document) + slack, strict: strict, allClosed: true}
+	w := newWriter(s)
+	top, text, err := w.write(g.Root)
 	if err == nil && w.sawOpen {
-		w = newWriter(g.Root, limit, false)
-		shape, err = w.reference(g.Root, 0)
+		s.allClosed = false
+		w = newWriter(s)
+		top, text, err = w.write(g.Root)
 	}
-	text := strings.Join(append([]string{shape}, w.definitions...), "\n")
-	if err != nil || len(text) > limit {
-		if g.Ignores {
-			// The author's own text would ask for what is never checked.
+	if err != nil {
+		if g.Ignores || g.Grounded {
+			// The author's own text would ask for what is never checked, or hold
+			// a keyword that means nothing to a model.
 			document = graph.Document(g.Root).JSON()
 		}
 		return "Reply with only a JSON value that fits this JSON Schema:\n" + document
@@ -46,31 +48,36 @@ func Instruction(g *graph.Graph) string {
 	noun, closed := "value", ""
 	switch {
 	case hasAlternatives(g.Root):
-	case plainScalar.MatchString(shape):
+	case plainScalar.MatchString(top.shape):
 		// Asked for "JSON", a small model wraps a lone value in an object.
 		if notes, isString := strings.CutPrefix(text, "string"); isString {
 			text = "string in double quotes" + notes
 		}
 		return "Reply with only the value itself, with no other text. Its type: " + text
-	case strings.HasPrefix(shape, "{"):
+	case strings.HasPrefix(top.shape, "{"):
 		noun = "object"
-	case strings.HasPrefix(shape, "["):
+	case strings.HasPrefix(top.shape, "["):
 		noun = "array"
 	}
 	if w.allClosed && w.sawClosed {
 		closed = ", with no other keys"
 	}
+	switch {
+	case w.sawOptional && strict:
+		text += "\nLeave out anything optional that is not given. Do not guess."
+	case w.sawOptional:
+		text += "\nUse null for anything that is not given. Do not guess."
+	}
 	return "Reply with only a JSON " + noun + " of this shape" + closed + ":\n" + text
 }
 
-// Shape states a node of the graph, or one composed of them, with no sentence around it.
-func Shape(g *graph.Graph, n *graph.Node) string {
+// Shape states a node of the graph, or one composed of them, with no sentence
+// around it. It does not say which objects are closed.
+func Shape(g *graph.Graph, n *graph.Node, strict bool) string {
 	document := graph.Document(n).JSON()
-	limit := len(document) + slack
-	w := newWriter(g.Root, limit, true)
-	shape, err := w.reference(n, 0)
-	text := strings.Join(append([]string{shape}, w.definitions...), "\n")
-	if err != nil || len(text) > limit {
+	w := newWriter(settings{root: g.Root, limit: len(document) + slack, strict: strict, allClosed: true, joinsAllOf: true})
+	_, text, err := w.write(n)
+	if err != nil {
 		return document
 	}
 	return text

@@ -23,19 +23,20 @@ func instruction(document []byte) string {
 
 func TestOutlines(t *testing.T) {
 	const value, array = "value of this shape:\n", "array of this shape:\n"
+	const useNull = "\nUse null for anything that is not given. Do not guess."
 	for name, c := range map[string]struct{ document, want string }{
 		"closed objects": {
 			`{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object","properties":{"z":{"type":"string","format":"date","description":"When it\nis due."},"a":{"type":"object","properties":{"n":{"type":"integer","minimum":1,"exclusiveMaximum":9}},"additionalProperties":false}},"required":["z"],"additionalProperties":false}`,
 			"object of this shape, with no other keys:\n" +
-				`{"z": string (When it is due; date as YYYY-MM-DD), "a": {"n": integer (optional; at least 1; below 9)} (optional)}`,
+				`{"z": string (When it is due; date as YYYY-MM-DD), "a": {"n": integer | null (at least 1; below 9)} | null}` + useNull,
 		},
 		"closed inside open": {
 			`{"type":"array","items":{"properties":{"a":{"type":"object","properties":{"b":true},"required":["b"],"additionalProperties":false}},"required":["a"]}}`,
-			array + `[{"a": {"b": any} (no other keys)}, ...]`,
+			array + `[{"a": (no other keys) {"b": any}}, ...]`,
 		},
 		"map": {
 			`{"type":"object","additionalProperties":{"type":"number"},"minProperties":1}`,
-			"object of this shape:\n{<any key>: number, ...} (minProperties 1)",
+			"object of this shape:\n(at least 1 property) {<any key>: number, ...}",
 		},
 		"other keys": {
 			`{"type":"array","items":{"properties":{"a":{}},"required":["a"],"additionalProperties":{"type":"null"}}}`,
@@ -56,11 +57,11 @@ func TestOutlines(t *testing.T) {
 		"recursive root": {`{"type":"array","items":{"$ref":"#"}}`, value + "<Root>\nwhere <Root> is [<Root>, ...]"},
 		"mutual recursion": {
 			`{"$ref":"#/definitions/A","definitions":{"A":{"properties":{"b":{"$ref":"#/definitions/B"}}},"B":{"type":"array","items":{"$ref":"#/definitions/A"}}}}`,
-			value + "<A>\n" + `where <A> is {"b": [<A>, ...] (optional)}`,
+			value + "<A>\n" + `where <A> is {"b": [<A>, ...] | null}` + useNull,
 		},
 		"two of one name": {
 			`{"type":"array","items":{"anyOf":[{"$ref":"#"},{"$ref":"#/$defs/Root"}]},"$defs":{"Root":{"properties":{"r":{"$ref":"#/$defs/Root"}}}}}`,
-			value + "<Root>\n" + `where <Root 2> is {"r": <Root 2> (optional)}` + "\nwhere <Root> is [<Root> | <Root 2>, ...]",
+			value + "<Root>\n" + `where <Root 2> is {"r": <Root 2> | null}` + "\nwhere <Root> is [<Root> | <Root 2>, ...]" + useNull,
 		},
 	} {
 		if got, want := instruction([]byte(c.document)), "Reply with only a JSON "+c.want; got != want {
@@ -122,7 +123,9 @@ func TestRealSchemasLoseNothing(t *testing.T) {
 		}
 		state := func() string {
 			document, _ := json.Marshal(sample.Schema)
-			return instruction(document)
+			// Only a strict outline tells an optional property from a required one that may be null.
+			strict, _ := schema.Compile(document, schema.Strict())
+			return instruction(document) + strict.Instruction()
 		}
 		whole := state()
 		if strings.HasPrefix(whole, fallback) {

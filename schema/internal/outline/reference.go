@@ -2,53 +2,71 @@ package outline
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
 )
 
+// settings are what a writer is told.
+type settings struct {
+	root      *graph.Node // of the document
+	limit     int
+	strict    bool
+	allClosed bool // the opening sentence forbids other keys, so no object has to
+	// joinsAllOf says an allOf as one shape. That is close enough for one place
+	// of a value, but does not state a schema in full.
+	joinsAllOf bool
+}
+
 // A writer writes one outline.
 type writer struct {
-	root      *graph.Node
-	limit     int
-	allClosed bool // the opening sentence forbids other keys, so no object has to
+	settings
 
 	sawOpen, sawClosed bool // objects that do and do not allow other keys
+	sawOptional        bool
 
-	written     map[*graph.Node]string // empty while the node is being written
+	written     map[*graph.Node]phrase // empty while the node is being written
 	names       map[*graph.Node]string // of the nodes that contain themselves
 	taken       map[string]bool
 	definitions []string
 	spent       int // bytes written for references, each of which is used
 }
 
-func newWriter(root *graph.Node, limit int, allClosed bool) *writer {
-	return &writer{
-		root: root, limit: limit, allClosed: allClosed,
-		written: map[*graph.Node]string{}, names: map[*graph.Node]string{}, taken: map[string]bool{},
+func newWriter(s settings) *writer {
+	return &writer{settings: s, written: map[*graph.Node]phrase{}, names: map[*graph.Node]string{}, taken: map[string]bool{}}
+}
+
+// write returns a node's phrase, and its text with the definitions that it needs.
+func (w *writer) write(n *graph.Node) (top phrase, text string, err error) {
+	top, err = w.reference(n, 0)
+	text = strings.Join(append([]string{top.String()}, w.definitions...), "\n")
+	if err != nil || len(text) > w.limit {
+		return phrase{}, "", errCannotSay
 	}
+	return top, text, nil
 }
 
 // reference writes a reference's target in its place. A target that contains
 // itself gets a name and a line of its own.
-func (w *writer) reference(n *graph.Node, depth int) (string, error) {
-	if text, seen := w.written[n]; seen {
-		if text == "" {
-			return w.name(n), nil
+func (w *writer) reference(n *graph.Node, depth int) (phrase, error) {
+	if p, seen := w.written[n]; seen {
+		if p.shape == "" {
+			return phrase{shape: w.name(n)}, nil
 		}
-		return text, nil
+		return p, nil
 	}
-	w.written[n] = ""
-	text, err := w.inPlace(n, depth, nil)
-	w.spent += len(text)
+	w.written[n] = phrase{}
+	p, err := w.inPlace(n, depth)
+	w.spent += len(p.String())
 	if err != nil || w.spent > maxDepth*w.limit {
-		return "", errCannotSay
+		return phrase{}, errCannotSay
 	}
 	if name, recurs := w.names[n]; recurs {
-		w.definitions = append(w.definitions, "where "+name+" is "+text)
-		text = name
+		w.definitions = append(w.definitions, "where "+name+" is "+p.String())
+		p = phrase{shape: name}
 	}
-	w.written[n] = text
-	return text, nil
+	w.written[n] = p
+	return p, nil
 }
 
 func (w *writer) name(n *graph.Node) string {

@@ -8,20 +8,21 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-// schema writes a node, with the notes that its place adds. References count
-// towards the depth, so that the stack is bounded.
-func (w *writer) schema(n *graph.Node, depth int, notes ...string) (string, error) {
+// anyShape is the shape of a node that names no type.
+const anyShape = "any"
+
+// schema writes a node. References count towards the depth, so that the stack is bounded.
+func (w *writer) schema(n *graph.Node, depth int) (phrase, error) {
 	if n.Name == "" {
-		return w.inPlace(n, depth, notes)
+		return w.inPlace(n, depth)
 	}
-	text, err := w.reference(n, depth+1)
-	return withNotes(text, notes), err
+	return w.reference(n, depth+1)
 }
 
 // inPlace writes a node's shape and notes, and fails if a keyword is left over.
-func (w *writer) inPlace(n *graph.Node, depth int, notes []string) (string, error) {
+func (w *writer) inPlace(n *graph.Node, depth int) (phrase, error) {
 	if n.Never || n.Meta != nil || depth > maxDepth {
-		return "", errCannotSay
+		return phrase{}, errCannotSay
 	}
 	left := unsaid{}
 	for _, k := range n.Keywords() {
@@ -33,25 +34,18 @@ func (w *writer) inPlace(n *graph.Node, depth int, notes []string) (string, erro
 			left.take(keyword)
 		}
 	}
-	notes = append(notes, takeNotes(n, left)...)
+	notes := takeNotes(n, left)
 	if n.OneOf != nil && !isNullOrOneType(n.OneOf) {
 		notes = append(notes, "fits exactly one of these")
 	}
-	shape, err := w.shape(n, left, depth)
+	p, err := w.shape(n, left, depth)
 	if err != nil || len(left) > 0 {
-		return "", errCannotSay
+		return phrase{}, errCannotSay
 	}
-	return withNotes(shape, notes), nil
+	return p.noted(notes...), nil
 }
 
-func withNotes(shape string, notes []string) string {
-	if len(notes) == 0 {
-		return shape
-	}
-	return shape + " (" + strings.Join(notes, "; ") + ")"
-}
-
-func (w *writer) shape(n *graph.Node, left unsaid, depth int) (string, error) {
+func (w *writer) shape(n *graph.Node, left unsaid, depth int) (phrase, error) {
 	if left.take("$ref") {
 		return w.schema(n.Reference(), depth)
 	}
@@ -60,6 +54,9 @@ func (w *writer) shape(n *graph.Node, left unsaid, depth int) (string, error) {
 	}
 	if left.take("oneOf") {
 		return w.alternatives(n.OneOf, depth)
+	}
+	if w.joinsAllOf && left.take("allOf") {
+		return w.allOf(n.AllOf, depth)
 	}
 	left.take("type")
 	if left.take("const") {
@@ -73,35 +70,71 @@ func (w *writer) shape(n *graph.Node, left unsaid, depth int) (string, error) {
 	case len(types) == 0 && n.Properties != nil:
 		types = []string{"object"} // any other type would pass too, but is never meant
 	case len(types) == 0:
-		return "any", nil
+		return phrase{shape: anyShape}, nil
 	}
-	return w.join(len(types), " | ", func(i int) (string, error) {
+	phrases, err := w.each(len(types), func(i int) (phrase, error) {
 		switch types[i] {
 		case "object":
 			return w.object(n, left, depth)
 		case "array":
 			return w.array(n, left, depth)
 		}
-		return types[i], nil
+		return phrase{shape: types[i], nullable: types[i] == "null"}, nil
 	})
+	return either(phrases), err
 }
 
-// join stops as soon as the text is too long to be used.
-func (w *writer) join(n int, separator string, part func(i int) (string, error)) (string, error) {
-	parts, size := make([]string, n), 0
-	for i := range parts {
-		text, err := part(i)
-		size += len(text)
+// each writes n phrases, and stops as soon as they are too long to be used.
+func (w *writer) each(n int, write func(i int) (phrase, error)) ([]phrase, error) {
+	phrases, size := make([]phrase, n), 0
+	for i := range phrases {
+		p, err := write(i)
+		size += len(p.String())
 		if err != nil || size > w.limit {
-			return "", errCannotSay
+			return nil, errCannotSay
 		}
-		parts[i] = text
+		phrases[i] = p
 	}
-	return strings.Join(parts, separator), nil
+	return phrases, nil
 }
 
-func (w *writer) alternatives(branches []*graph.Node, depth int) (string, error) {
-	return w.join(len(branches), " | ", func(i int) (string, error) { return w.schema(branches[i], depth+1) })
+func (w *writer) schemas(nodes []*graph.Node, depth int) ([]phrase, error) {
+	return w.each(len(nodes), func(i int) (phrase, error) { return w.schema(nodes[i], depth+1) })
+}
+
+func (w *writer) alternatives(branches []*graph.Node, depth int) (phrase, error) {
+	phrases, err := w.schemas(branches, depth)
+	return either(phrases), err
+}
+
+// allOf writes the one shape that the parts have, with the notes of them all.
+// Where some list their values, the shape is the shortest list.
+func (w *writer) allOf(parts []*graph.Node, depth int) (phrase, error) {
+	phrases, err := w.schemas(parts, depth)
+	if err != nil {
+		return phrase{}, err
+	}
+	var notes []string
+	var shaped, listing []phrase
+	for i, p := range phrases {
+		notes = append(notes, p.notes...)
+		if _, finite := parts[i].Choices(); finite {
+			listing = append(listing, p)
+		} else if p.shape != anyShape {
+			shaped = append(shaped, p)
+		}
+	}
+	joined := phrases[0]
+	switch {
+	case listing != nil:
+		joined = slices.MinFunc(listing, func(a, b phrase) int { return len(a.shape) - len(b.shape) })
+	case slices.ContainsFunc(shaped, func(p phrase) bool { return p.shape != shaped[0].shape }):
+		return phrase{}, errCannotSay
+	case shaped != nil:
+		joined = shaped[0]
+	}
+	joined.notes = slices.Compact(notes)
+	return joined, nil
 }
 
 // isNullOrOneType recognises a nullable value whose branches plainly cannot overlap.
@@ -112,43 +145,45 @@ func isNullOrOneType(branches []*graph.Node) bool {
 	return branches[0].Types != graph.Null && branches[1].Types == graph.Null
 }
 
-func (w *writer) array(n *graph.Node, left unsaid, depth int) (string, error) {
+func bracketed(shape string) phrase { return phrase{shape: shape, bracketed: true} }
+
+func (w *writer) array(n *graph.Node, left unsaid, depth int) (phrase, error) {
 	if !left.take("items") {
-		return "array", nil
+		return phrase{shape: "array"}, nil
 	}
 	item, err := w.schema(n.Items, depth+1)
-	return "[" + item + ", ...]", err
+	return bracketed("[" + item.String() + ", ...]"), err
 }
 
-func (w *writer) object(n *graph.Node, left unsaid, depth int) (string, error) {
+func (w *writer) object(n *graph.Node, left unsaid, depth int) (phrase, error) {
 	left.take("properties")
 	left.take("required")
 	left.take("additionalProperties")
 	members, err := w.members(n, depth)
 	if err != nil {
-		return "", err
+		return phrase{}, err
 	}
 
 	others := n.AdditionalProperties
 	if others != nil && others.Never {
 		w.sawClosed = true
 		if w.allClosed {
-			return "{" + members + "}", nil
+			return bracketed("{" + members + "}"), nil
 		}
-		return "{" + members + "} (no other keys)", nil
+		return bracketed("{" + members + "}").noted("no other keys"), nil
 	}
 	w.sawOpen = true
 	if others == nil || admitsAnything(others) {
 		if members == "" {
-			return "object", nil
+			return phrase{shape: "object"}, nil
 		}
-		return "{" + members + "}", nil
+		return bracketed("{" + members + "}"), nil
 	}
 	value, err := w.schema(others, depth+1)
 	if members == "" {
-		return "{<any key>: " + value + ", ...}", err
+		return bracketed("{<any key>: " + value.String() + ", ...}"), err
 	}
-	return "{" + members + ", <any other key>: " + value + "}", err
+	return bracketed("{" + members + ", <any other key>: " + value.String() + "}"), err
 }
 
 func admitsAnything(n *graph.Node) bool { return n.Meta == nil && len(n.Keywords()) == 0 }
@@ -162,26 +197,39 @@ func (w *writer) members(n *graph.Node, depth int) (string, error) {
 		}
 		required[name] = true
 	}
-	return w.join(len(n.Properties), ", ", func(i int) (string, error) {
-		p := n.Properties[i]
-		var notes []string
-		if !required[p.Name] {
-			notes = []string{"optional"}
+	values, err := w.each(len(n.Properties), func(i int) (phrase, error) {
+		value, err := w.schema(n.Properties[i].Schema, depth+1)
+		if required[n.Properties[i].Name] {
+			return value, err
 		}
-		text, err := w.schema(p.Schema, depth+1, notes...)
-		return quoted(p.Name) + ": " + text, err
+		return w.optional(value), err
 	})
+	members := make([]string, len(values))
+	for i, value := range values {
+		members[i] = quoted(n.Properties[i].Name) + ": " + value.String()
+	}
+	return strings.Join(members, ", "), err
+}
+
+// optional offers null for a property that may be left out. A model would
+// sooner invent a value than skip a key, but it does write null.
+func (w *writer) optional(value phrase) phrase {
+	w.sawOptional = true
+	if w.strict {
+		return value.noted("optional") // Nothing would drop the null.
+	}
+	return value.orNull()
 }
 
 // literals lists values, and fails on one that the types rule out.
-func literals(values []*jsontree.Value, types graph.Types) (string, error) {
+func literals(values []*jsontree.Value, types graph.Types) (phrase, error) {
 	isRuledOut := func(v *jsontree.Value) bool { return graph.TypeOf(v)&types == 0 }
 	if len(values) == 0 || slices.ContainsFunc(values, isRuledOut) {
-		return "", errCannotSay
+		return phrase{}, errCannotSay
 	}
-	texts := make([]string, len(values))
+	phrases := make([]phrase, len(values))
 	for i, v := range values {
-		texts[i] = literal(v)
+		phrases[i] = phrase{shape: literal(v), bracketed: v.IsContainer(), nullable: v.Kind == jsontree.Null}
 	}
-	return strings.Join(texts, " | "), nil
+	return either(phrases), nil
 }

@@ -240,11 +240,7 @@ func (p *repairer) items(n *graph.Node, v *jsontree.Value, depth int) Result {
 	p.union(n.AnyOf, &r, depth)
 	p.union(n.OneOf, &r, depth)
 	if n.If != nil {
-		branch := n.Else
-		if p.session.Valid(n.If, r.Value) {
-			branch = n.Then
-		}
-		if branch != nil {
+		if branch := p.session.Consequence(n, r.Value); branch != nil {
 			r.then(p.inside(branch, r.Value, depth))
 		}
 	}

@@ -9,6 +9,19 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
+// ValidByAll reports whether each of the nodes accepts the value.
+func (s *Session) ValidByAll(nodes []*graph.Node, v *jsontree.Value) bool {
+	return !slices.ContainsFunc(nodes, func(n *graph.Node) bool { return !s.Valid(n, v) })
+}
+
+// Consequence returns the then or the else of a node that has an if. It may be nil.
+func (s *Session) Consequence(n *graph.Node, v *jsontree.Value) *graph.Node {
+	if s.Valid(n.If, v) {
+		return n.Then
+	}
+	return n.Else
+}
+
 // Broken lists, sorted, the keywords of n itself that v5 rejects the value
 // for. It leaves out those that hold a schema.
 func (s *Session) Broken(n *graph.Node, v *jsontree.Value) []string {

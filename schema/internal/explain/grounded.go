@@ -1,0 +1,63 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/schema/internal/validity"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Ungrounded lists the grounded strings and numbers of v that the source does
+// not give, but for those at the paths that have failed already. The source is
+// indexed only if there is such a value to look for, and an error is the indexer's.
+func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer, failed map[string]bool) ([]validators.Failure, error) {
+	g := grounder{session: s, index: index, failed: failed}
+	g.walk([]*graph.Node{root}, v, false)
+	return g.failures, g.err
+}
+
+type grounder struct {
+	session *validity.Session
+	index   ground.Indexer
+	failed  map[string]bool
+
+	path     jsontree.Path
+	failures []validators.Failure
+	err      error
+}
+
+// walk looks through a value. covered means that a container around it is grounded.
+func (g *grounder) walk(schemas []*graph.Node, v *jsontree.Value, covered bool) {
+	isDone := g.err != nil || len(g.failures) >= MaxFailures
+	isMisplaced := graph.AllowedByAll(schemas)&graph.TypeOf(v) == 0
+	if isDone || isMisplaced || len(schemas) == 0 && !covered {
+		return
+	}
+	part := Part{session: g.session, schemas: schemas, value: v, tested: v, everyFit: true}.gathered()
+	covered = covered || slices.ContainsFunc(part.nodes, func(n *graph.Node) bool { return n.Grounded })
+	if covered && (v.Kind == jsontree.String || v.Kind == jsontree.Number) {
+		g.search(v)
+	}
+	for i, item := range v.Items {
+		g.path.Push(v, i)
+		g.walk(part.Inner(i), item, covered)
+		g.path.Pop()
+	}
+}
+
+func (g *grounder) search(v *jsontree.Value) {
+	source, err := g.index()
+	if err != nil {
+		g.err = err
+		return
+	}
+	if source.Gives(v) {
+		return
+	}
+	if path := g.path.Pointer(); !g.failed[path] {
+		g.failures = append(g.failures, validators.Failure{Criterion: ground.Criterion, Path: path, Expected: ground.Expected, Received: v.Shown()})
+	}
+}
