@@ -111,6 +111,9 @@ func WithObserver(o Observer) ObserverOption { return retry.WithObserver(o) }
 // WithRetryBudget is [retry.WithRetryBudget].
 func WithRetryBudget(n int) RunOption { return retry.WithRetryBudget(n) }
 
+// WithSalvage is [retry.WithSalvage].
+func WithSalvage() LoopOption { return retry.WithSalvage() }
+
 // WithTokenBudget is [retry.WithTokenBudget].
 func WithTokenBudget(n int) RunOption { return retry.WithTokenBudget(n) }
 

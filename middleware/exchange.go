@@ -21,6 +21,7 @@ type exchange struct {
 	reAct       bool // the caller is a ReAct agent, whose tool calls are text
 	gate        *stream.Gate
 	responses   []*llms.ContentResponse // one per attempt
+	lastReply   string
 }
 
 func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
@@ -30,8 +31,12 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	client, options := x.destination(feedback)
 	inner := scope.Of(ctx)
 	inner.Request = &wire.Call{}
-	if s := x.checks.Stated(); s != nil {
-		parts := compiled.Of(s)
+	wanted := x.checks.Stated()
+	if isMend(feedback) {
+		wanted = feedback.Shape
+	}
+	if wanted != nil {
+		parts := compiled.Of(wanted)
 		if parts == nil {
 			return retry.Reply{}, compiled.ErrEmpty
 		}
@@ -40,7 +45,12 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	messages := request(x.messages, x.statement.Instruction(), feedback, x.layout(client))
 	response, err := client.GenerateContent(inner.In(ctx), messages, options...)
 	x.responses = append(x.responses, response)
-	return readResponse(response, err, inner.Request.Dropped())
+	reply, err := readResponse(response, err, inner.Request.Dropped())
+	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
+		keepEveryItem(reply.Failures)
+	}
+	x.lastReply = reply.Output
+	return reply, err
 }
 
 // destination returns the client and the call options for the next attempt.
@@ -54,6 +64,11 @@ func (x *exchange) destination(feedback *retry.Feedback) (llms.Model, []llms.Cal
 		}
 	}
 	if x.attemptOptions != nil {
+		if isMend(feedback) { // the model is not shown its last reply, but the app is
+			withReply := *feedback
+			withReply.Output = x.lastReply
+			feedback = &withReply
+		}
 		options = slices.Concat(options, x.attemptOptions(len(x.responses)+1, feedback))
 	}
 	return client, slices.Concat(options, x.gate.Options())

@@ -20,8 +20,20 @@ func Generate[T any](ctx context.Context, llm llms.Model, prompt string, opts ..
 
 // GenerateContent is Generate for a conversation, which may hold images and a system message.
 func GenerateContent[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) (T, error) {
+	value, _, err := GenerateContentWithReport[T](ctx, llm, messages, opts...)
+	return value, err
+}
+
+// GenerateWithReport is Generate, and also returns the call's report, with or without an error.
+func GenerateWithReport[T any](ctx context.Context, llm llms.Model, prompt string, opts ...ModelOption) (T, *retry.Report, error) {
+	return GenerateContentWithReport[T](ctx, llm, []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, prompt)}, opts...)
+}
+
+// GenerateContentWithReport is GenerateWithReport for a conversation.
+func GenerateContentWithReport[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) (T, *retry.Report, error) {
 	var value, zero T
 	var err error
+	report := &retry.Report{Kind: retry.KindModel, Stop: retry.StopError} // until the loop gives its own
 	m := newModel(llm, option.ListOf(opts), func(own check.Chain) check.Chain {
 		if own.Schema == nil {
 			own.Schema, err = schema.For[T]()
@@ -29,14 +41,15 @@ func GenerateContent[T any](ctx context.Context, llm llms.Model, messages []llms
 		return own
 	})
 	if err != nil {
-		return zero, err
+		return zero, report, err
 	}
-	_, err = m.generate(ctx, messages, nil, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (report *retry.Report, err error) {
+	_, err = m.generate(ctx, messages, nil, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (*retry.Report, error) {
+		var err error
 		value, report, err = retry.Value[T](ctx, ask, opts...)
 		return report, err
 	})
 	if err != nil {
-		return zero, err
+		return zero, report, err
 	}
-	return value, nil
+	return value, report, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/stream"
@@ -22,7 +23,8 @@ import (
 // Model returns llm with its replies checked by v, and asked for again with
 // feedback when they fail. With a nil v it still rejects a cut-off or a refusal.
 //
-// The first schema in v is stated in the prompt. The accepted, repaired text is
+// The first schema in v is stated in the prompt, and where only some places of a
+// JSON value fail, only those are asked for again. The accepted, repaired text is
 // choice 0, with the usage of all attempts, and is all that a streaming callback
 // gets. A reply with tool calls is no final answer, and passes unchanged, unless
 // it answers a re-ask by calling again a tool that is not known to be Idempotent.
@@ -69,7 +71,7 @@ func (m reasoningModel) SupportsReasoning() bool { return m.reasoner.SupportsRea
 func newModel(llm llms.Model, options option.List, complete func(check.Chain) check.Chain) *model {
 	inner, ok := asWrapped(llm)
 	if !ok {
-		inner = &model{client: llm}
+		inner = &model{client: llm, options: option.List{option.Set(func(s *wrapper.Settings) { s.Mend = true })}}
 	}
 	checks := complete(option.Apply(check.Chain{Schema: chosenSchema(options)}, options))
 	if retrier, ok := findWrapped(option.Apply(modelSettings{}, options).retryModel); ok {
@@ -107,6 +109,12 @@ func findWrapped(llm llms.Model) (*model, bool) {
 		return nil, false
 	}
 	return found.wrapped(), true
+}
+
+func (m *model) retriesBehindDecorator() bool {
+	_, isDirect := asWrapped(m.retryModel)
+	hidden, isWrapped := findWrapped(m.retryModel)
+	return isWrapped && !isDirect && len(hidden.checks.All()) > 0
 }
 
 func (m *model) wrapped() *model { return m }
@@ -157,7 +165,13 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 	}
 
 	x := &exchange{model: m, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
-	watched := m.options.With(option.Set(func(s *wrapper.Settings) { s.ToolRequest = x.toolRequest }))
+	watched := m.options.With(option.Set(func(s *wrapper.Settings) {
+		s.ToolRequest = x.toolRequest
+		s.Material = func() ground.Material { return materialOf(messages) }
+		// A ReAct agent reads the reply by its labels, and a retry model behind a
+		// decorator would judge a few places as if they were the output.
+		s.Mend = s.Mend && !reAct && !m.retriesBehindDecorator()
+	}))
 	report, err := loop(ctx, x.ask, option.As[retry.Option](watched))
 	if err != nil {
 		return nil, x.gate.Abandon(ctx, err)

@@ -26,6 +26,9 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 	if feedback != nil {
 		folded = prompt.Fold(feedback.Output, feedback.Message)
 	}
+	if isMend(feedback) && !slices.ContainsFunc(original, hasSignedThinking) {
+		statement = "" // the feedback states the shape that is wanted now
+	}
 	if l == firstMessageOnly && len(original) > 0 {
 		first := original[0]
 		first.Parts = first.Parts[:min(len(first.Parts), 1)]
@@ -35,7 +38,8 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 	}
 
 	messages := addText(original, statementTurn(original), statement)
-	switch last := len(messages) - 1; {
+	last := len(messages) - 1
+	switch {
 	case feedback == nil:
 		return messages
 	case l == conversation && strings.TrimSpace(feedback.Output) != "":
@@ -47,6 +51,8 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 	}
 	return addText(messages, -1, folded)
 }
+
+func isMend(feedback *retry.Feedback) bool { return feedback != nil && feedback.Shape != nil }
 
 // statementTurn returns the turn that states the schema, or -1 for a new one.
 // That is the user's last, next to the question. But signed thinking is bound to

@@ -15,10 +15,12 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -65,7 +67,7 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 	}
 
 	stepwise := option.Set(func(s *wrapper.Settings) {
-		s.ToolRequest = p.toolRequest
+		s.ToolRequest, s.Material = p.toolRequest, p.material
 		s.Steps = &wrapper.Steps{Paused: &a.paused, ID: p.progress.Call}
 	})
 	opts := append(a.settings.forLoop(retry.KindAgent, stepwise), retry.WithResume(p.progress.Report))
@@ -173,6 +175,18 @@ func (p *planning) ask(ctx context.Context) ([]lcschema.AgentAction, *lcschema.A
 		}
 	}
 	return p.inner.Plan(ctx, p.steps, inputs, p.gate.options...)
+}
+
+// material returns the user's input, and what the tools have found.
+func (p *planning) material() ground.Material {
+	material := ground.Material{Texts: []string{p.inputs[p.in]}}
+	for _, step := range p.steps {
+		// A problem quotes the arguments that the model made up.
+		if _, failed := problem.Parse(step.Observation); !failed {
+			material.Texts = append(material.Texts, step.Observation)
+		}
+	}
+	return material
 }
 
 // toolRequest sets the latest actions against the steps that a re-ask must not repeat.

@@ -15,9 +15,12 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -39,14 +42,13 @@ func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.C
 			return nil, errors.New("redraft: langchain.Chain: the chain is nil")
 		}, []string{defaultInputKey}, []string{defaultOutputKey})
 	}
-	return &chain{inner: c, validator: v, settings: settingsOf(opts), loop: settingsOf(opts).forLoop(retry.KindChain)}
+	return &chain{inner: c, validator: v, settings: settingsOf(opts)}
 }
 
 type chain struct {
 	inner     chains.Chain
 	validator validators.Validator
 	settings  settings
-	loop      []retry.Option
 }
 
 func (c *chain) GetInputKeys() []string  { return c.inner.GetInputKeys() }
@@ -78,7 +80,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (_ retry.Reply, err error) {
 			outputs, err = c.once(ctx, inputs, options)
 			return retry.Reply{}, err
-		}, c.loop...)
+		}, c.settings.forLoop(retry.KindChain)...)
 		return outputs, err
 	}
 
@@ -87,18 +89,25 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		return nil, err
 	}
 	question, _ := inputs[in].(string)
-	question = prompt.Join(question, statement(c.validator, c.settings, c.agent()))
+	stated := statement(c.validator, c.settings, c.agent())
+	grounded := option.Set(func(s *wrapper.Settings) {
+		s.Material = func() ground.Material { return c.material(ctx, inputs) }
+	})
 	gate := newGate(c.agent(), options, c.settings)
 
 	var outputs []map[string]any // one per attempt
 	report, err := retry.Do(ctx, c.validator, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 		attemptInputs := maps.Clone(inputs)
-		attemptInputs[in] = question
-		if feedback != nil {
-			attemptInputs[in] = prompt.Join(question, prompt.Fold(feedback.Output, feedback.Message))
-		}
 		if err := gate.Discard(ctx); err != nil {
 			return retry.Reply{}, err
+		}
+		switch {
+		case feedback == nil:
+			attemptInputs[in] = prompt.Join(question, stated)
+		case feedback.Shape == nil:
+			attemptInputs[in] = prompt.Join(question, stated, prompt.Fold(feedback.Output, feedback.Message))
+		default: // a mend states the shape that is wanted now
+			attemptInputs[in] = prompt.Join(question, feedback.Message)
 		}
 		values, err := c.once(ctx, attemptInputs, gate.options)
 		if err != nil {
@@ -107,7 +116,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		outputs = append(outputs, values)
 		text, err := checkedText(values, out)
 		return retry.Reply{Output: text}, err
-	}, c.loop...)
+	}, c.settings.forLoop(retry.KindChain, grounded)...)
 	if err != nil {
 		return nil, gate.Abandon(ctx, err)
 	}
@@ -116,9 +125,33 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	if err := gate.Accept(ctx, best.Output); err != nil {
 		return nil, err
 	}
-	accepted := maps.Clone(outputs[best.Number-1])
+	accepted := map[string]any{}
+	// Of an attempt before a resume, only the text is left.
+	if i := best.Number - 1 - (len(report.Attempts) - len(outputs)); i >= 0 {
+		maps.Copy(accepted, outputs[i])
+	}
 	accepted[out] = best.Output
 	return accepted, nil
+}
+
+// material returns the chain's own text inputs. Memory is left out, since it holds the model's earlier turns.
+func (c *chain) material(ctx context.Context, inputs map[string]any) ground.Material {
+	var material ground.Material
+	remembered := c.GetMemory().MemoryVariables(ctx)
+	for key, input := range inputs {
+		if slices.Contains(remembered, key) {
+			continue
+		}
+		switch input := input.(type) {
+		case string:
+			material.Texts = append(material.Texts, input)
+		case []lcschema.Document:
+			for _, document := range input {
+				material.Texts = append(material.Texts, document.PageContent)
+			}
+		}
+	}
+	return material
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.

@@ -118,9 +118,15 @@ func (a *toolAgent) conversation(steps []lcschema.AgentStep, inputs map[string]s
 	reasks := decodeReasks(inputs[reasksKey])
 	var messages []llms.MessageContent
 	say := func(role llms.ChatMessageType, text string) {
-		if strings.TrimSpace(text) != "" {
-			messages = append(messages, llms.TextParts(role, text))
+		if strings.TrimSpace(text) == "" {
+			return
 		}
+		// A mend follows the question with no answer between, and some providers insist on alternate turns.
+		if last := len(messages) - 1; last >= 0 && role == llms.ChatMessageTypeHuman && messages[last].Role == role {
+			text = prompt.Join(fmt.Sprint(messages[last].Parts[0]), text)
+			messages = messages[:last]
+		}
+		messages = append(messages, llms.TextParts(role, text))
 	}
 	sayReasks := func(step int) {
 		for _, r := range reasks {

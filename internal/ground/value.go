@@ -2,7 +2,6 @@ package ground
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -41,14 +40,14 @@ var (
 	errNoText       = errors.New("there is no text in which to look for a grounded field: give one with retry.WithSource")
 )
 
-// Indexer returns the material's.
-func (m Material) Indexer() Indexer {
-	texts := slices.Clone(m.Texts)
+// IndexerOf calls material at most once.
+func IndexerOf(material func() Material) Indexer {
 	return sync.OnceValues(func() (*Source, error) {
+		m := material()
 		if m.Unsearchable {
 			return nil, errUnsearchable
 		}
-		source := NewSource(texts...)
+		source := NewSource(m.Texts...)
 		if source.Empty() {
 			return nil, errNoText
 		}

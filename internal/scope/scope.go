@@ -29,6 +29,8 @@ type Scope struct {
 	Schema json.Marshaler
 	// Source is set while an output is checked. A schema looks for its grounded fields in it.
 	Source ground.Indexer
+	// OwnWords lists what the enclosing loops add to a request, which is no part of a source.
+	OwnWords []func() []string
 	// Request is the model request that is being made, or nil.
 	Request *wire.Call
 	// CalledTools names the tool behind each call id in that request.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 )
 
@@ -24,7 +25,12 @@ type Settings struct {
 	BestEffort    bool
 	Idempotent    bool
 	OmitSchema    bool
+	Mend, Salvage bool
+	// Source is nil unless the user names one.
+	Source []string
 
+	// Material, if set, returns what the wrapper's caller gave it. That is the source by default.
+	Material func() ground.Material
 	// ToolRequest, if set, says which tools the latest reply asks for.
 	ToolRequest func(context.Context) effect.Request
 	// Steps, if set, makes an interim reply pause the call instead of ending it.

@@ -3,6 +3,7 @@ package retry
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/redraft-go/redraft/internal/effect"
@@ -62,12 +63,14 @@ func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err
 }
 
 type pendingAttempt struct {
-	call    *call
-	number  int
-	start   time.Time
-	effects *effect.Tracker
-	outer   *meter
-	nested  meter
+	call     *call
+	number   int
+	start    time.Time
+	effects  *effect.Tracker
+	outer    *meter
+	nested   meter
+	places   []string
+	ownWords func() []string // nil for a tool, which adds none to a request
 }
 
 func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttempt) {
@@ -88,6 +91,10 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 func (a *pendingAttempt) within(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
 	inner.Accounts, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
+	inner.Source = nil // a check may call a wrapper, whose own work is no check
+	if a.ownWords != nil {
+		inner.OwnWords = append(slices.Clip(inner.OwnWords), a.ownWords)
+	}
 	return inner.In(ctx)
 }
 
@@ -102,6 +109,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 	steps := a.call.steps
 	attempt := Attempt{
 		Number:   a.number,
+		Places:   a.places,
 		Raw:      reply.Output,
 		Output:   cmp.Or(verdict.Output, reply.Output),
 		Verdict:  verdict,

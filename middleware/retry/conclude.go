@@ -16,11 +16,16 @@ func (l *loop[T]) conclude(ctx context.Context, report *Report, stop StopReason)
 	case stop == StopInterim && l.needsValue:
 		return errNoValue
 	case stop == StopAccepted || stop == StopInterim:
-		l.value = l.results[report.last().Number].Value
+		l.value = l.outcomes[report.last().Number].Value
 		return nil
 	}
+	if l.Salvage && stop != StopFinal {
+		if salvaged, err := l.salvage(ctx, report); salvaged || err != nil {
+			return err
+		}
+	}
 	if l.BestEffort {
-		if settled, err := l.settleForBest(ctx, report); settled || err != nil {
+		if settled, err := l.settleForBest(l.withSource(ctx), report); settled || err != nil {
 			return err
 		}
 	}
@@ -37,7 +42,7 @@ func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, erro
 	if err != nil || !guarded.OK() {
 		return false, err
 	}
-	result := l.results[best.Number]
+	result := l.outcomes[best.Number].Result
 	if !result.Decoded {
 		// An earlier check may have kept the schema from seeing this output.
 		if result, err = l.judge(ctx, check.Chain{Schema: l.checks.Schema}, best.Output); err != nil {

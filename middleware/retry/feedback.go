@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/text"
-	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -20,24 +22,39 @@ const (
 
 // Feedback is what the next attempt must tell the model.
 type Feedback struct {
-	// Output is the rejected output, as the model wrote it.
+	// Output is the rejected output, to show before the message. It is empty in a
+	// mend, because a model that sees its rejected reply tends to copy it.
 	Output string
 	// Failures are those that rejected it. Advisory ones are left out.
 	Failures []validators.Failure
 	// Message words the failures for the model.
 	Message string
+	// Shape is set only in a mend. It is the schema of the answer that Message asks
+	// for, so leave the whole output's schema out of that request.
+	Shape *schema.Schema
 }
 
-func newFeedback(rejected Attempt, limit int) *Feedback {
-	failures := check.Rejecting(rejected.clone().Verdict)
-	return &Feedback{Output: rejected.Raw, Failures: failures, Message: feedbackMessage(failures, limit)}
+// wholeMessage asks for the whole output again, in less than limit bytes.
+func wholeMessage(failures []validators.Failure, limit int, describe func(path string) compiled.Place) string {
+	offer := func(f validators.Failure) string {
+		if isOptional(f, describe(f.Path)) {
+			return "leave it out"
+		}
+		return ""
+	}
+	return listPoints(fold(failures, offer), limit-len(feedbackClosing)-1) + "\n" + feedbackClosing
 }
 
-// feedbackMessage stays under limit bytes. The same failures give the same bytes.
-func feedbackMessage(failures []validators.Failure, limit int) string {
+// isOptional reports whether leaving a failure's place out would mend it, and is not yet what it asks for.
+func isOptional(f validators.Failure, place compiled.Place) bool {
+	return f.Path != "" && place.Optional && !place.Forbidden && f.Received != quote.Nothing && len(f.Related) == 0
+}
+
+// listPoints writes the opening and the numbered points in less than limit bytes.
+// The same points give the same bytes.
+func listPoints(points []point, limit int) string {
 	const numberBytes = len("\n999. ")
-	points := fold(failures)
-	room := limit - len(feedbackOpening) - len(feedbackClosing) - footerBytes - 2
+	room := limit - len(feedbackOpening) - footerBytes - 1
 
 	var b strings.Builder
 	b.WriteString(feedbackOpening)
@@ -52,5 +69,5 @@ func feedbackMessage(failures []validators.Failure, limit int) string {
 		b.WriteString(line)
 		room -= len(line)
 	}
-	return b.String() + "\n" + feedbackClosing
+	return b.String()
 }

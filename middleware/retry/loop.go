@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -17,9 +19,19 @@ type loop[T any] struct {
 	judge      func(context.Context, check.Chain, string) (check.Result[T], error)
 	needsValue bool
 
-	// results are those of the attempts, by number. A resumed call lacks the earlier ones.
-	results map[int]check.Result[T]
-	value   T // set once the call has succeeded
+	source ground.Indexer
+	// outcomes are those of the attempts, by number. A resumed call lacks the earlier ones.
+	outcomes map[int]outcome[T]
+	value    T // set once the call has succeeded
+}
+
+// An outcome is what the loop knows of an attempt, beyond what the report says.
+type outcome[T any] struct {
+	check.Result[T]
+	// checked is the text that the checks were given.
+	checked string
+	// checkedInside means that another loop with checks ran within the attempt.
+	checkedInside bool
 }
 
 func (l *loop[T]) run(ctx context.Context) (*Report, error) {
@@ -29,10 +41,15 @@ func (l *loop[T]) run(ctx context.Context) (*Report, error) {
 	if l.err != nil {
 		return &Report{Kind: Kind(l.Kind), Name: l.Name, Stop: StopError}, l.err
 	}
-	l.results = map[int]check.Result[T]{}
+	l.outcomes, l.source = map[int]outcome[T]{}, l.sourceIndexer(ctx)
+	accountsOf(ctx).meter.noteChecks(len(l.checks.All()) > 0)
 	ctx, call := beginCall(ctx, l.settings)
+	if err := l.searchable(); err != nil {
+		err = check.Broken(ctx, err)
+		return call.end(ctx, StopError, nil, err), err
+	}
 	for {
-		stop, err := l.attempt(ctx, call, l.nextQuestion(call.report))
+		stop, err := l.attempt(ctx, call, l.nextQuestion(ctx, call.report))
 		if stop == StopInterim && l.Steps != nil {
 			return call.pause(ctx, l.Steps), nil
 		}
@@ -51,14 +68,16 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 		return StopError, err
 	}
 	ctx, pending := call.beginAttempt(ctx)
+	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback())
 	reply, err := l.ask(pending.within(ctx), q.feedback())
 	err = check.Cancellation(ctx, err)
 
-	var result check.Result[T]
+	var result outcome[T]
 	if err == nil {
 		result, err = l.examine(ctx, q, reply)
 	}
-	l.results[pending.number] = result
+	result.checkedInside = pending.nested.sawChecks.Load()
+	l.outcomes[pending.number] = result
 	pending.end(ctx, reply, result.Verdict, nil, err)
 
 	switch {
@@ -83,20 +102,50 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 }
 
 // examine judges a reply. One that is known to have failed, or is no answer, is not validated.
-func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (check.Result[T], error) {
+func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome[T], error) {
+	var o outcome[T]
 	known := validators.Verdict{Failures: slices.Clone(reply.Failures)}
 	if known.OK() {
 		known.Failures = append(known.Failures, l.repeatedSideEffects(ctx)...)
 	}
 	if reply.Interim || !known.OK() {
-		return check.Result[T]{Verdict: known}, nil
+		o.Verdict, o.checked = known, reply.Output
+		return o, nil
 	}
-	result, err := l.judge(ctx, l.checks, q.output(reply.Output))
+	read, err := q.read(ctx, reply.Output)
 	if err != nil {
-		return check.Result[T]{}, err
+		return o, check.Broken(ctx, err)
 	}
-	result.Verdict = check.Then(known, result.Verdict)
-	return result, nil
+	o.Failures = read.failures
+	for i, output := range read.outputs {
+		result, err := l.check(ctx, output)
+		if err != nil {
+			return outcome[T]{}, err
+		}
+		if i == 0 || result.OK() {
+			o = outcome[T]{Result: result, checked: output}
+		}
+		if result.OK() || check.HasFinal(result.Verdict) {
+			break
+		}
+	}
+	if o.Output == "" && o.checked != reply.Output {
+		o.Output = o.checked
+	}
+	o.Verdict = check.Then(known, o.Verdict)
+	return o, nil
+}
+
+// check runs all the checks on an output.
+func (l *loop[T]) check(ctx context.Context, output string) (check.Result[T], error) {
+	return l.judge(l.withSource(ctx), l.checks, output)
+}
+
+// withSource returns the context for a check.
+func (l *loop[T]) withSource(ctx context.Context) context.Context {
+	inner := scope.Of(ctx)
+	inner.Source = l.source
+	return inner.In(ctx)
 }
 
 // repeatedSideEffects returns a failure for each tool that the reply would run

@@ -75,6 +75,10 @@ func WithMaxRetries(n int) WrapperOption {
 
 // WithValidator adds a check that follows the schema. Several run in order, up
 // to the first that rejects; join them with validators.All to gather every failure.
+//
+// They never see a value that breaks the schema's keywords. If only a Validate
+// method or grounding rejected it, they do run, up to the first that is Scored
+// or a Command, so that one re-ask can mend all that is wrong.
 func WithValidator(v validators.Validator) LoopOption {
 	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) })
 }
@@ -86,7 +90,28 @@ func WithBestEffort() LoopOption {
 	return option.Set(func(s *wrapper.Settings) { s.BestEffort = true })
 }
 
-// WithMaxFeedbackBytes bounds the feedback message. The default is 2,000 and the least is 400.
+// WithMending turns mending on or off. When a JSON value was read and every
+// failure has a place in it, a mend keeps the value, asks only for those places,
+// and checks the merged value in full.
+//
+// It is on for a model. It is off for Do, Value, a chain and an agent, whose
+// attempt must be able to answer with only what Feedback.Shape asks for.
+func WithMending(on bool) LoopOption {
+	return option.Set(func(s *wrapper.Settings) { s.Mend = on })
+}
+
+// WithSalvage returns what passed, when the loop gives up. It drops the optional
+// properties and list items that hold a failure, and checks the rest again in
+// full. It never drops a required property from its object, nor passes a Final
+// failure. Report.Salvaged records every drop.
+//
+// A value that lacks a part may be as wrong as one that has it wrong, so read the drops.
+func WithSalvage() LoopOption {
+	return option.Set(func(s *wrapper.Settings) { s.Salvage = true })
+}
+
+// WithMaxFeedbackBytes bounds the feedback message, but for the shape and the
+// surroundings that a mend adds. The default is 2,000 and the least is 400.
 func WithMaxFeedbackBytes(n int) LoopOption {
 	const least = 400
 	return option.Set(func(s *wrapper.Settings) { s.FeedbackBytes = n }).

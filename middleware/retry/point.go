@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/validators"
@@ -17,11 +18,13 @@ type point struct {
 	// instructs words the point as a change to make. Told only what was expected,
 	// a small model mostly copies its rejected output.
 	instructs bool
+	// wayOut says how to give no value here, as in "leave it out". It is empty where one is required.
+	wayOut string
 }
 
 // fold groups the failures that differ only in array indexes and in what came.
-// Two of a kind stay apart, since each then keeps its own value.
-func fold(failures []validators.Failure) []point {
+// Two of a kind stay apart, since each then keeps its own value. wayOut may be nil.
+func fold(failures []validators.Failure, wayOut func(validators.Failure) string) []point {
 	const leastToFold = 3
 	type kind struct {
 		path, criterion, expected, allowed string
@@ -50,7 +53,11 @@ func fold(failures []validators.Failure) []point {
 			continue
 		}
 		at[kinds[i]] = len(points)
-		points = append(points, point{Failure: f})
+		p := point{Failure: f}
+		if wayOut != nil {
+			p.wayOut = wayOut(f)
+		}
+		points = append(points, p)
 	}
 	return points
 }
@@ -69,7 +76,7 @@ func (p point) text(limit int) string {
 func (p point) line(partBytes int) string {
 	const placeBytes = 120
 	plain := func(s string, limit int) string { return quote.Line(quote.Clip(s, min(limit, partBytes))) }
-	sentences := []string{p.mismatch(partBytes), plain(p.Hint, partBytes), p.alsoAt(partBytes)}
+	sentences := []string{p.mismatch(partBytes), plain(p.Hint, partBytes), p.offer(), p.alsoAt(partBytes)}
 
 	line := strings.TrimSpace(plain(p.Path, placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
 	for _, s := range sentences {
@@ -83,6 +90,14 @@ func (p point) line(partBytes int) string {
 		}
 	}
 	return strings.TrimSuffix(line, ":")
+}
+
+// offer keeps the point from pressing the model for a value that it does not have.
+func (p point) offer() string {
+	if p.wayOut == "" {
+		return ""
+	}
+	return "If it is not given, " + p.wayOut
 }
 
 // mismatch says what was expected and what came, each in about limit bytes.
@@ -102,6 +117,8 @@ func (p point) mismatch(limit int) string {
 		return "received " + received
 	case p.Received == "":
 		return "expected " + expected
+	case p.instructs && p.Criterion == ground.Criterion:
+		return "that value is not in the text" // shown its invention, a model copies it
 	case !p.instructs || !p.replaceable():
 		return "expected " + expected + "; received " + received
 	case p.Received == quote.Nothing:
@@ -148,6 +165,8 @@ func (p point) alsoAt(limit int) string {
 		other := p.others[i]
 		place := quote.Line(quote.Clip(other.Path, listBytes))
 		switch {
+		case p.instructs && p.Criterion == ground.Criterion:
+			return place
 		case other.Received == "" || other.Received == p.Received && place != "":
 			return place
 		case place == "":

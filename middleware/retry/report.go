@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -55,13 +56,19 @@ type Report struct {
 	Stop     StopReason `json:"stop"`
 	// Usage is the sum over the attempts.
 	Usage Usage `json:"usage,omitzero"`
+	// Salvaged is set if WithSalvage gave the answer. It is one of the attempts
+	// without its failing parts, each of which is a repair of the kind Dropped.
+	Salvaged *Attempt `json:"salvaged,omitempty"`
 }
 
 // An Attempt is one reply and its verdict.
 type Attempt struct {
 	// Number counts from 1.
 	Number int `json:"number"`
-	// Raw is the reply as it came, and Output is the reply after repair.
+	// Places are the JSON Pointers that a mend asked for. It is nil if the whole output was asked for.
+	Places []string `json:"places,omitempty"`
+	// Raw is the reply as it came, and Output is the reply after repair. After a
+	// mend, Output is the earlier value with the reply merged into it.
 	Raw     string             `json:"raw,omitempty"`
 	Output  string             `json:"output,omitempty"`
 	Verdict validators.Verdict `json:"verdict,omitzero"`
@@ -74,24 +81,28 @@ type Attempt struct {
 	Broken bool `json:"broken,omitempty"`
 }
 
-// Best returns an attempt that passed, else the one with the higher score, then
+// Best returns the salvaged attempt, else one that passed, else the one with the higher score, then
 // one that was readable, then the one with fewer failures, then the earlier. It
 // reports false if no attempt reached a verdict.
 func (r *Report) Best() (Attempt, bool) {
 	if r == nil {
 		return Attempt{}, false
 	}
+	if r.Salvaged != nil {
+		return *r.Salvaged, true
+	}
 	var best Attempt
 	found := false
 	for _, a := range r.Attempts {
-		if !a.Broken && (!found || better(a, best)) {
+		if !a.Broken && (!found || compareAttempts(a, best) > 0) {
 			best, found = a, true
 		}
 	}
 	return best, found
 }
 
-func better(a, b Attempt) bool {
+// compareAttempts is above zero if a is the better.
+func compareAttempts(a, b Attempt) int {
 	prefer := func(x, y bool) int {
 		switch {
 		case x == y:
@@ -106,7 +117,7 @@ func better(a, b Attempt) bool {
 		cmp.Compare(a.Score, b.Score),
 		prefer(check.Readable(a.Verdict), check.Readable(b.Verdict)),
 		cmp.Compare(len(check.Rejecting(b.Verdict)), len(check.Rejecting(a.Verdict))),
-	) > 0
+	)
 }
 
 func (r *Report) last() Attempt { return r.Attempts[len(r.Attempts)-1] }
@@ -124,8 +135,17 @@ func (r *Report) lastRejected() (Attempt, bool) {
 func (r *Report) lastRepeats() bool {
 	last := r.last()
 	return slices.ContainsFunc(r.Attempts[:len(r.Attempts)-1], func(a Attempt) bool {
-		return a.Output == last.Output && a.Score == last.Score && reflect.DeepEqual(a.Verdict.Failures, last.Verdict.Failures)
+		return sameOutput(a.Output, last.Output) && a.Score == last.Score && reflect.DeepEqual(a.Verdict.Failures, last.Verdict.Failures)
 	})
+}
+
+// sameOutput ignores how JSON is laid out, since a merge lays it out anew.
+func sameOutput(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, second := jsontree.Whole(a, jsontree.Strict).Value, jsontree.Whole(b, jsontree.Strict).Value
+	return first != nil && second != nil && jsontree.Equal(first, second)
 }
 
 func (r *Report) clone() *Report {
@@ -134,10 +154,14 @@ func (r *Report) clone() *Report {
 	for i, a := range c.Attempts {
 		c.Attempts[i] = a.clone()
 	}
+	if r.Salvaged != nil {
+		salvaged := r.Salvaged.clone()
+		c.Salvaged = &salvaged
+	}
 	return &c
 }
 
 func (a Attempt) clone() Attempt {
-	a.Verdict = check.Clone(a.Verdict)
+	a.Places, a.Verdict = slices.Clone(a.Places), check.Clone(a.Verdict)
 	return a
 }

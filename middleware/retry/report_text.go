@@ -27,7 +27,7 @@ func (r *Report) String() string {
 		for i, f := range failures {
 			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
 		}
-		points := fold(failures)
+		points := fold(failures, nil)
 		for _, p := range points[:min(len(points), mostPoints)] {
 			b.WriteString("\n  - " + p.text(pointBytes))
 			if p.Advisory {
@@ -37,6 +37,15 @@ func (r *Report) String() string {
 		if more := len(points) - mostPoints; more > 0 {
 			fmt.Fprintf(&b, "\n  - and %d more", more)
 		}
+	}
+	if r.Salvaged != nil {
+		var paths []string
+		for _, repair := range r.Salvaged.Verdict.Repairs {
+			if repair.Kind == Dropped {
+				paths = append(paths, repair.Path)
+			}
+		}
+		fmt.Fprintf(&b, "\nsalvaged attempt %d, without %s", r.Salvaged.Number, quote.Line(quote.Clip(strings.Join(paths, ", "), pointBytes)))
 	}
 	return redact.Text(b.String())
 }
@@ -48,6 +57,9 @@ func (a Attempt) outcome() string {
 	outcome := "rejected"
 	if a.Verdict.OK() {
 		outcome = "passed"
+	}
+	if a.Places != nil {
+		outcome += ", a mend of " + text.Count(len(a.Places), "place")
 	}
 	if len(a.Verdict.Scores) > 0 {
 		outcome += fmt.Sprintf(", score %.2f", a.Score)

@@ -15,6 +15,7 @@ const longestPause = time.Hour
 func (c *call) resume(earlier *Report) {
 	own := earlier.clone()
 	own.Kind, own.Name = c.report.Kind, c.report.Name
+	own.Salvaged = nil
 	for i := range own.Attempts {
 		own.Attempts[i].Number = i + 1 // a report from a file may number them otherwise
 	}

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"sync"
+	"sync/atomic"
 )
 
 // Usage counts tokens as the provider reported them.
@@ -40,10 +41,17 @@ func (u Usage) totalled() Usage {
 	return u
 }
 
-// A meter sums usage across goroutines. A nil one counts nothing.
+// A meter hears of the wrappers called inside one attempt, on any goroutine. A nil one counts nothing.
 type meter struct {
-	mu    sync.Mutex
-	usage Usage
+	mu        sync.Mutex
+	usage     Usage
+	sawChecks atomic.Bool
+}
+
+func (m *meter) noteChecks(has bool) {
+	if m != nil && has {
+		m.sawChecks.Store(true)
+	}
 }
 
 func (m *meter) add(u Usage) {

@@ -56,22 +56,26 @@ type Result[T any] struct {
 
 // Judge runs the chain for its verdict alone.
 func Judge(ctx context.Context, c Chain, output string) (Result[struct{}], error) {
-	verdict, err := Run(ctx, validators.Sequence(c.All()...), output)
+	verdict, err := inOrder(ctx, c.All(), output)
 	return Result[struct{}]{Verdict: verdict, Decoded: true}, err
 }
 
 // Decode runs the chain, whose schema decodes the output as it checks it.
 func Decode[T any](ctx context.Context, c Chain, output string) (Result[T], error) {
-	before, err := Run(ctx, validators.Sequence(c.Before...), output)
+	before, err := inOrder(ctx, c.Before, output)
 	if err != nil || !before.OK() {
 		return Result[T]{Verdict: before}, err
 	}
 	result, err := decodeAfter[T](ctx, c.Schema, before, output)
-	if err != nil || !result.Decoded {
-		return result, err
+	if err != nil {
+		return Result[T]{}, err
 	}
 	decoded := cmp.Or(result.Output, output)
-	after, err := Run(ctx, validators.Sequence(c.After...), decoded)
+	if !result.Decoded {
+		result.Verdict, err = gather(ctx, c.Schema, result.Verdict, c.After, decoded)
+		return result, err
+	}
+	after, err := inOrder(ctx, c.After, decoded)
 	if err != nil {
 		return Result[T]{}, err
 	}

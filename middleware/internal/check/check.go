@@ -22,7 +22,7 @@ const (
 func Run(ctx context.Context, v validators.Validator, output string) (verdict validators.Verdict, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = Panicked("the validator", cause)
+			err = panicError{Panicked("the validator", cause)}
 		}
 		if err != nil {
 			verdict, err = validators.Verdict{}, Broken(ctx, err)
@@ -39,6 +39,10 @@ func Run(ctx context.Context, v validators.Validator, output string) (verdict va
 	}
 	return verdict, nil
 }
+
+type panicError struct{ error }
+
+func (e panicError) Unwrap() error { return e.error }
 
 // Broken returns the error of a call whose check ended in err.
 func Broken(ctx context.Context, err error) error {

@@ -65,6 +65,14 @@ func NewPlan(value *jsontree.Value, failures []validators.Failure, describe func
 	return p
 }
 
+// At returns the place with this very path, or nil.
+func (p *Plan) At(path string) *Place { return p.at[path] }
+
+// CanRemove reports whether null would remove some place.
+func (p *Plan) CanRemove() bool {
+	return slices.ContainsFunc(p.Places, func(place Place) bool { return place.NullRemoves })
+}
+
 // Paths returns the places that a failure names, or nil if it is about the whole value.
 func Paths(value *jsontree.Value, f validators.Failure) []string {
 	named := f.Related

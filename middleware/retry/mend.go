@@ -1,0 +1,118 @@
+package retry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// A mendQuestion keeps a rejected value, and asks only for the places that failed.
+type mendQuestion struct {
+	plan   *mend.Plan
+	reader *compiled.Parts
+	told   Feedback
+}
+
+// newMendQuestion reports false if the places' shape cannot be stated.
+func newMendQuestion(plan *mend.Plan, reader *compiled.Parts, told Feedback, feedbackBytes int) (*mendQuestion, bool) {
+	shape := shapeOf(plan, told.Failures)
+	compiledShape, err := reader.Sub(shape)
+	if err != nil {
+		return nil, false
+	}
+	told.Output = ""
+	told.Shape, _ = compiledShape.(*schema.Schema)
+	told.Message = mendMessage(plan, told.Failures, reader.Outline(shape), feedbackBytes)
+	return &mendQuestion{plan: plan, reader: reader, told: told}, true
+}
+
+// shapeOf returns the schema of an object with a member for each place.
+func shapeOf(plan *mend.Plan, failures []validators.Failure) *graph.Node {
+	var properties []graph.Property
+	var paths []string
+	for _, place := range plan.Places {
+		// Where the text gives no value, null must be an answer even for a required
+		// field. The call then fails, which is better than a second invention.
+		wasInvented := slices.ContainsFunc(failures, func(f validators.Failure) bool {
+			return f.Criterion == ground.Criterion && f.Path == place.Path
+		})
+		node := place.Schema
+		if place.Forbidden {
+			node = &graph.Node{Types: graph.Null, Allows: graph.Null}
+		} else if place.NullRemoves || wasInvented {
+			node = graph.OrNull(node)
+		}
+		properties = append(properties, graph.Property{Name: place.Path, Schema: node})
+		paths = append(paths, place.Path)
+	}
+	return graph.ObjectOf(properties, paths)
+}
+
+func (q *mendQuestion) feedback() *Feedback { return &q.told }
+
+func (q *mendQuestion) places() []string {
+	paths := make([]string, len(q.plan.Places))
+	for i, place := range q.plan.Places {
+		paths[i] = place.Path
+	}
+	return paths
+}
+
+func (q *mendQuestion) read(ctx context.Context, answer string) (reading, error) {
+	given, err := q.parse(ctx, answer)
+	if err != nil || given == nil {
+		return reading{failures: []validators.Failure{unreadableMend(answer)}}, err
+	}
+	merged := q.plan.Merge(given)
+	mended := merged.JSON()
+	if jsontree.Equal(merged, q.plan.Value) {
+		mended = q.plan.Value.Source()
+	}
+	if !q.plan.IsWhole(given) {
+		return reading{outputs: []string{mended}}, nil
+	}
+	// If a whole new value breaks something that was right, its places may still serve.
+	if jsontree.Equal(merged, given) || jsontree.Equal(merged, q.plan.Value) {
+		return reading{outputs: []string{answer}}, nil
+	}
+	return reading{outputs: []string{answer, mended}}, nil
+}
+
+// parse returns the answer's one JSON value, or nil.
+func (q *mendQuestion) parse(ctx context.Context, answer string) (*jsontree.Value, error) {
+	parsed := jsontree.Whole(answer, jsontree.Strict)
+	isPlain := parsed.Err == nil && parsed.Conflicts == nil
+	if isPlain && parsed.Value.Kind != jsontree.String {
+		return parsed.Value, nil
+	}
+	// Each reader tells the answer from other brackets in the text in its own way.
+	readers := []*compiled.Parts{compiled.Of(anyObject()), q.reader}
+	if q.reader.Strict {
+		readers = nil
+	}
+	for _, reader := range readers {
+		value, err := reader.Read(ctx, answer)
+		if err != nil || value != nil && value.IsContainer() {
+			return value, err
+		}
+	}
+	if isPlain {
+		return parsed.Value, nil
+	}
+	return nil, nil
+}
+
+func unreadableMend(answer string) validators.Failure {
+	return validators.Failure{
+		Criterion: validators.Unreadable,
+		Expected:  "one complete JSON value",
+		Received:  jsontree.NewString(answer).Shown(),
+	}
+}

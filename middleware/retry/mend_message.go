@@ -1,0 +1,25 @@
+package retry
+
+import (
+	"strings"
+
+	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// mendMessage asks for a plan's places, whose outline is shape. limit bounds its points.
+func mendMessage(plan *mend.Plan, failures []validators.Failure, shape string, limit int) string {
+	offer := func(f validators.Failure) string {
+		if place := plan.At(f.Path); place != nil && place.NullRemoves && isOptional(f, place.Place) {
+			return "use null"
+		}
+		return ""
+	}
+	lines := []string{listPoints(fold(failures, offer), limit)}
+	lines = append(lines, plan.Surroundings()...)
+	lines = append(lines, "Reply with only a JSON object of this shape, with no other keys:", shape)
+	if plan.CanRemove() {
+		lines = append(lines, "Use null for anything that is not given, which leaves it out. Do not guess.")
+	}
+	return strings.Join(lines, "\n")
+}

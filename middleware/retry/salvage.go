@@ -1,0 +1,70 @@
+package retry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Dropped is the Kind of the repair that records a part which WithSalvage removed.
+// Its Path is in the value as the model gave it, and its Detail has the criterion and the part.
+const Dropped = "dropped"
+
+// salvageRounds bounds the checks of one value. Each round can show failures that
+// the last could not: those of a later check, or those past a limit on their number.
+const salvageRounds = 10
+
+// salvage takes what passes of the best attempt that allows it, and reports whether one did.
+func (l *loop[T]) salvage(ctx context.Context, report *Report) (bool, error) {
+	attempts := slices.Clone(report.Attempts)
+	slices.SortStableFunc(attempts, func(a, b Attempt) int { return compareAttempts(b, a) })
+	for _, a := range attempts {
+		salvaged, err := l.salvageOne(ctx, a)
+		if err != nil || salvaged != nil {
+			report.Salvaged = salvaged
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// salvageOne returns the attempt without its failing parts, or nil if the rest does not pass.
+func (l *loop[T]) salvageOne(ctx context.Context, a Attempt) (*Attempt, error) {
+	value := l.valueOf(ctx, a)
+	if value == nil || a.Broken {
+		return nil, nil
+	}
+	s := mend.NewSalvage(value)
+	verdict := a.Verdict
+	for range salvageRounds {
+		if check.HasFinal(verdict) || !s.Drop(check.Rejecting(verdict), l.describer(ctx, s.Rest)) {
+			return nil, nil
+		}
+		rest := s.Rest.JSON()
+		result, err := l.check(ctx, rest)
+		if err != nil {
+			return nil, err
+		}
+		verdict = result.Verdict
+		if verdict.OK() {
+			l.value = result.Value
+			verdict.Output = cmp.Or(verdict.Output, rest)
+			verdict.Repairs = slices.Concat(a.Verdict.Repairs, dropRecords(s.Drops), verdict.Repairs)
+			a.Output, a.Verdict, a.Score = verdict.Output, verdict, score(verdict)
+			return &a, nil
+		}
+	}
+	return nil, nil
+}
+
+func dropRecords(drops []mend.Drop) []validators.Repair {
+	records := make([]validators.Repair, len(drops))
+	for i, d := range drops {
+		records[i] = validators.Repair{Kind: Dropped, Path: d.Path, Detail: d.Criterion + ": " + d.Value.JSON()}
+	}
+	return records
+}

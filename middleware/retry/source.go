@@ -1,0 +1,74 @@
+package retry
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wrapper"
+)
+
+// WithSource names the texts in which a schema's grounded fields must be found.
+// A field is grounded by the tag redraft:"grounded", or in a document by
+// "x-grounded": true. The search is that of validators.Grounded.
+//
+// Without it, a model, a chain and an agent search what their caller gave them,
+// and Do and Value have nothing to search, which is a broken check.
+func WithSource(texts ...string) LoopOption {
+	texts = append([]string{}, texts...) // not nil, which means that none is named
+	return option.Set(func(s *wrapper.Settings) { s.Source = texts })
+}
+
+// sourceIndexer returns the way to the call's source, which is read only if a field is grounded.
+func (l *loop[T]) sourceIndexer(ctx context.Context) ground.Indexer {
+	return ground.IndexerOf(func() ground.Material {
+		if l.Source != nil || l.Material == nil {
+			return ground.Material{Texts: l.Source}
+		}
+		// An enclosing loop's words may have become a part of this call's request.
+		material := l.Material()
+		for _, words := range scope.Of(ctx).OwnWords {
+			for _, own := range words() {
+				material.Texts = without(material.Texts, own)
+			}
+		}
+		return material
+	})
+}
+
+// without cuts the texts apart wherever they hold the words.
+func without(texts []string, words string) []string {
+	if words == "" {
+		return texts
+	}
+	var rest []string
+	for _, text := range texts {
+		rest = slices.AppendSeq(rest, strings.SplitSeq(text, words))
+	}
+	return rest
+}
+
+// ownWords lists what this loop's wrapper may add to an attempt's request.
+func (l *loop[T]) ownWords(told *Feedback) func() []string {
+	return func() []string {
+		words := []string{l.checks.Stated().Instruction()}
+		if told != nil {
+			words = append(words, told.Message, prompt.Fence(told.Output))
+		}
+		return words
+	}
+}
+
+// searchable returns the error that the check would end in, before any token is spent on it.
+func (l *loop[T]) searchable() error {
+	if parts := compiled.Of(l.checks.Stated()); parts == nil || !parts.Graph.Grounded {
+		return nil
+	}
+	_, err := l.source()
+	return err
+}

@@ -1,0 +1,63 @@
+package retry
+
+import (
+	"context"
+	"sync"
+
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/schema"
+)
+
+// These read JSON that no schema of the user's describes: the output of a call
+// that has only rules, and the answer to a mend.
+var (
+	anyContainer = fixedSchema(`{"type":["object","array"]}`)
+	anyObject    = fixedSchema(`{"type":"object"}`)
+)
+
+func fixedSchema(document string) func() *schema.Schema {
+	return sync.OnceValue(func() *schema.Schema {
+		s, _ := schema.Compile([]byte(document)) // it is a constant, and every mend would show a fault in it
+		return s
+	})
+}
+
+// reader returns the inside of the schema that describes the output.
+func (l *loop[T]) reader() *compiled.Parts {
+	if parts := compiled.Of(l.checks.Stated()); parts != nil {
+		return parts
+	}
+	return compiled.Of(anyContainer())
+}
+
+// valueOf returns the object or list that a rejected attempt gave, or nil.
+//
+// It is the value as the checks got it, and not as they left it. They will see
+// it again, and one that converts a unit must not convert it twice.
+func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
+	if !check.Readable(a.Verdict) {
+		return nil
+	}
+	text := a.Raw
+	if known, ok := l.outcomes[a.Number]; ok {
+		text = known.checked
+	} else if a.Places != nil {
+		text = a.Output
+	}
+	value, err := l.reader().Read(ctx, text)
+	if err != nil || value == nil || !value.IsContainer() {
+		return nil // an ended context is the next attempt's to report
+	}
+	return value
+}
+
+// describer returns what the schema says of each part of a value. Of a nil value it knows nothing.
+func (l *loop[T]) describer(ctx context.Context, value *jsontree.Value) func(path string) compiled.Place {
+	if value == nil {
+		return func(string) compiled.Place { return compiled.Place{} }
+	}
+	reader := l.reader()
+	return func(path string) compiled.Place { return reader.At(ctx, value, path) }
+}
