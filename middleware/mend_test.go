@@ -22,16 +22,23 @@ import (
 func TestAModelMendsInOneTurn(t *testing.T) {
 	for _, provider := range []loopback.Provider{loopback.OpenAI, loopback.Anthropic, loopback.Ollama, loopback.Mistral} {
 		server := loopback.Script(t, provider, loopback.Reply{Text: badOrder}, loopback.Reply{Text: `{"/status":"paid"}`})
-		var s screen
-		response, err := middleware.Model(server.Client(t), schema.MustFor[order]()).GenerateContent(t.Context(), human("The order?"), s.options()...)
+		answer, err := middleware.Model(server.Client(t), schema.MustFor[order]()).Call(t.Context(), "The order?")
 		expect.NoError(t, err)
-		expect.Equal(t, "answer and stream", []string{response.Choices[0].Content, s.text}, []string{goodOrder, goodOrder})
+		expect.Equal(t, "answer", answer, goodOrder)
 
 		reask := server.Requests()[1]
 		expect.Equal(t, "turns", len(reask.Messages), 1)
 		expect.Contains(t, reask.Body, "The order?", opening, "/status")
 		expect.Lacks(t, reask.Body, "integer")
 	}
+}
+
+func TestAStreamGetsTheMergedValue(t *testing.T) {
+	var s screen
+	model := middleware.Model(middlewaretest.NewModel(badOrder, `{"status":"paid"}`), schema.MustFor[order]())
+	_, err := model.Call(t.Context(), "The order?", s.options()...)
+	expect.NoError(t, err)
+	expect.Equal(t, "streamed", s.text, goodOrder)
 }
 
 func TestMendingCanBeTurnedOff(t *testing.T) {

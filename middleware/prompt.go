@@ -32,12 +32,12 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 	if l == firstMessageOnly && len(original) > 0 {
 		first := original[0]
 		first.Parts = first.Parts[:min(len(first.Parts), 1)]
-		first = withText(first, prompt.Join(statement, folded))
+		first = withText(withText(first, statement, before), folded, after)
 		first.Parts = extend(first.Parts, original[0].Parts[min(len(original[0].Parts), 1):]...)
 		return append([]llms.MessageContent{first}, original[1:]...)
 	}
 
-	messages := addText(original, statementTurn(original), statement)
+	messages := addText(original, statementTurn(original), statement, before)
 	last := len(messages) - 1
 	switch {
 	case feedback == nil:
@@ -47,9 +47,9 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 			llms.TextParts(llms.ChatMessageTypeAI, feedback.Output),
 			llms.TextParts(llms.ChatMessageTypeHuman, feedback.Message))
 	case last >= 0 && fromUser(messages[last]):
-		return addText(messages, last, folded)
+		return addText(messages, last, folded, after)
 	}
-	return addText(messages, -1, folded)
+	return addText(messages, -1, folded, after)
 }
 
 func isMend(feedback *retry.Feedback) bool { return feedback != nil && feedback.Shape != nil }
@@ -81,7 +81,16 @@ func hasSignedThinking(m llms.MessageContent) bool {
 	})
 }
 
-func addText(messages []llms.MessageContent, turn int, text string) []llms.MessageContent {
+// A side is where our text goes, next to the user's.
+type side func(theirs, ours string) string
+
+// before is for the statement of the schema. A model fills in fewer fields that
+// it should leave empty, and requests of one task share a prefix for a prompt cache.
+func before(theirs, ours string) string { return prompt.Join(ours, theirs) }
+
+func after(theirs, ours string) string { return prompt.Join(theirs, ours) }
+
+func addText(messages []llms.MessageContent, turn int, text string, join side) []llms.MessageContent {
 	switch {
 	case text == "":
 		return messages
@@ -89,12 +98,12 @@ func addText(messages []llms.MessageContent, turn int, text string) []llms.Messa
 		return extend(messages, llms.TextParts(llms.ChatMessageTypeHuman, text))
 	}
 	messages = slices.Clone(messages)
-	messages[turn] = withText(messages[turn], text)
+	messages[turn] = withText(messages[turn], text, join)
 	return messages
 }
 
 // withText adds to the message's last text, since Ollama takes only one per message.
-func withText(m llms.MessageContent, text string) llms.MessageContent {
+func withText(m llms.MessageContent, text string, join side) llms.MessageContent {
 	if text == "" {
 		return m
 	}
@@ -104,7 +113,7 @@ func withText(m llms.MessageContent, text string) llms.MessageContent {
 			break // a change before it would miss the cache
 		}
 		if old, ok := part.(llms.TextContent); ok {
-			m.Parts[i] = llms.TextPart(prompt.Join(old.Text, text))
+			m.Parts[i] = llms.TextPart(join(old.Text, text))
 			return m
 		}
 	}

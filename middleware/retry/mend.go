@@ -36,7 +36,7 @@ func newMendQuestion(plan *mend.Plan, reader *compiled.Parts, told Feedback, fee
 // shapeOf returns the schema of an object with a member for each place.
 func shapeOf(plan *mend.Plan, failures []validators.Failure) *graph.Node {
 	var properties []graph.Property
-	var paths []string
+	var keys []string
 	for _, place := range plan.Places {
 		// Where the text gives no value, null must be an answer even for a required
 		// field. The call then fails, which is better than a second invention.
@@ -49,10 +49,10 @@ func shapeOf(plan *mend.Plan, failures []validators.Failure) *graph.Node {
 		} else if place.NullRemoves || wasInvented {
 			node = graph.OrNull(node)
 		}
-		properties = append(properties, graph.Property{Name: place.Path, Schema: node})
-		paths = append(paths, place.Path)
+		properties = append(properties, graph.Property{Name: plan.Key(place), Schema: node})
+		keys = append(keys, plan.Key(place))
 	}
-	return graph.ObjectOf(properties, paths)
+	return graph.ObjectOf(properties, keys)
 }
 
 func (q *mendQuestion) feedback() *Feedback { return &q.told }

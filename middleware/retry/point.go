@@ -94,8 +94,11 @@ func (p point) line(partBytes int) string {
 
 // offer keeps the point from pressing the model for a value that it does not have.
 func (p point) offer() string {
-	if p.wayOut == "" {
+	switch {
+	case p.wayOut == "":
 		return ""
+	case p.Criterion == ground.Criterion:
+		return "If the text does not give it, " + p.wayOut
 	}
 	return "If it is not given, " + p.wayOut
 }
@@ -118,7 +121,8 @@ func (p point) mismatch(limit int) string {
 	case p.Received == "":
 		return "expected " + expected
 	case p.instructs && p.Criterion == ground.Criterion:
-		return "that value is not in the text" // shown its invention, a model copies it
+		// Shown its invention, a model copies it.
+		return "its value was not found in the text. Quote the text word for word, in its own format"
 	case !p.instructs || !p.replaceable():
 		return "expected " + expected + "; received " + received
 	case p.Received == quote.Nothing:

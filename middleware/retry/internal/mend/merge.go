@@ -18,9 +18,7 @@ func (p *Plan) Merge(answer *jsontree.Value) *jsontree.Value {
 			m.byPointer(member.Key, member)
 		}
 	}
-	if len(m.edits) == 0 {
-		m.byPosition("", p.Value, answer)
-	}
+	m.byPosition("", p.Value, answer)
 	if len(m.edits) == 0 {
 		m.byName(answer)
 	}
@@ -43,7 +41,8 @@ type merger struct {
 }
 
 func (m *merger) give(place *Place, v *jsontree.Value) {
-	if v.Kind == jsontree.Null && place.NullRemoves {
+	isNull := !v.IsContainer() && v.Text == "null" // told to use null, a model may put it in quotes
+	if isNull && place.NullRemoves {
 		v = nil
 	}
 	m.edits = append(m.edits, edit{place.Path, v})
@@ -82,7 +81,7 @@ func (m *merger) byPosition(path string, kept, answer *jsontree.Value) {
 			m.byPosition(inner, kept.At(answer.Segment(i)), item)
 		}
 	}
-	if kept.Kind != jsontree.Object || !m.keepsAll(path, kept, answer) {
+	if kept.Kind != jsontree.Object || m.hasPointers(answer) || !m.keepsAll(path, kept, answer) {
 		return
 	}
 	// The answer has all the rest of this object, so what it lacks it leaves out on purpose.

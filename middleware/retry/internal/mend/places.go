@@ -68,9 +68,14 @@ func NewPlan(value *jsontree.Value, failures []validators.Failure, describe func
 // At returns the place with this very path, or nil.
 func (p *Plan) At(path string) *Place { return p.at[path] }
 
-// CanRemove reports whether null would remove some place.
-func (p *Plan) CanRemove() bool {
-	return slices.ContainsFunc(p.Places, func(place Place) bool { return place.NullRemoves })
+// Key returns the key under which a place is asked for: its plain name if it is
+// a property of the root, which small models answer best, and else its pointer.
+func (p *Plan) Key(place Place) string {
+	parent, name := split(place.Path)
+	if parent == "" && p.Value.Kind == jsontree.Object && name != "" && !strings.ContainsAny(name, "/#") {
+		return name
+	}
+	return place.Path
 }
 
 // Paths returns the places that a failure names, or nil if it is about the whole value.

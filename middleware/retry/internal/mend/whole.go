@@ -12,11 +12,15 @@ import (
 // outside the places. So {"city":"Oslo"} is a mend, though a schema whose
 // properties are all optional would also take it whole, and lose the rest.
 func (p *Plan) IsWhole(answer *jsontree.Value) bool {
-	namesAPlace := func(member *jsontree.Value) bool { return p.at[member.Key] != nil }
-	if slices.ContainsFunc(answer.Items, namesAPlace) {
+	if answer.Kind != p.Value.Kind || p.hasPointers(answer) {
 		return false
 	}
-	return answer.Kind == p.Value.Kind && p.keepsAll("", p.Value, answer) && p.goesBeyond("", answer)
+	return p.keepsAll("", p.Value, answer) && p.goesBeyond("", answer)
+}
+
+// hasPointers reports whether the answer names a place by its pointer.
+func (p *Plan) hasPointers(answer *jsontree.Value) bool {
+	return slices.ContainsFunc(answer.Items, func(member *jsontree.Value) bool { return p.at[member.Key] != nil })
 }
 
 // keepsAll reports whether the answer lacks nothing of what is kept under path.
