@@ -35,7 +35,7 @@ func Quotes(source string, paths ...string) Validator {
 		const mostFailures = 100
 		var failures []error
 		for _, q := range quotes {
-			if len(failures) < mostFailures && !occurs(source, plainQuote(q.text)) {
+			if len(failures) < mostFailures && !occurs(source, plainQuote(q.text)) && !occurs(source, q.shortest) {
 				failures = append(failures, &Failure{
 					Path:     q.path,
 					Expected: "a passage copied word for word from the source",
@@ -66,7 +66,10 @@ func Quotes(source string, paths ...string) Validator {
 	})
 }
 
-type quotation struct{ path, text string }
+type quotation struct {
+	path, text string
+	shortest   string // another spelling, if the text is a number
+}
 
 var (
 	// A straight mark right after a letter or digit, as in 6", opens nothing.
@@ -99,7 +102,7 @@ func proseQuotes(output string) []quotation {
 // they end at a list or an object, all that is in it is quoted.
 func collect(quotes []quotation, value *jsontree.Value, path string, steps []string) []quotation {
 	if len(steps) == 0 && !value.IsContainer() && value.Kind != jsontree.Null {
-		return append(quotes, quotation{path, value.Text})
+		return append(quotes, quotation{path, value.Text, shortestForm(value)})
 	}
 	// By key, so that the same failures read the same in any order. A list's items have none.
 	items := slices.SortedStableFunc(slices.Values(value.Items), func(a, b *jsontree.Value) int { return strings.Compare(a.Key, b.Key) })
@@ -115,6 +118,17 @@ func collect(quotes []quotation, value *jsontree.Value, path string, steps []str
 		}
 	}
 	return quotes
+}
+
+// shortestForm spells a number as encoding/json does, such as 5 for 5.0. It is
+// "" for any other value, and where that would round the number.
+func shortestForm(value *jsontree.Value) string {
+	number, _ := strconv.ParseFloat(value.Text, 64) // an infinite one does not marshal
+	literal, err := json.Marshal(number)
+	if err != nil || !jsontree.Equal(value, jsontree.NewNumber(string(literal))) {
+		return ""
+	}
+	return string(literal)
 }
 
 func plainQuote(text string) string {

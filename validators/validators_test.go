@@ -115,6 +115,8 @@ func TestReadyMade(t *testing.T) {
 		{validators.Quotes(source, "/q"), `{"q":"in full","q":"in part"}`, "unreadable"},
 		{validators.Quotes("Order 9007199254740992 costs 12.50.", "/*"), `[9007199254740992,12.50]`, ""},
 		{validators.Quotes("Order 9007199254740992 costs 12.50.", "/*"), `[9007199254740993]`, "quotes"},
+		{validators.Quotes("Take 5 of the 1200 at 0.5 each.", "/*"), `[5.0,1.2e3,0.50]`, ""},
+		{validators.Quotes("Take 5 of the 1200 at 0.5 each.", "/*"), `["5.0",5.00000000000000000001]`, "quotes quotes"},
 		{validators.Quotes(figures), `"5 mg" "pay $1" "We can" "5 degrees" "refundable"`, "quotes quotes quotes quotes quotes"},
 		{validators.Quotes(figures), `"0.5 mg" "pay $1,000" "We can't" "-5 degrees" "Take"`, ""},
 		{validators.Quotes(source), `他说"明天"，「后天」 and “made up"`, "quotes quotes quotes"},
