@@ -12,10 +12,8 @@ import (
 	"testing"
 
 	"github.com/tmc/langchaingo/llms"
-	"github.com/tmc/langchaingo/llms/anthropic"
-	"github.com/tmc/langchaingo/llms/mistral"
-	"github.com/tmc/langchaingo/llms/ollama"
-	"github.com/tmc/langchaingo/llms/openai"
+
+	"github.com/redraft-go/redraft/internal/provider"
 )
 
 // A Provider names a client.
@@ -107,19 +105,8 @@ func (s *Server) Requests() []Request {
 // Client returns the provider's client. Mistral's takes no HTTP client.
 func (s *Server) Client(t *testing.T, hooked ...*http.Client) llms.Model {
 	t.Helper()
-	doer := append(hooked, http.DefaultClient)[0]
-	var llm llms.Model
-	var err error
-	switch s.provider {
-	case OpenAI:
-		llm, err = openai.New(openai.WithBaseURL(s.URL), openai.WithToken("test"), openai.WithModel("test"), openai.WithHTTPClient(doer))
-	case Anthropic:
-		llm, err = anthropic.New(anthropic.WithBaseURL(s.URL), anthropic.WithToken("test"), anthropic.WithModel("test"), anthropic.WithHTTPClient(doer))
-	case Ollama:
-		llm, err = ollama.New(ollama.WithServerURL(s.URL), ollama.WithModel("test"), ollama.WithHTTPClient(doer))
-	case Mistral:
-		llm, err = mistral.New(mistral.WithEndpoint(s.URL), mistral.WithAPIKey("test"), mistral.WithModel("test"))
-	}
+	config := provider.Config{Provider: string(s.provider), URL: s.URL, Model: "test", Key: "test"}
+	llm, err := config.Client(append(hooked, http.DefaultClient)[0])
 	if err != nil {
 		t.Fatal(err)
 	}
