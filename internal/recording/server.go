@@ -18,25 +18,21 @@ const maxBody = 64 << 20
 // Replay serves the recording on loopback until stop is called, and returns the
 // configuration of a client for it. A request with no recording is an error.
 func (r *Recording) Replay() (client provider.Config, stop func()) {
-	return r.serve(provider.Config{Provider: r.header.Provider, Model: r.header.Model, Key: provider.NoKey})
+	return r.Record(provider.Config{Provider: r.header.Provider, Model: r.header.Model, Key: provider.NoKey})
 }
 
 // Record is Replay for a recording from Open, except that a request with no
 // recording goes to the live server. Only successful responses are saved.
 func (r *Recording) Record(live provider.Config) (client provider.Config, stop func()) {
-	return r.serve(live)
-}
-
-func (r *Recording) serve(config provider.Config) (provider.Config, func()) {
-	server := httptest.NewServer(&handler{recording: r, live: config.URL, provider: config.Provider})
-	config.URL = server.URL
-	return config, server.Close
+	server := httptest.NewServer(&handler{recording: r, live: live})
+	client = live
+	client.URL = server.URL
+	return client, server.Close
 }
 
 type handler struct {
 	recording *Recording
-	live      string // empty in a replay
-	provider  string
+	live      provider.Config // with no URL in a replay
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
@@ -60,7 +56,7 @@ func (h *handler) respond(req *http.Request) (status int, body string, err error
 	if response, ok := h.recording.find(key); ok {
 		return http.StatusOK, response, nil
 	}
-	if h.live == "" {
+	if h.live.URL == "" {
 		return 0, "", fmt.Errorf("no recording of request %s: it is new or its wording has changed, so it needs a live model", key[:12])
 	}
 	status, body, err = h.forward(req, request)
@@ -71,7 +67,7 @@ func (h *handler) respond(req *http.Request) (status int, body string, err error
 }
 
 func (h *handler) forward(req *http.Request, request []byte) (int, string, error) {
-	out, err := http.NewRequestWithContext(req.Context(), req.Method, h.live+req.URL.RequestURI(), bytes.NewReader(request))
+	out, err := http.NewRequestWithContext(req.Context(), req.Method, h.live.URL+req.URL.RequestURI(), bytes.NewReader(request))
 	if err != nil {
 		return 0, "", err
 	}
@@ -100,7 +96,7 @@ func (h *handler) forward(req *http.Request, request []byte) (int, string, error
 // errorBody has the shape from which the provider's client takes a message.
 func (h *handler) errorBody(err error) string {
 	message, _ := json.Marshal(err.Error()) // a string cannot fail
-	if h.provider == "ollama" {
+	if h.live.Provider == "ollama" {
 		return fmt.Sprintf(`{"error":%s}`, message)
 	}
 	return fmt.Sprintf(`{"error":{"message":%s}}`, message)
