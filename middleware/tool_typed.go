@@ -3,14 +3,13 @@ package middleware
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -48,15 +47,13 @@ func resultText[Out any](out Out) (string, error) {
 	if text, ok := any(out).(string); ok {
 		return text, nil
 	}
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(out); err != nil {
+	data, err := jsontree.Marshal(out)
+	if err != nil {
 		p := problem.New(problem.Internal, "The tool ran, but its result could not be written as JSON.", "")
 		p.Cause = err
 		return "", p
 	}
-	return strings.TrimSuffix(b.String(), "\n"), nil
+	return string(data), nil
 }
 
 // An invocation runs a tool on an input that has passed its checks.

@@ -11,6 +11,7 @@ import (
 	"iter"
 	"sync"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -65,16 +66,11 @@ func encodeReport(r *retry.Report) ([]byte, error) {
 	if r == nil {
 		return nil, errors.New("the report is nil")
 	}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(savedReport{Version: reportVersion, Report: r}); err != nil {
-		return nil, err
-	}
-	if line.Len() > mostLineBytes {
+	line, err := jsontree.Marshal(savedReport{Version: reportVersion, Report: r})
+	if len(line) >= mostLineBytes { // the line break counts too
 		return nil, errLineTooLong
 	}
-	return line.Bytes(), nil
+	return append(line, '\n'), err
 }
 
 // Observe saves the report of each EventStop. Err returns its failure.
