@@ -1,6 +1,9 @@
 package problem
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+)
 
 // Category is the kind of a failure. Any value but the ten below counts as unset.
 type Category string
@@ -51,39 +54,31 @@ func (c Category) ifKnown() Category {
 func FromStatus(status int) *Problem {
 	p := New(statusCategory(status), "", "")
 	p.Status = status
-	if phrase := statusPhrase(status); phrase != "" {
-		p.Title = phrase
-	}
+	p.Title = cmp.Or(statusPhrase(status), p.Title)
 	if status >= 500 && status <= 599 {
 		p.Retryable = status != 501 && status != 525 && status != 526
 	}
 	return p
 }
 
+// statusCategories holds the statuses that are more than invalid input (4xx) or an outage (5xx).
+var statusCategories = map[int]Category{
+	401: Auth,
+	402: Quota,
+	403: Permission, 451: Permission,
+	404: NotFound, 410: NotFound,
+	409: Conflict, 412: Conflict,
+	408: Timeout, 504: Timeout, 524: Timeout,
+	429: RateLimit,
+	500: Internal, 501: Internal,
+}
+
 func statusCategory(status int) Category {
-	switch status {
-	case 401:
-		return Auth
-	case 402:
-		return Quota
-	case 403, 451:
-		return Permission
-	case 404, 410:
-		return NotFound
-	case 409, 412:
-		return Conflict
-	case 408, 504, 524:
-		return Timeout
-	case 429:
-		return RateLimit
-	case 500, 501:
-		return Internal
-	}
 	switch status / 100 {
 	case 4:
-		return InvalidInput
+		return cmp.Or(statusCategories[status], InvalidInput)
 	case 5:
-		return Unavailable
+		return cmp.Or(statusCategories[status], Unavailable)
 	}
 	return Internal
 }

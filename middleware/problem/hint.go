@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -34,7 +35,7 @@ func (p *Problem) defaultHint() string {
 	case p.Retryable:
 		return p.retryHint()
 	case p.OwnerActionRequired:
-		return p.ownerHint()
+		return cmp.Or(ownerHints[p.Category], "Do not repeat this call. Tell the user that the service's owner has to fix this.")
 	case p.Category == InvalidInput && len(p.Errors) > 0:
 		return "Fix the fields listed in errors, then call again."
 	case p.Category == InvalidInput:
@@ -59,17 +60,10 @@ func (p *Problem) retryHint() string {
 	return "This may be temporary: call again. If it keeps failing, tell the user."
 }
 
-func (p *Problem) ownerHint() string {
-	switch p.Category {
-	case Auth:
-		return "Do not call again. Tell the user that the credentials need fixing."
-	case Permission:
-		return "Do not repeat this call. Tell the user that access is needed."
-	case Quota:
-		return "Do not call again. Tell the user that the quota or billing needs attention."
-	default:
-		return "Do not repeat this call. Tell the user that the service's owner has to fix this."
-	}
+var ownerHints = map[Category]string{
+	Auth:       "Do not call again. Tell the user that the credentials need fixing.",
+	Permission: "Do not repeat this call. Tell the user that access is needed.",
+	Quota:      "Do not call again. Tell the user that the quota or billing needs attention.",
 }
 
 // cautiousHint is the hint of a filled problem whose call may have run. What

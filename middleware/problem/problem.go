@@ -89,11 +89,10 @@ func (p *Problem) Error() string {
 		return "no problem"
 	}
 	const maxFields, maxBytes = 3, 2000
-	parts := []string{p.filled().Title}
+	text := p.filled().Title
 	if p.Detail != "" {
-		parts = append(parts, p.Detail)
+		text += ": " + p.Detail
 	}
-	text := strings.Join(parts, ": ")
 	for _, field := range p.Errors[:min(len(p.Errors), maxFields)] {
 		text += "; " + strings.TrimSpace(field.Pointer+" "+field.Detail)
 	}

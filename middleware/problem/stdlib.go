@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -74,9 +75,7 @@ func classify(chain links) (p *Problem) {
 	for _, r := range rules {
 		if r.matches(chain) {
 			p = New(r.category, "", "")
-			if r.title != "" {
-				p.Title = r.title
-			}
+			p.Title = cmp.Or(r.title, p.Title)
 			p.Retryable = p.Retryable && !r.final
 			p.OwnerActionRequired = p.OwnerActionRequired || r.owner
 			return p
