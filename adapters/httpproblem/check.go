@@ -117,3 +117,35 @@ func (e *responseError) Error() string {
 }
 
 func (e *responseError) Unwrap() error { return e.readErr }
+
+// accept ranks every type alike, as a request without the header does, and
+// names problems first, which is what decides at Cloudflare.
+const accept = mediaType + ", */*"
+
+// Transport asks for application/problem+json in each request that has no
+// Accept header, and changes nothing else: a failed response is still a
+// response, for [Check]. A nil base means [http.DefaultTransport].
+func Transport(base http.RoundTripper) http.RoundTripper {
+	return &transport{cmp.Or(base, http.DefaultTransport)}
+}
+
+type transport struct{ base http.RoundTripper }
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	for name := range req.Header {
+		if http.CanonicalHeaderKey(name) == "Accept" {
+			return t.base.RoundTrip(req)
+		}
+	}
+	req = req.Clone(req.Context())
+	if req.Header == nil {
+		req.Header = http.Header{}
+	}
+	req.Header.Set("Accept", accept)
+	return t.base.RoundTrip(req)
+}
+
+// CloseIdleConnections keeps the client's method of that name working.
+func (t *transport) CloseIdleConnections() {
+	(&http.Client{Transport: t.base}).CloseIdleConnections()
+}

@@ -119,11 +119,6 @@ func messagesOf(holder object) []string {
 	return messages
 }
 
-func firstEntries(value any) []any {
-	list := items(value)
-	return list[:min(len(list), maxEntries)]
-}
-
 func isCode(text string) bool {
 	return text != "" && len(text) <= 200 && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }

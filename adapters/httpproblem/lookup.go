@@ -98,10 +98,10 @@ func spelling(value any) string {
 	return ""
 }
 
-// items takes a single value as a list of one.
-func items(value any) []any {
+// firstEntries is the start of a list. A single value counts as a list of one.
+func firstEntries(value any) []any {
 	if list, ok := value.([]any); ok || value == nil {
-		return list
+		return list[:min(len(list), maxEntries)]
 	}
 	return []any{value}
 }

@@ -26,6 +26,7 @@ var (
 
 	chromeClass  = regexp.MustCompile(`(?i)\b(?:nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|cookies?|consent|traceback|stacktrace|requestinfo)\b`)
 	messageClass = regexp.MustCompile(`(?i)error|alert|message|exception|maintenance|notice|detail`)
+	digitRun     = regexp.MustCompile(`[0-9]+`)
 	hiddenStyle  = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
 	failureWords = regexp.MustCompile(`(?i)error|exception|fail|unavailable|maintenance|denied|forbidden|blocked|banned|limit|exceed|` +
 		`too (?:many|large)|\bnot\b|n't|cannot|unable|invalid|expired|time[d ]*out|try again|sorry|paused|\bdown\b|offline|missing|required|outage|upgrad`)
@@ -39,7 +40,8 @@ type place struct {
 
 // block is a paragraph, a heading or the like.
 type block struct {
-	text string
+	text  string
+	index int // among the blocks of the page
 	place
 	linked bool // all of its text is in links
 	score  int
@@ -49,39 +51,28 @@ type block struct {
 func pageMessage(page string) string {
 	blocks := readBlocks(page)
 	rank(blocks)
-	order := make([]int, len(blocks))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(blocks[b].score, blocks[a].score) })
-	chosen := make([]string, len(blocks))
+	slices.SortStableFunc(blocks, func(a, b block) int { return cmp.Compare(b.score, a.score) })
+	chosen := make([]string, len(blocks)) // in the order of the page
 	said, room := "", maxPageMessage
-	for _, i := range order {
-		text := blocks[i].text
-		if blocks[i].score < 0 && said != "" || room < 20 {
+	for _, b := range blocks {
+		if b.score < 0 && said != "" || room < 20 {
 			break
 		}
-		worthClipping := blocks[i].score >= 2 || said == ""
-		if strings.Contains(said, text) || len(text) > room && !worthClipping {
+		worthClipping := b.score >= 2 || said == ""
+		if strings.Contains(said, b.text) || len(b.text) > room && !worthClipping {
 			continue
 		}
-		chosen[i] = quote.Clip(text, room)
-		said += chosen[i] + "\n"
-		room -= len(chosen[i]) + len(`\n`)
+		text := quote.Clip(b.text, room)
+		chosen[b.index] = text
+		said += text + "\n"
+		room -= len(text) + len(`\n`)
 	}
 	return strings.Join(slices.DeleteFunc(chosen, func(text string) bool { return text == "" }), "\n")
 }
 
 func rank(blocks []block) {
 	// Text that differs only in its numbers is a list, not a message.
-	pattern := func(text string) string {
-		return strings.Map(func(r rune) rune {
-			if '0' <= r && r <= '9' {
-				return -1
-			}
-			return r
-		}, text)
-	}
+	pattern := func(text string) string { return digitRun.ReplaceAllLiteralString(text, "") }
 	repeats := map[string]int{}
 	for _, b := range blocks {
 		repeats[pattern(b.text)]++
@@ -203,7 +194,7 @@ func (r *pageReader) endBlock() {
 	// Cleaning comes before any cut, and while a stack trace still has its lines.
 	if raw := r.text.String(); strings.TrimSpace(raw) != "" {
 		if text := strings.Join(strings.Fields(redact.Clean(strings.ReplaceAll(raw, "\u00a0", " "))), " "); text != "" {
-			r.blocks = append(r.blocks, block{text: redact.Text(text), place: r.here(), linked: !r.unlinked})
+			r.blocks = append(r.blocks, block{text: redact.Text(text), index: len(r.blocks), place: r.here(), linked: !r.unlinked})
 		}
 	}
 	r.text.Reset()
