@@ -13,10 +13,6 @@ import (
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-func anthropic() provider {
-	return provider{path: "/messages", mark: flagFailures, constrain: setOutputFormat, observe: observeAnthropic}
-}
-
 // setOutputFormat keeps the other members of output_config, such as effort.
 func setOutputFormat(body *object, schema *graph.Graph) bool {
 	var config object
@@ -62,15 +58,16 @@ func resultText(result object) string {
 // editEach edits the objects in the array under key, and reports whether any changed.
 func editEach(parent *object, key string, edit func(*object) bool) bool {
 	changed := false
-	items := field[[]json.RawMessage](*parent, key)
-	for i, raw := range items {
+	var items [][]byte
+	for _, raw := range field[[]json.RawMessage](*parent, key) {
 		var item object
 		if item.UnmarshalJSON(raw) == nil && edit(&item) {
-			items[i], changed = item.encode(), true
+			raw, changed = item.encode(), true
 		}
+		items = append(items, raw)
 	}
 	if changed {
-		parent.set(key, encodeArray(items))
+		parent.set(key, enclose("[", items, "]"))
 	}
 	return changed
 }

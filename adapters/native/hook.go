@@ -2,7 +2,9 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
@@ -33,12 +35,7 @@ type hook struct {
 	base http.RoundTripper
 }
 
-func (h *hook) next() http.RoundTripper {
-	if h.base == nil {
-		return http.DefaultTransport
-	}
-	return h.base
-}
+func (h *hook) next() http.RoundTripper { return cmp.Or(h.base, http.DefaultTransport) }
 
 // CloseIdleConnections keeps the method of that name on http.Client working.
 func (h *hook) CloseIdleConnections() {
@@ -97,4 +94,43 @@ func withBody(req *http.Request, body []byte) *http.Request {
 	out.Body = io.NopCloser(bytes.NewReader(body))
 	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	return out
+}
+
+// These find the requests in which a schema would rule out a right reply.
+
+// continuesReply reports whether the last message is the start of the model's own reply.
+func continuesReply(body object) bool {
+	messages := field[[]struct{ Role string }](body, "messages")
+	return len(messages) > 0 && messages[len(messages)-1].Role == "assistant"
+}
+
+// offersTools reports whether the reply may be a tool call, which a server that
+// applies the schema as a grammar would prevent.
+func offersTools(body object) bool {
+	offers := func(list, choice string) bool {
+		return len(field[[]json.RawMessage](body, list)) > 0 && field[string](body, choice) != "none"
+	}
+	return offers("tools", "tool_choice") || offers("functions", "function_call")
+}
+
+// maxGrammarDigits is where llama.cpp's grammar ends a number, whatever the model meant to write.
+const maxGrammarDigits = 16
+
+// quotesLongNumber reports whether the messages hold a longer number than that,
+// which the answer may have to repeat. The numbers of the schema, which the
+// prompt states, do not count.
+func quotesLongNumber(body object, schema *graph.Graph) bool {
+	stated := []byte(schema.Source.JSON())
+	text, start := body.get("messages"), 0
+	for end, c := range text {
+		if c >= '0' && c <= '9' {
+			continue
+		}
+		// The text opens with a bracket, so a run of digits never starts at 0.
+		if end-start > maxGrammarDigits && start > 0 && text[start-1] != '.' && !bytes.Contains(stated, text[start:end]) {
+			return true
+		}
+		start = end + 1
+	}
+	return false
 }

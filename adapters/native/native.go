@@ -21,19 +21,25 @@ import "net/http"
 // content. It also sets is_error on each tool result that is a problem, with or
 // without a wrapped model. In a run, a success that only looks like a problem is
 // not flagged.
-func Anthropic(base *http.Client) *http.Client { return hooked(base, anthropic()) }
+func Anthropic(base *http.Client) *http.Client {
+	return hooked(base, provider{path: "/messages", mark: flagFailures, constrain: setOutputFormat, observe: observeAnthropic})
+}
 
 // OpenAI returns a copy of base, which may be nil, for openai.WithHTTPClient.
 //
 // It sends the schema of an object as response_format, in strict mode where that
 // excludes no valid answer. A request that offers tools gets no schema. It reports
 // a refusal, and a cut-off that a later chunk of a stream would hide.
-func OpenAI(base *http.Client) *http.Client { return hooked(base, openAI()) }
+func OpenAI(base *http.Client) *http.Client {
+	return hooked(base, provider{path: "/chat/completions", constrain: setResponseFormat, observe: observeOpenAI})
+}
 
 // Ollama returns a copy of base, which may be nil, for ollama.WithHTTPClient.
 //
 // It sends the schema as format, and reports a reply that the token limit cut off.
-func Ollama(base *http.Client) *http.Client { return hooked(base, ollama()) }
+func Ollama(base *http.Client) *http.Client {
+	return hooked(base, provider{path: "/api/chat", constrain: setFormat, observe: observeOllama, lines: true})
+}
 
 func hooked(base *http.Client, p provider) *http.Client {
 	var client http.Client

@@ -52,26 +52,17 @@ func (o *object) UnmarshalJSON(data []byte) error {
 }
 
 func (o object) encode() []byte {
-	out := []byte{'{'}
-	for i, m := range o {
-		if i > 0 {
-			out = append(out, ',')
-		}
+	var members [][]byte
+	for _, m := range o {
 		key, _ := json.Marshal(m.key) // a string always encodes
-		out = append(append(append(out, key...), ':'), m.value...)
+		members = append(members, slices.Concat(key, []byte(":"), m.value))
 	}
-	return append(out, '}')
+	return enclose("{", members, "}")
 }
 
-func encodeArray(values []json.RawMessage) []byte {
-	out := []byte{'['}
-	for i, value := range values {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, value...)
-	}
-	return append(out, ']')
+// enclose writes an object's members or an array's items as they are, where json.Marshal would respell them.
+func enclose(opener string, parts [][]byte, closer string) []byte {
+	return slices.Concat([]byte(opener), bytes.Join(parts, []byte(",")), []byte(closer))
 }
 
 func (o object) find(key string) int {

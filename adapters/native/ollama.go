@@ -8,10 +8,6 @@ import (
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
-func ollama() provider {
-	return provider{path: "/api/chat", constrain: setFormat, observe: observeOllama, lines: true}
-}
-
 func setFormat(body *object, schema *graph.Graph) bool {
 	if offersTools(*body) {
 		return false

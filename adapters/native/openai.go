@@ -12,10 +12,6 @@ import (
 // maxRefusal is the length past which no more of a streamed refusal is kept.
 const maxRefusal = 16 << 10
 
-func openAI() provider {
-	return provider{path: "/chat/completions", constrain: setResponseFormat, observe: observeOpenAI}
-}
-
 // setResponseFormat replaces JSON mode or a schema set on the client, since the
 // call's schema is the one that the reply is checked against.
 func setResponseFormat(body *object, schema *graph.Graph) bool {
