@@ -69,7 +69,7 @@ func escapeAt(s string) (c byte, size int) {
 }
 
 func hexAt(s string, start, end int) (c byte, size int) {
-	if end > len(s) || !all(s[start:end], isHex) {
+	if end > len(s) {
 		return 0, 0
 	}
 	n, err := strconv.ParseUint(s[start:end], 16, 7)
@@ -78,5 +78,3 @@ func hexAt(s string, start, end int) (c byte, size int) {
 	}
 	return byte(n), end
 }
-
-func isHex(c byte) bool { return isDigit(c) || oneOf(c, "abcdefABCDEF") }
