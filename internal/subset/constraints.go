@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // llama.cpp's own rule for a time allows three digits of a second or none. It
@@ -122,11 +124,6 @@ func survivesParsing(literal string) bool {
 		return true
 	}
 	value, err := strconv.ParseFloat(literal, 64)
-	return err == nil && digits(literal) == digits(strconv.FormatFloat(value, 'e', -1, 64))
-}
-
-// digits returns the significant digits of a number.
-func digits(literal string) string {
-	mantissa, _, _ := strings.Cut(strings.ToLower(literal), "e")
-	return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")
+	held := jsontree.NewNumber(strconv.FormatFloat(value, 'e', -1, 64))
+	return err == nil && jsontree.Equal(held, jsontree.NewNumber(literal))
 }

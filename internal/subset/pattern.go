@@ -1,9 +1,9 @@
 package subset
 
 import (
+	"fmt"
 	"regexp"
 	"regexp/syntax"
-	"strconv"
 	"strings"
 )
 
@@ -27,79 +27,68 @@ func plainPattern(pattern string) string {
 	if last < 2 || tree.Sub[0].Op != syntax.OpBeginText || tree.Sub[last].Op != syntax.OpEndText {
 		return ""
 	}
-	var out strings.Builder
-	if !writeAll(&out, tree.Sub[1:last], "") {
-		return ""
-	}
-	return "^" + out.String() + "$"
+	return spellAll("^", tree.Sub[1:last], "", "$")
 }
 
-func writeAll(out *strings.Builder, trees []*syntax.Regexp, separator string) bool {
-	for i, tree := range trees {
-		if i > 0 {
-			out.WriteString(separator)
-		}
-		if !writePattern(out, tree) {
-			return false
-		}
-	}
-	return true
-}
-
-func writePattern(out *strings.Builder, tree *syntax.Regexp) bool {
+// spell returns the plain form of a part of a pattern. Like the functions
+// below, it returns "" if there is none.
+func spell(tree *syntax.Regexp) string {
 	switch tree.Op {
 	case syntax.OpLiteral:
-		return writeLiteral(out, tree)
+		return spellLiteral(tree)
 	case syntax.OpCharClass:
-		return writeClass(out, tree.Rune)
+		return spellClass(tree.Rune)
 	case syntax.OpConcat, syntax.OpCapture:
-		return writeAll(out, tree.Sub, "")
+		return spellAll("", tree.Sub, "", "")
 	case syntax.OpAlternate:
-		return writeGroup(out, tree.Sub)
-	case syntax.OpStar, syntax.OpPlus, syntax.OpQuest, syntax.OpRepeat:
-		return writeRepeat(out, tree)
-	default:
-		return false
+		return spellAll("(", tree.Sub, "|", ")")
+	case syntax.OpStar:
+		return spellRepeat(tree.Sub[0], "*")
+	case syntax.OpPlus:
+		return spellRepeat(tree.Sub[0], "+")
+	case syntax.OpQuest:
+		return spellRepeat(tree.Sub[0], "?")
+	case syntax.OpRepeat:
+		return spellCounted(tree.Sub[0], tree.Min, tree.Max)
 	}
+	return ""
 }
 
-func writeGroup(out *strings.Builder, alternatives []*syntax.Regexp) bool {
-	out.WriteByte('(')
-	defer out.WriteByte(')')
-	return writeAll(out, alternatives, "|")
+func spellAll(opener string, trees []*syntax.Regexp, separator, closer string) string {
+	parts := make([]string, len(trees))
+	for i, tree := range trees {
+		parts[i] = spell(tree)
+		if parts[i] == "" {
+			return ""
+		}
+	}
+	return opener + strings.Join(parts, separator) + closer
 }
 
-func writeRepeat(out *strings.Builder, tree *syntax.Regexp) bool {
-	sub := tree.Sub[0]
-	for sub.Op == syntax.OpCapture {
-		sub = sub.Sub[0]
+// spellCounted takes a negative most for no bound.
+func spellCounted(tree *syntax.Regexp, least, most int) string {
+	switch {
+	case most == 0 || max(least, most) > maxRepeat:
+		return ""
+	case most == least:
+		return spellRepeat(tree, fmt.Sprintf("{%d}", least))
+	case most < 0:
+		return spellRepeat(tree, fmt.Sprintf("{%d,}", least))
 	}
-	// Repeating what may be empty is left recursion to a grammar.
-	isNever := tree.Op == syntax.OpRepeat && tree.Max == 0
-	if mayBeEmpty(sub) || tree.Min > maxRepeat || tree.Max > maxRepeat || isNever {
-		return false
-	}
-	var ok bool
-	if sub.Op == syntax.OpCharClass || sub.Op == syntax.OpAlternate {
-		ok = writePattern(out, sub)
-	} else {
-		ok = writeGroup(out, []*syntax.Regexp{sub})
+	return spellRepeat(tree, fmt.Sprintf("{%d,%d}", least, most))
+}
+
+func spellRepeat(tree *syntax.Regexp, quantifier string) string {
+	for tree.Op == syntax.OpCapture {
+		tree = tree.Sub[0]
 	}
 	switch {
-	case tree.Op == syntax.OpStar:
-		out.WriteByte('*')
-	case tree.Op == syntax.OpPlus:
-		out.WriteByte('+')
-	case tree.Op == syntax.OpQuest:
-		out.WriteByte('?')
-	case tree.Max == tree.Min:
-		out.WriteString("{" + strconv.Itoa(tree.Min) + "}")
-	case tree.Max < 0:
-		out.WriteString("{" + strconv.Itoa(tree.Min) + ",}")
-	default:
-		out.WriteString("{" + strconv.Itoa(tree.Min) + "," + strconv.Itoa(tree.Max) + "}")
+	case mayBeEmpty(tree): // repeating it is left recursion to a grammar
+		return ""
+	case tree.Op == syntax.OpCharClass || tree.Op == syntax.OpAlternate: // these come in brackets
+		return spellAll("", []*syntax.Regexp{tree}, "", quantifier)
 	}
-	return ok
+	return spellAll("(", []*syntax.Regexp{tree}, "", ")"+quantifier)
 }
 
 func mayBeEmpty(tree *syntax.Regexp) bool {
@@ -107,11 +96,12 @@ func mayBeEmpty(tree *syntax.Regexp) bool {
 	return empty || err != nil
 }
 
-func writeLiteral(out *strings.Builder, tree *syntax.Regexp) bool {
+func spellLiteral(tree *syntax.Regexp) string {
+	var out strings.Builder
 	for _, r := range tree.Rune {
 		switch upper, lower := strings.ToUpper(string(r)), strings.ToLower(string(r)); {
 		case !isPlain(r):
-			return false
+			return ""
 		case tree.Flags&syntax.FoldCase != 0 && upper != lower:
 			out.WriteString("[" + upper + lower + "]")
 		case strings.ContainsRune("$()*+.?{|}", r):
@@ -120,17 +110,20 @@ func writeLiteral(out *strings.Builder, tree *syntax.Regexp) bool {
 			out.WriteRune(r)
 		}
 	}
-	return true
+	return out.String()
 }
 
-func writeClass(out *strings.Builder, ranges []rune) bool {
+func spellClass(ranges []rune) string {
+	if len(ranges) == 0 {
+		return ""
+	}
 	var members []rune
 	var dash string // goes last, where it needs no escape
 	for i := 0; i < len(ranges); i += 2 {
 		for r := ranges[i]; r <= ranges[i+1]; r++ {
 			switch {
 			case !isPlain(r):
-				return false
+				return ""
 			case r == '-':
 				dash = "-"
 			default:
@@ -138,7 +131,7 @@ func writeClass(out *strings.Builder, ranges []rune) bool {
 			}
 		}
 	}
-	out.WriteByte('[')
+	var out strings.Builder
 	for i := 0; i < len(members); i++ {
 		first := i
 		for i+1 < len(members) && members[i+1] == members[i]+1 {
@@ -150,8 +143,7 @@ func writeClass(out *strings.Builder, ranges []rune) bool {
 			out.WriteString(string([]rune{members[first], '-', members[i]}))
 		}
 	}
-	out.WriteString(dash + "]")
-	return len(ranges) > 0
+	return "[" + out.String() + dash + "]"
 }
 
 func isPlain(r rune) bool { return r >= ' ' && r <= '~' && !strings.ContainsRune(`"\[]^`, r) }

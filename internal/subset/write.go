@@ -2,6 +2,7 @@ package subset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -119,11 +120,8 @@ func (w *writer) schema(s *shape, step string) {
 	w.ruleName += len(step) + 1
 	defer func() { w.ruleName -= len(step) + 1 }()
 	w.tally.ruleNames += 2 * w.ruleName
-	description := s.description
+	description := cmp.Or(s.description, simplest(s).description)
 	s = simplest(s)
-	if description == "" {
-		description = s.description
-	}
 	switch {
 	case w.out.Len() > maxBytes:
 	case s.kind == kindAny:
