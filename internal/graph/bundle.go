@@ -40,10 +40,10 @@ func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 		if _, isSchema := c.places[v]; !isSchema || v.Kind != jsontree.Object {
 			return rewritten
 		}
-		return v.WithItems(slices.DeleteFunc(slices.Clone(rewritten.Items), func(member *jsontree.Value) bool {
-			isInnerDialect := member.Key == "$schema" && v != root
-			return member.Key == "$id" || member.Key == "id" || isInnerDialect
-		}))
+		if v == root {
+			return rewritten.Without("$id", "id")
+		}
+		return rewritten.Without("$id", "id", "$schema")
 	}
 
 	own := len(definitions.Items) - len(prefixes)
@@ -54,6 +54,5 @@ func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 			definitions.Items[i] = rewrite(definition)
 		}
 	}
-	members := slices.DeleteFunc(rewrite(root).Items, func(member *jsontree.Value) bool { return member.Key == "$defs" })
-	return root.WithItems(append(members, definitions))
+	return rewrite(root).Without("$defs").With("$defs", definitions)
 }

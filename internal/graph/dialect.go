@@ -3,8 +3,13 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text"
@@ -44,21 +49,18 @@ func Parse(data []byte) (*jsontree.Value, error) {
 	return parsed.Value, nil
 }
 
+// drafts holds the folder of each draft's metaschema at json-schema.org.
+var drafts = map[string]int{
+	"draft-03/": Draft4, "draft-04/": Draft4, "draft-05/": Draft4, "draft-06/": Draft6, "draft-07/": Draft7,
+	"draft/2019-09/": Draft2019, "draft/2020-12/": Draft2020,
+}
+
 // draftOf returns the draft that a metaschema's URI names, or zero.
 func draftOf(uri string) int {
-	_, name, ok := strings.Cut(uri, "json-schema.org/")
-	if !ok {
-		return 0
-	}
-	for _, known := range []struct {
-		prefix string
-		draft  int
-	}{
-		{"draft-03/", Draft4}, {"draft-04/", Draft4}, {"draft-05/", Draft4}, {"draft-06/", Draft6}, {"draft-07/", Draft7},
-		{"draft/2019-09/", Draft2019}, {"draft/2020-12/", Draft2020},
-	} {
-		if strings.HasPrefix(name, known.prefix) {
-			return known.draft
+	_, name, _ := strings.Cut(uri, "json-schema.org/")
+	for folder, draft := range drafts {
+		if strings.HasPrefix(name, folder) {
+			return draft
 		}
 	}
 	return 0
@@ -111,4 +113,35 @@ func resolveURI(base, reference string) string {
 		return reference
 	}
 	return from.ResolveReference(to).String()
+}
+
+// metaschema returns the draft's metaschema, or the part of it, that a
+// reference names, or nil.
+func metaschema(reference string) *jsonschema.Schema {
+	uri, fragment, _ := strings.Cut(reference, "#")
+	if !strings.Contains(uri, "://json-schema.org/") {
+		return nil
+	}
+	c := jsonschema.NewCompiler()
+	c.LoadURL = func(string) (io.ReadCloser, error) { return nil, errors.ErrUnsupported }
+	root, err := c.Compile(uri)
+	if err != nil {
+		return nil
+	}
+	// v5 cannot look up a part of a built-in metaschema, but each knows its place.
+	seen := map[*jsonschema.Schema]bool{nil: true}
+	for todo := []*jsonschema.Schema{root}; len(todo) > 0; todo = todo[1:] {
+		s := todo[0]
+		if seen[s] {
+			continue
+		}
+		seen[s] = true
+		if fragment == "" || fragment == "/" || strings.HasSuffix(s.Location, "#"+fragment) {
+			return s
+		}
+		items, _ := s.Items.(*jsonschema.Schema)
+		todo = append(slices.AppendSeq(todo, maps.Values(s.Properties)), s.Ref, items, s.Items2020)
+		todo = append(append(todo, s.AllOf...), s.AnyOf...)
+	}
+	return nil
 }

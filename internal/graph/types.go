@@ -56,22 +56,18 @@ func (t Types) Names() []string {
 	return names
 }
 
+// typeOfKind has all the kinds but a number, whose type depends on its value.
+var typeOfKind = map[jsontree.Kind]Types{
+	jsontree.Object: Object, jsontree.Array: Array, jsontree.String: String, jsontree.Bool: Boolean, jsontree.Null: Null,
+}
+
 // TypeOf returns the type of a value.
 func TypeOf(v *jsontree.Value) Types {
-	switch v.Kind {
-	case jsontree.Object:
-		return Object
-	case jsontree.Array:
-		return Array
-	case jsontree.String:
-		return String
-	case jsontree.Bool:
-		return Boolean
-	case jsontree.Number:
-		if _, whole := jsontree.Integer(v.Text); whole {
-			return Integer
-		}
-		return Fraction
+	if v.Kind != jsontree.Number {
+		return typeOfKind[v.Kind]
 	}
-	return Null
+	if _, whole := jsontree.Integer(v.Text); whole {
+		return Integer
+	}
+	return Fraction
 }

@@ -74,19 +74,12 @@ func (d dialect) inForce(schema *jsontree.Value) *jsontree.Value {
 
 // isNote reports whether a keyword belongs in Node.Notes.
 func isNote(keyword string) bool {
-	switch keyword {
-	case "type", "enum", "const", "required", "dependentRequired":
-		return false
-	}
 	role, _ := roleOf(keyword)
-	return role != refers && role != applies
+	hasOwnField := slices.Contains([]string{"type", "enum", "const", "required", "dependentRequired"}, keyword)
+	return role != refers && role != applies && !hasOwnField
 }
 
 // holdsSchemasByName reports whether a keyword's value is an object of schemas.
 func holdsSchemasByName(keyword string) bool {
-	switch keyword {
-	case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas"}, keyword)
 }
