@@ -91,18 +91,23 @@ func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
 		}
 	}
 	if n.Pattern != nil && n.Pattern.Linear == nil {
-		checks["pattern"] = func(plain any) bool {
-			text, ok := plain.(string)
-			return !ok || s.Matches(n.Pattern, text)
-		}
+		checks["pattern"] = ofStrings(func(text string) bool { return s.Matches(n.Pattern, text) })
 	}
-	if check := formatCheck(n.Format); check != nil {
-		checks["format"] = check
+	if check := formats[n.Format]; check != nil {
+		checks["format"] = ofStrings(check)
 	}
 	if n.UniqueItems {
 		checks["uniqueItems"] = uniqueCheck()
 	}
 	return checks
+}
+
+// ofStrings makes a check that values of the other types pass.
+func ofStrings(check func(text string) bool) func(plain any) bool {
+	return func(plain any) bool {
+		text, ok := plain.(string)
+		return !ok || check(text)
+	}
 }
 
 // uniqueCheck has v5 compare the items as canonical strings. Its own hash

@@ -30,44 +30,32 @@ var (
 		uriVariable + `(?:,` + uriVariable + `)*\})*$`)
 )
 
-// formatCheck returns the check of a standard format, or nil. An unknown
-// format is an annotation.
-func formatCheck(format string) func(plain any) bool {
-	var check func(text string) bool
-	switch format {
-	case "date", "duration", "ipv6", "json-pointer", "relative-json-pointer", "uuid":
-		return jsonschema.Formats[format]
-	case "date-time", "time":
-		check = func(s string) bool { return jsonschema.Formats[format](s) && !hasSignedField(s) }
-	case "ipv4":
-		check = func(s string) bool { ip, err := netip.ParseAddr(s); return err == nil && ip.Is4() }
-	case "hostname":
-		check = isHostname
-	case "idn-hostname":
-		check = func(s string) bool { return isHostname(asASCII(s)) }
-	case "email":
-		check = isEmail
-	case "idn-email":
-		check = func(s string) bool { return isEmail(asASCII(s)) }
-	case "uri":
-		check = isURI
-	case "iri":
-		check = func(s string) bool { return isURI(asASCII(s)) }
-	case "uri-reference":
-		check = isReference
-	case "iri-reference":
-		check = func(s string) bool { return isReference(asASCII(s)) }
-	case "uri-template":
-		check = uriTemplate.MatchString
-	case "regex":
-		check = isRegex
-	default:
-		return nil
-	}
-	return func(plain any) bool {
-		text, ok := plain.(string)
-		return !ok || check(text)
-	}
+// formats holds the check of each standard format. Any other is an annotation.
+var formats = map[string]func(text string) bool{
+	"date":                  builtIn("date"),
+	"date-time":             func(s string) bool { return jsonschema.Formats["date-time"](s) && !hasSignedField(s) },
+	"time":                  func(s string) bool { return jsonschema.Formats["time"](s) && !hasSignedField(s) },
+	"duration":              builtIn("duration"),
+	"ipv4":                  func(s string) bool { ip, err := netip.ParseAddr(s); return err == nil && ip.Is4() },
+	"ipv6":                  builtIn("ipv6"),
+	"hostname":              isHostname,
+	"idn-hostname":          func(s string) bool { return isHostname(asASCII(s)) },
+	"email":                 isEmail,
+	"idn-email":             func(s string) bool { return isEmail(asASCII(s)) },
+	"uri":                   isURI,
+	"iri":                   func(s string) bool { return isURI(asASCII(s)) },
+	"uri-reference":         isReference,
+	"iri-reference":         func(s string) bool { return isReference(asASCII(s)) },
+	"uri-template":          uriTemplate.MatchString,
+	"json-pointer":          builtIn("json-pointer"),
+	"relative-json-pointer": builtIn("relative-json-pointer"),
+	"uuid":                  builtIn("uuid"),
+	"regex":                 isRegex,
+}
+
+// builtIn is v5's own check of a format.
+func builtIn(format string) func(text string) bool {
+	return func(s string) bool { return jsonschema.Formats[format](s) }
 }
 
 // hasSignedField catches 12:+5:00, which v5 reads with strconv.Atoi.

@@ -80,9 +80,6 @@ func (s *Session) assertions(n *graph.Node, out *jsonschema.Schema) {
 	for _, d := range n.Dependencies {
 		out.DependentRequired[d.Name] = append(out.DependentRequired[d.Name], d.Required...)
 	}
-	if len(n.Dependencies) == 0 {
-		out.DependentRequired = nil
-	}
 	for keyword, field := range map[string]**big.Rat{
 		"minimum": &out.Minimum, "maximum": &out.Maximum, "multipleOf": &out.MultipleOf,
 		"exclusiveMinimum": &out.ExclusiveMinimum, "exclusiveMaximum": &out.ExclusiveMaximum,
@@ -140,9 +137,7 @@ func located(gate *jsonschema.Schema) *jsonschema.Schema {
 }
 
 func (s *Session) members(n *graph.Node, out *jsonschema.Schema) {
-	if len(n.Properties) > 0 {
-		out.Properties = make(map[string]*jsonschema.Schema, len(n.Properties))
-	}
+	out.Properties = make(map[string]*jsonschema.Schema, len(n.Properties))
 	for _, p := range n.Properties {
 		out.Properties[p.Name] = s.child(p.Schema, false)
 	}
@@ -152,9 +147,7 @@ func (s *Session) members(n *graph.Node, out *jsonschema.Schema) {
 		extend(out, "patternProperties", backtrackingNames{s, n})
 		return
 	}
-	if len(n.PatternProperties) > 0 {
-		out.PatternProperties = map[*regexp.Regexp]*jsonschema.Schema{}
-	}
+	out.PatternProperties = map[*regexp.Regexp]*jsonschema.Schema{}
 	for _, p := range n.PatternProperties {
 		out.PatternProperties[p.Pattern.Linear] = s.child(p.Schema, true)
 	}
