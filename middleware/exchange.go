@@ -40,7 +40,9 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 		if parts == nil {
 			return retry.Reply{}, compiled.ErrEmpty
 		}
-		inner.Request.Schema = parts.Graph
+		offered := *parts.Graph
+		offered.NullOmits = x.statement != nil && !parts.Strict
+		inner.Request.Schema = &offered
 	}
 	messages := request(x.messages, x.statement.Instruction(), feedback, x.layout(client))
 	response, err := client.GenerateContent(inner.In(ctx), messages, options...)

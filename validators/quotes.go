@@ -1,13 +1,16 @@
 package validators
 
 import (
+	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
 )
 
@@ -35,7 +38,12 @@ func Quotes(source string, paths ...string) Validator {
 		}
 	}
 	if len(paths) > 0 {
-		return scalarRule("quotes", slices.Clone(paths), func(s scalar) *Failure { return check(s.value.Text) })
+		return scalarRule("quotes", slices.Clone(paths), func(s scalar) *Failure {
+			if occurs(source, shortestForm(s.value)) {
+				return nil
+			}
+			return check(s.value.Text)
+		})
 	}
 	return Rule("quotes", func(output string) error {
 		var failures []error
@@ -76,6 +84,17 @@ func proseQuotes(output string) []string {
 		add(strings.Join(m[1:], ""))
 	}
 	return quotes
+}
+
+// shortestForm spells a number as encoding/json does, such as 5 for 5.0. It is
+// "" for any other value, and where that would round the number.
+func shortestForm(value *jsontree.Value) string {
+	number, _ := strconv.ParseFloat(value.Text, 64) // an infinite one does not marshal
+	literal, err := json.Marshal(number)
+	if err != nil || !jsontree.Equal(value, jsontree.NewNumber(string(literal))) {
+		return ""
+	}
+	return string(literal)
 }
 
 func plainQuote(text string) string {

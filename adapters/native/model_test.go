@@ -97,3 +97,25 @@ func TestConcurrentCallsKeepTheirOwnSchemas(t *testing.T) {
 		}
 	})
 }
+
+func TestAMendSendsTheSchemaOfItsPlaces(t *testing.T) {
+	type stay struct {
+		City   string `json:"city"`
+		Hotel  string `json:"hotel,omitempty"`
+		Nights int    `json:"nights" jsonschema:"minimum=1"`
+	}
+	eachProvider(t, func(t *testing.T, p provider) {
+		s := serve(t, p.reply(`{"city":"Oslo","hotel":null,"nights":0}`, p.finished, false), p.reply(`{"nights":2}`, p.finished, false))
+		got, err := middleware.Generate[stay](t.Context(), p.model(t, s), "Which stay?")
+		if got != (stay{City: "Oslo", Nights: 2}) || err != nil {
+			t.Fatalf("got %+v, %v", got, err)
+		}
+		first, second := at(s.requests()[0], p.schemaPath...), at(s.requests()[1], p.schemaPath...)
+		if !strings.Contains(at(first, "properties", "hotel"), "null") || strings.Contains(at(first, "properties", "city"), "null") {
+			t.Errorf("null is for the optional property alone, in %s", first)
+		}
+		if at(second, "required") != `["nights"]` || strings.Contains(second, "city") {
+			t.Errorf("the mend sent %s", second)
+		}
+	})
+}

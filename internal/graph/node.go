@@ -20,6 +20,8 @@ type Graph struct {
 	// Ignores means that Source has keywords that its draft gives no force, such
 	// as an enum beside a $ref in draft 7. The nodes do not have them.
 	Ignores bool
+	// NullOmits is set on a copy that goes with a prompt which offers null for an optional property.
+	NullOmits bool
 	// Size is the number of nodes.
 	Size int
 	// Branches means that several nodes can apply to one value.

@@ -78,6 +78,11 @@ func Anthropic(g *graph.Graph) (Rewrite, bool) {
 	if !ok {
 		return Rewrite{}, false
 	}
+	if g.NullOmits && w.tally.unions > anthropicUnions { // a schema without the nulls is better than none
+		plain := *g
+		plain.NullOmits = false
+		return Anthropic(&plain)
+	}
 	isTooLarge := w.tally.optional > anthropicOptional || w.tally.unions > anthropicUnions
 	if w.recursive || w.tally.open > 0 || isTooLarge {
 		return Rewrite{}, false
@@ -114,6 +119,8 @@ type dialect struct {
 	formats []string
 	closes  bool // every object must forbid other keys
 	grammar bool // the server may be llama.cpp
+
+	nullOmits bool // the graph's
 }
 
 func rewrite(g *graph.Graph, d dialect) (*writer, bool) {
@@ -129,6 +136,7 @@ func rewrite(g *graph.Graph, d dialect) (*writer, bool) {
 	if root.kind == kindAny || root.isNever() {
 		return nil, false
 	}
+	d.nullOmits = g.NullOmits
 	w := newWriter(root, d)
 	w.document()
 	return w, !w.failed

@@ -2,6 +2,7 @@ package subset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -119,11 +120,8 @@ func (w *writer) schema(s *shape, step string) {
 	w.ruleName += len(step) + 1
 	defer func() { w.ruleName -= len(step) + 1 }()
 	w.tally.ruleNames += 2 * w.ruleName
-	description := s.description
+	description := cmp.Or(s.description, simplest(s).description)
 	s = simplest(s)
-	if description == "" {
-		description = s.description
-	}
 	switch {
 	case w.out.Len() > maxBytes:
 	case s.kind == kindAny:
@@ -211,7 +209,11 @@ func (w *writer) properties(properties []property) {
 		w.tally.properties++
 		w.tally.text += len(p.name)
 		w.member(p.name, "")
-		w.schema(p.shape, p.name)
+		if w.nullOmits && !p.required && !p.shape.admitsNull() {
+			w.orNull(p)
+		} else {
+			w.schema(p.shape, p.name)
+		}
 		mentions := 2 // of the rule for its key and value
 		if !p.required {
 			mentions = 6 // and of one for the properties after it
@@ -231,6 +233,20 @@ func (w *writer) properties(properties []property) {
 		w.out.WriteString(quote(p.name))
 	}
 	w.out.WriteByte(']')
+}
+
+// orNull writes an optional property that the prompt says may be null. Held to
+// its own type, a model that has begun the member would have to invent a value.
+func (w *writer) orNull(p property) {
+	w.tally.unions++
+	w.tally.ruleNames += 4 * (w.ruleName + len(p.name))
+	w.out.WriteString(`{"anyOf":[`)
+	w.schema(p.shape, p.name+"-0")
+	w.out.WriteString(`,{"type":"null"}]}`)
+}
+
+func (s *shape) admitsNull() bool {
+	return s.kind == "null" || s.kind == kindAny || slices.ContainsFunc(s.branches, (*shape).admitsNull)
 }
 
 func (w *writer) enum(values []*jsontree.Value) {
