@@ -7,7 +7,9 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -110,6 +112,9 @@ func (t *tool) argumentsSentence() string {
 	document, err := t.inputSchema().MarshalJSON()
 	if err != nil {
 		return "" // there is no schema, or a broken one that Call reports
+	}
+	if g := compiled.Of(t.inputSchema()).Graph; g.Grounded {
+		document = []byte(graph.Document(g.Root).JSON()) // without the keyword, which means nothing to a model
 	}
 	return " The input is JSON that fits this schema: " + string(document)
 }

@@ -34,7 +34,7 @@ func TestEveryStatementOfASchemaAgreesWithTheCheck(t *testing.T) {
 			}
 		}
 		if admitsTwo {
-			expect.Contains(t, s.Instruction(), `{"n": integer (optional)}`)
+			expect.Contains(t, s.Instruction(), `{"n": integer | null}`)
 		} else {
 			expect.Contains(t, s.Instruction(), `"enum":[1]`)
 		}
