@@ -109,3 +109,20 @@ func TestABadGroundedMarkIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuotedNullThatTheSourceLacksIsLeftOut(t *testing.T) {
+	const document = `{"x-grounded":true,"properties":{"a":{"type":"string"},"n":{"maximum":1}},"required":["b"]}`
+	for _, c := range []struct{ source, reply, output, failures string }{
+		{"Paris", `{"a":"null","b":"Paris"}`, `{"b":"Paris"}`, ""},
+		{"Paris", `{"a":"null","b":"null","n":2,"c":["null"]}`, `{"b":"null","n":2,"c":["null"]}`, "/n maximum, /b grounded, /c/0 grounded"},
+		{"Mr Null, of Paris", `{"a":"null","b":"Paris"}`, "", ""},
+	} {
+		verdict, err := compile(t, document).Validate(withSource(t, c.source), c.reply)
+		expect.NoError(t, err)
+		expect.Equal(t, "output", verdict.Output, c.output)
+		expect.Equal(t, "failures", placesOf(verdict), c.failures)
+	}
+	verdict, err := compile(t, document, schema.Strict()).Validate(withSource(t, "Paris"), `{"a":"null","b":"Paris"}`)
+	expect.NoError(t, err)
+	expect.Equal(t, "under Strict", placesOf(verdict), "/a grounded")
+}

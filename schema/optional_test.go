@@ -27,6 +27,7 @@ func TestNullLeavesAnOptionalPropertyOut(t *testing.T) {
 		{either, `{"a":"x","b":null}`, `{"a":"x"}`, "/b"},
 		{`{` + ab + `,"dependentRequired":{"a":["b"],"b":["a"]}}`, `{"a":null,"b":null}`, `{}`, "/b"},
 		{`{"properties":{"a":{"type":["string","null"]},"b":{"type":"string"}}}`, `{"a":null,"b":null}`, `{"a":null}`, "/b"},
+		{`{"properties":{"a":{"enum":["x"]},"b":{"type":"string"}}}`, `{"a":"null","b":"null"}`, `{"b":"null"}`, "/a"},
 
 		{shapes, `{"kind":"circle","size":null}`, reask, ""},
 		{onlyA, `{"c":null}`, reask, ""},
@@ -82,4 +83,10 @@ func TestAMissingPropertyIsAskedForOnce(t *testing.T) {
 	if message := feedback(t, s, `{}`); strings.Count(message, "Add") != 1 {
 		t.Errorf("got %s", message)
 	}
+}
+
+func TestABareTrueIsTheEnumsWord(t *testing.T) {
+	const words = `{"items":{"enum":["True","False"]}}`
+	expect.Equal(t, "output", validate(t, compile(t, words), `[True, false]`).Output, `["True","False"]`)
+	expect.Equal(t, "failures", placesOf(validate(t, compile(t, `{"items":{"enum":["True",false]}}`), `[true]`)), "/0 enum")
 }

@@ -30,15 +30,14 @@ func (r reading) isAnswer() bool {
 	return r.value != nil && !slices.ContainsFunc(r.failures, isUnreadable)
 }
 
-// failedPaths are the places of the failures that reject the value.
-func (r reading) failedPaths() map[string]bool {
-	paths := map[string]bool{}
-	for _, f := range r.failures {
-		if !f.Advisory {
-			paths[f.Path] = true
+// addAtNewPlaces adds the failures whose places have not failed already.
+func (r *reading) addAtNewPlaces(failures []validators.Failure) {
+	for _, f := range failures {
+		isThere := func(known validators.Failure) bool { return known.Path == f.Path && !known.Advisory }
+		if !slices.ContainsFunc(r.failures, isThere) {
+			r.failures = append(r.failures, f)
 		}
 	}
-	return paths
 }
 
 // verdict has an Output only if the reply was changed to get the value.

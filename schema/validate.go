@@ -8,7 +8,6 @@ import (
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
 	"github.com/redraft-go/redraft/schema/internal/validity"
@@ -60,10 +59,13 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 		c.foreign = gotype.PlanOf(target.Type())
 	}
 	r, err := c.run(ctx, func(r *reading) error {
-		if err := c.decodeAll(ctx, r, target); err != nil {
+		ungrounded, err := c.ground(ctx, r)
+		if err != nil {
 			return err
 		}
-		return c.ground(ctx, r)
+		err = c.decodeAll(ctx, r, target)
+		r.addAtNewPlaces(ungrounded)
+		return err
 	})
 	return r.verdict(), err
 }
@@ -158,18 +160,4 @@ func (c *check) checkRounded(r *reading, rounded *jsontree.Value) {
 		f.Hint = "The number is rounded when it is stored; use fewer digits."
 		r.failures = append(r.failures, f)
 	}
-}
-
-// ground looks for the grounded fields in the source, if the context has one.
-func (c *check) ground(ctx context.Context, r *reading) error {
-	if !c.graph.Grounded {
-		return nil
-	}
-	source := scope.Of(ctx).Source
-	if source == nil {
-		return nil
-	}
-	failures, err := explain.Ungrounded(c.session, c.graph.Root, r.value, source, r.failedPaths())
-	r.failures = append(r.failures, failures...)
-	return err
 }

@@ -29,9 +29,9 @@ type Parts struct {
 	At func(ctx context.Context, value *jsontree.Value, path string) Place
 	// Read returns the one value that Validate would judge, after all repairs,
 	// whether it is valid or not. It is nil if the reply holds none, or several.
-	// Read decodes nothing, grounds nothing and runs no Validate method.
-	// An error means that the
-	// context ended or that the check broke.
+	// Read decodes nothing, runs no Validate method and grounds nothing, so it keeps
+	// a "null" in quotes that only the source refutes; the verdict's Output lacks it.
+	// An error means that the context ended or that the check broke.
 	Read func(ctx context.Context, reply string) (*jsontree.Value, error)
 	// Valid reports whether a node accepts a value as it stands. It is false
 	// if the context ends or the value passes a limit on work.

@@ -40,14 +40,20 @@ func (s *Spellings) add(text string) {
 // Has reports whether the set holds the text in any letter case.
 func (s *Spellings) Has(text string) bool { return s.folded[jsontree.Fold(text)] != nil }
 
-// Respell returns the one member that differs from the text by case alone.
-func (s *Spellings) Respell(text string) (string, bool) {
+// Find returns the one member that is the text in some letter case.
+func (s *Spellings) Find(text string) (string, bool) {
 	if len(s.All) > 0 {
-		if same := s.folded[jsontree.Fold(text)]; len(same) == 1 && same[0] != text {
+		if same := s.folded[jsontree.Fold(text)]; len(same) == 1 {
 			return same[0], true
 		}
 	}
 	return "", false
+}
+
+// Respell returns the one member that differs from the text by case alone.
+func (s *Spellings) Respell(text string) (string, bool) {
+	member, ok := s.Find(text)
+	return member, ok && member != text
 }
 
 // Related lists n and every node that describes the same value, in any branch.

@@ -11,10 +11,10 @@ import (
 )
 
 // Ungrounded lists the grounded strings and numbers of v that the source does
-// not give, but for those at the paths that have failed already. The source is
-// indexed only if there is such a value to look for, and an error is the indexer's.
-func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer, failed map[string]bool) ([]validators.Failure, error) {
-	g := grounder{session: s, index: index, failed: failed}
+// not give. The source is indexed only if there is such a value to look for, and
+// an error is the indexer's.
+func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer) ([]validators.Failure, error) {
+	g := grounder{session: s, index: index}
 	g.walk([]*graph.Node{root}, v, false)
 	return g.failures, g.err
 }
@@ -22,7 +22,6 @@ func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index 
 type grounder struct {
 	session *validity.Session
 	index   ground.Indexer
-	failed  map[string]bool
 
 	path     jsontree.Path
 	failures []validators.Failure
@@ -54,10 +53,7 @@ func (g *grounder) search(v *jsontree.Value) {
 		g.err = err
 		return
 	}
-	if source.Gives(v) {
-		return
-	}
-	if path := g.path.Pointer(); !g.failed[path] {
-		g.failures = append(g.failures, validators.Failure{Criterion: ground.Criterion, Path: path, Expected: ground.Expected, Received: v.Shown()})
+	if !source.Gives(v) {
+		g.failures = append(g.failures, validators.Failure{Criterion: ground.Criterion, Path: g.path.Pointer(), Expected: ground.Expected, Received: v.Shown()})
 	}
 }

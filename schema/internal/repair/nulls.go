@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"slices"
+
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -11,6 +13,7 @@ import (
 
 // OmitNulls leaves out each property that is null, cannot be null and may be
 // left out. In a union it goes by the branch that the value was meant for.
+// The string "null" counts too, where the schema refuses it.
 func OmitNulls(s *validity.Session, root *graph.Node, v *jsontree.Value) Result {
 	return omitNulls(s, []*graph.Node{root}, v)
 }
@@ -45,10 +48,11 @@ func omitMembers(s *validity.Session, part *explain.Part, object *jsontree.Value
 	refused := make([]bool, len(object.Items))
 	var rest []*jsontree.Value
 	for i, member := range object.Items {
-		if member.Kind == jsontree.Null {
+		if SaysNull(member) {
 			// A key that is not allowed at all may be a misspelling, which the model should hear of.
 			schemas := part.Inner(i)
-			refused[i] = graph.AllowedByAll(schemas) != 0 && !s.ValidByAll(schemas, member)
+			isAllowed := s.ValidByAll(schemas, member) || s.ValidByAll(schemas, jsontree.NewNull())
+			refused[i] = graph.AllowedByAll(schemas) != 0 && !isAllowed
 		}
 		if !refused[i] {
 			rest = append(rest, member)
@@ -73,10 +77,10 @@ func omitMembers(s *validity.Session, part *explain.Part, object *jsontree.Value
 }
 
 func hasNullMember(v *jsontree.Value) bool {
-	for _, member := range v.Items {
-		if member.Kind == jsontree.Null {
-			return v.Kind == jsontree.Object
-		}
-	}
-	return false
+	return v.Kind == jsontree.Object && slices.ContainsFunc(v.Items, SaysNull)
+}
+
+// SaysNull reports whether a value is null, with or without quotes.
+func SaysNull(v *jsontree.Value) bool {
+	return v.Kind == jsontree.Null || v.Kind == jsontree.String && v.Text == "null"
 }

@@ -98,6 +98,11 @@ func (p *repairer) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 		if digits, whole := jsontree.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
 			r.replace("integer", jsontree.NewNumber(digits))
 		}
+	case jsontree.Bool:
+		// True, for an enum of "True" and "False", is a word without its quotes.
+		if word, ok := n.Words().Find(r.Value.Text); ok && n.Allows&graph.Boolean == 0 {
+			r.replace("bare_word", jsontree.NewString(word))
+		}
 	case jsontree.Object:
 		p.keys(n, &r)
 	}
