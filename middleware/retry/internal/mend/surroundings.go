@@ -49,7 +49,8 @@ func (p *Plan) keptProperties() *jsontree.Value {
 	room := keptBytes
 	for i, member := range p.Value.Items {
 		size := len(member.Key) + len(member.Text) + len(`"":"",`)
-		if !member.IsContainer() && p.at[p.Value.Segment(i)] == nil && size <= room {
+		saysSomething := !member.IsContainer() && member.Text != "null"
+		if saysSomething && p.at[p.Value.Segment(i)] == nil && size <= room {
 			kept.Items = append(kept.Items, member)
 			room -= size
 		}
