@@ -1,4 +1,4 @@
-"""Writes a SmolLM2 checkpoint as a 16-bit GGUF file, with no need for PyTorch.
+"""Writes a Granite checkpoint as a 16-bit GGUF file, with no need for PyTorch.
 
 Usage: convert.py CHECKPOINT_FOLDER OUTPUT.gguf
 """
@@ -6,6 +6,7 @@ Usage: convert.py CHECKPOINT_FOLDER OUTPUT.gguf
 import json
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import gguf
@@ -33,11 +34,12 @@ def interleave(weights: np.ndarray, heads: int) -> np.ndarray:
 
 def add_tokenizer(out: gguf.GGUFWriter, folder: Path) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_text())
-    vocabulary = tokenizer["model"]["vocab"]
+    # Some added tokens, such as those that mark a role, are not in the vocabulary.
+    vocabulary = tokenizer["model"]["vocab"] | {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     tokens = sorted(vocabulary, key=vocabulary.get)
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre("refact")
     out.add_token_list(tokens)
     out.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(out)
@@ -47,7 +49,7 @@ def add_tokenizer(out: gguf.GGUFWriter, folder: Path) -> None:
 def main(folder: Path, target: Path) -> None:
     config = json.loads((folder / "config.json").read_text())
     heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
-    out = gguf.GGUFWriter(target, "llama", use_temp_file=True)
+    out = gguf.GGUFWriter(target, "granite", use_temp_file=True)
     out.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
     out.add_block_count(config["num_hidden_layers"])
     out.add_context_length(config["max_position_embeddings"])
@@ -59,10 +61,14 @@ def main(folder: Path, target: Path) -> None:
     out.add_rope_dimension_count(config["hidden_size"] // heads)
     out.add_layer_norm_rms_eps(config["rms_norm_eps"])
     out.add_vocab_size(config["vocab_size"])
+    out.add_attention_scale(config["attention_multiplier"])
+    out.add_embedding_scale(config["embedding_multiplier"])
+    out.add_residual_scale(config["residual_multiplier"])
+    out.add_logit_scale(config["logits_scaling"])
     add_tokenizer(out, folder)
 
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, weights in tensors(folder / "model.safetensors"):
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.GRANITE, config["num_hidden_layers"])
+    for name, weights in chain.from_iterable(map(tensors, sorted(folder.glob("*.safetensors")))):
         if name.endswith("q_proj.weight"):
             weights = interleave(weights, heads)
         if name.endswith("k_proj.weight"):
