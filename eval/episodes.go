@@ -24,14 +24,18 @@ func (s *settings) runEpisodes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ids, kinds := make([]string, len(episodes)), map[string][]int{}
-	for i, e := range episodes {
-		ids[i], kinds[e.Kind] = e.ID, append(kinds[e.Kind], i)
-	}
 	ways := []string{episode.RawError, episode.Problem}
-	series, err := s.measure(ctx, c, ids, ways, func(ctx context.Context, way string, i int) (results.Outcome, error) {
+	p := plan{strategies: ways, runOrder: ways}
+	kinds := map[string][]int{}
+	for i, e := range episodes {
+		p.ids = append(p.ids, e.ID)
+		p.prefixes = append(p.prefixes, []byte(e.Tool))
+		kinds[e.Kind] = append(kinds[e.Kind], i)
+	}
+	p.answer = func(ctx context.Context, way string, i int) (results.Outcome, error) {
 		return episodes[i].Run(ctx, model, way, s.maxTokens)
-	})
+	}
+	series, err := s.measure(ctx, c, p)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,7 @@
 // Eval measures what redraft's retry gains and costs on a real model, against
-// simpler strategies and against Python's instructor and pydantic-ai.
+// simpler strategies and against Python's pydantic-ai or instructor.
 //
-// From the repository's root, with BFCL in REDRAFT_PUBLIC_DATA:
+// From the repository's root, with SGD in REDRAFT_PUBLIC_DATA:
 //
 //	go run ./eval -replay
 //	go run ./eval -url URL -model NAME -recordings FOLDER [-tasks FILE]
@@ -22,20 +22,23 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/eval/internal/strategy"
+	"github.com/redraft-go/redraft/eval/internal/task"
 	"github.com/redraft-go/redraft/internal/provider"
 )
 
-// The built-in sets, which also name their recordings.
+// The built-in sets beside those of package task.
 const (
 	reportedSet = "reported"
 	tuningSet   = "tuning"
 	toolsSet    = "tools"
 )
 
+func isPartOfReported(set string) bool { return set == task.SGD || set == task.Own || set == task.Long }
+
 type settings struct {
 	live                       provider.Config
 	replay, prune, json, peers bool
-	export                     bool
+	export, checkSource        bool
 	tasks, recordings          string
 	reports, chart, outcomes   string
 	strategies                 []string
@@ -58,6 +61,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err := s.parse(args); err != nil {
 		return err
 	}
+	if s.checkSource {
+		return serveSourceCheck(os.Stdin, stdout)
+	}
 	if s.tasks == toolsSet {
 		return s.runEpisodes(ctx)
 	}
@@ -69,14 +75,16 @@ func (s *settings) parse(args []string) error {
 	flags.SetOutput(s.stderr)
 	s.live.Flags(flags)
 	all := strategy.Names()
-	names := flags.String("strategies", strings.Join(all[:len(all)-1], ","), "a list of strategies, or all, which adds "+strategy.Native)
-	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
+	names := flags.String("strategies", strings.Join(strategy.Default(), ","),
+		"a list of strategies; or published, which adds "+strategy.Native+"; or all, which also adds "+strategy.NoRepair)
+	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own, long), bfcl, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
 	flags.StringVar(&s.recordings, "recordings", filepath.Join("eval", "recordings"), "`folder` of the recordings; use one for each model")
 	flags.BoolVar(&s.replay, "replay", false, "use no model; a request with no recording is an error")
 	flags.BoolVar(&s.prune, "prune", false, "after a live run, drop the recorded exchanges that it did not use")
 	flags.BoolVar(&s.json, "json", false, "print one JSON row for each strategy, not tables")
 	flags.BoolVar(&s.peers, "peers", false, "also score the answers that eval/peers/run.py saved")
 	flags.BoolVar(&s.export, "export", false, "print the peers' tasks as JSON Lines, and run nothing")
+	flags.BoolVar(&s.checkSource, "check-source", false, "answer a peer's source checks on standard input, and run nothing")
 	flags.StringVar(&s.reports, "reports", "", "save the redraft strategy's reports to this JSON Lines `file`")
 	flags.StringVar(&s.outcomes, "outcomes", "", "save each task's outputs and scores to this JSON Lines `file`")
 	flags.StringVar(&s.chart, "chart", "", "draw the results in this SVG `file`")
@@ -85,9 +93,13 @@ func (s *settings) parse(args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	s.strategies = strings.Split(*names, ",")
-	if *names == "all" {
+	switch *names {
+	case "all":
 		s.strategies = all
+	case "published":
+		s.strategies = strategy.Published()
+	default:
+		s.strategies = strings.Split(*names, ",")
 	}
 	for i, name := range s.strategies {
 		if !slices.Contains(all, name) || slices.Contains(s.strategies[:i], name) {
@@ -106,7 +118,9 @@ func (s *settings) check(extra []string) error {
 		return errors.New("-parallel and -max-tokens must be at least 1")
 	case s.replay && (isLive || s.prune):
 		return errors.New("-replay takes no -provider, -url, -model or -prune")
-	case !s.replay && !isLive && !s.export:
+	case s.prune && isPartOfReported(s.tasks):
+		return errors.New("-prune needs -tasks reported, whose recording its parts share")
+	case !s.replay && !isLive && !s.export && !s.checkSource:
 		return errors.New("give -replay, or the -model to run live (-h lists the flags)")
 	case s.tasks == toolsSet && (s.peers || s.export || s.reports != "" || s.chart != ""):
 		return errors.New("-tasks tools takes no -peers, -export, -reports or -chart")

@@ -1,112 +1,85 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/redraft-go/redraft/adapters/native"
 	"github.com/redraft-go/redraft/eval/internal/results"
-	"github.com/redraft-go/redraft/internal/provider"
-	"github.com/redraft-go/redraft/internal/recording"
 )
 
-// A connection reaches the model through its recording.
-type connection struct {
-	provider.Config
-	recording *recording.Recording
-	close     func()
+// A plan is a set of tasks and the ways to answer them.
+type plan struct {
+	ids []string
+	// prefixes has what each task's requests start with, such as its schema.
+	prefixes   [][]byte
+	strategies []string // in the order of the results
+	runOrder   []string // may hold others too
+	answer     func(ctx context.Context, strategy string, index int) (results.Outcome, error)
 }
 
-func (s *settings) connect() (*connection, error) {
-	name := s.tasks
-	if !slices.Contains([]string{reportedSet, tuningSet, toolsSet}, name) {
-		// The prefix keeps a recording from taking the place of the task file or a built-in set's.
-		name = "tasks-" + strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
-	}
-	path := filepath.Join(s.recordings, name+".jsonl")
-	c := new(connection)
-	if s.replay {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, fmt.Errorf("%w (run from the repository's root, or give -recordings)", err)
+// batches parts the tasks' indexes into runs that share a prefix. A worker takes a
+// whole batch, so that a server's prompt cache serves all but its first request.
+// The longest come first, and none is so long that it leaves a worker idle.
+func (p plan) batches(workers int) [][]int {
+	limit := (len(p.ids) + workers - 1) / workers
+	var batches [][]int
+	for i, prefix := range p.prefixes {
+		last := len(batches) - 1
+		if i > 0 && bytes.Equal(prefix, p.prefixes[i-1]) && len(batches[last]) < limit {
+			batches[last] = append(batches[last], i)
+		} else {
+			batches = append(batches, []int{i})
 		}
-		c.recording, err = recording.Parse(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		c.Config, c.close = c.recording.Replay()
-		return c, nil
 	}
-	live, err := s.live.Resolve()
-	if err != nil {
-		return nil, err
-	}
-	c.recording, err = recording.Open(path, live.Provider, live.Model)
-	if err != nil {
-		return nil, fmt.Errorf("%w (-recordings sets the folder)", err)
-	}
-	c.Config, c.close = c.recording.Record(live)
-	return c, nil
+	slices.SortStableFunc(batches, func(a, b []int) int { return cmp.Compare(len(b), len(a)) })
+	return batches
 }
 
-// hook returns the provider's native schema hook, or nil if it has none.
-func (c *connection) hook() *http.Client {
-	switch c.Provider {
-	case "openai":
-		return native.OpenAI(nil)
-	case "anthropic":
-		return native.Anthropic(nil)
-	case "ollama":
-		return native.Ollama(nil)
+// runTask runs one task's strategies in turn, so that the first reply is asked for once.
+func (p plan) runTask(ctx context.Context, index int, series []results.Series) error {
+	for _, name := range p.runOrder {
+		column := find(series, name)
+		if column == nil {
+			continue
+		}
+		outcome, err := p.answer(ctx, name, index)
+		if err != nil {
+			return fmt.Errorf("task %s, strategy %s: %w", p.ids[index], name, err)
+		}
+		column.Outcomes[index] = outcome
 	}
 	return nil
 }
 
-// An answerer gives the outcome of one strategy on the task at an index.
-type answerer func(ctx context.Context, strategy string, index int) (results.Outcome, error)
-
-// measure runs every strategy on every task, and stops at the first error. One
-// task's strategies run in turn, so that the first reply is asked for once.
-func (s *settings) measure(ctx context.Context, c *connection, ids, strategies []string, answer answerer) ([]results.Series, error) {
-	series := make([]results.Series, len(strategies))
-	for i, name := range strategies {
-		series[i] = results.Series{Strategy: name, Outcomes: make([]results.Outcome, len(ids))}
+// measure runs every strategy on every task, and stops at the first error.
+func (s *settings) measure(ctx context.Context, c *connection, p plan) ([]results.Series, error) {
+	series := make([]results.Series, len(p.strategies))
+	for i, name := range p.strategies {
+		series[i] = results.Series{Strategy: name, Outcomes: make([]results.Outcome, len(p.ids))}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var (
-		workers sync.WaitGroup
-		mu      sync.Mutex
-		done    int
-	)
-	slots, start := make(chan struct{}, s.parallel), time.Now()
-	for index, id := range ids {
+	var workers sync.WaitGroup
+	slots := make(chan struct{}, s.parallel)
+	finished := s.progress(len(p.ids))
+	for _, batch := range p.batches(s.parallel) {
 		slots <- struct{}{}
 		if ctx.Err() != nil {
 			break
 		}
 		workers.Go(func() {
 			defer func() { <-slots }()
-			for _, column := range series {
-				outcome, err := answer(ctx, column.Strategy, index)
-				if err != nil {
-					cancel(fmt.Errorf("task %s, strategy %s: %w", id, column.Strategy, err))
+			for _, index := range batch {
+				if err := p.runTask(ctx, index, series); err != nil {
+					cancel(err)
 					return
 				}
-				column.Outcomes[index] = outcome
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			done++
-			if !s.replay {
-				fmt.Fprintf(s.stderr, "%d/%d %s %s\n", done, len(ids), time.Since(start).Round(time.Second), id)
+				finished(p.ids[index])
 			}
 		})
 	}
@@ -122,5 +95,19 @@ func (s *settings) measure(ctx context.Context, c *connection, ids, strategies [
 			return nil, err
 		}
 	}
-	return series, s.saveOutcomes(ids, series)
+	return series, s.saveOutcomes(p.ids, series)
+}
+
+// progress returns a function, safe for concurrent use, that logs each finished task of a live run.
+func (s *settings) progress(total int) func(id string) {
+	var mu sync.Mutex
+	done, start := 0, time.Now()
+	return func(id string) {
+		mu.Lock()
+		defer mu.Unlock()
+		done++
+		if !s.replay {
+			fmt.Fprintf(s.stderr, "%d/%d %s %s\n", done, total, time.Since(start).Round(time.Second), id)
+		}
+	}
 }

@@ -24,22 +24,35 @@ func (s *settings) printRows(series []results.Series) error {
 	return encoder.Encode(rows)
 }
 
-// printTables prints all tasks together, then BFCL and the rest apart.
+// printTables prints all tasks together, then each built-in set apart.
 func (s *settings) printTables(model string, tasks []*task.Task, series []results.Series) {
 	fmt.Fprintf(s.stdout, "Model: %s\n", model)
 	s.printGroup("All tasks", series)
-	var public, own []int
-	for i, t := range tasks {
-		if t.Kind == task.KindBFCL {
-			public = append(public, i)
-		} else {
-			own = append(own, i)
+	for _, set := range []struct{ name, title string }{
+		{task.SGD, "SGD"}, {task.BFCL, "BFCL"}, {task.Own, "The project's own tasks"}, {task.Long, "Long documents"},
+	} {
+		indexes := inSet(tasks, set.name)
+		if len(indexes) == 0 {
+			continue
+		}
+		part := pick(series, indexes)
+		if len(indexes) < len(tasks) {
+			s.printGroup(set.title, part)
+		}
+		if set.name == task.Long {
+			fmt.Fprintf(s.stdout, "\n%s", results.Reasks(part))
 		}
 	}
-	if public != nil && own != nil {
-		s.printGroup("BFCL", pick(series, public))
-		s.printGroup("The project's own tasks", pick(series, own))
+}
+
+func inSet(tasks []*task.Task, set string) []int {
+	var indexes []int
+	for i, t := range tasks {
+		if t.Set == set {
+			indexes = append(indexes, i)
+		}
 	}
+	return indexes
 }
 
 func (s *settings) printGroup(title string, series []results.Series) {
@@ -49,7 +62,7 @@ func (s *settings) printGroup(title string, series []results.Series) {
 		r := base.Sum()
 		fmt.Fprintf(s.stdout, " Invalid first replies: %d (%.1f%%).", r.Tasks-r.Valid, 100*float64(r.Tasks-r.Valid)/float64(r.Tasks))
 	}
-	fmt.Fprintf(s.stdout, "\n\n%s", results.Totals(series, base))
+	fmt.Fprintf(s.stdout, "\n\n%s", results.Answers(series, base))
 	if subject := find(series, strategy.Redraft); subject != nil && len(series) > 1 {
 		others := slices.DeleteFunc(slices.Clone(series), func(c results.Series) bool { return c.Strategy == subject.Strategy })
 		fmt.Fprintf(s.stdout, "\n%s", results.Comparisons(*subject, others, base))

@@ -3,7 +3,9 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +16,15 @@ import (
 	"github.com/redraft-go/redraft/eval/internal/task"
 )
 
-// peerTasks is the subset that the peers run: every second BFCL task, and the
-// first four of each other family that has a schema. A family's ids differ only
-// after their last hyphen.
+// peerTasks is the subset that the peers run. It is all of SGD, if the tasks hold
+// it. Otherwise it is every second BFCL task, and the first four of each other
+// family that has a schema. A family's ids differ only after their last hyphen.
 func peerTasks(tasks []*task.Task) []*task.Task {
 	const perFamily = 4
-	var subset []*task.Task
+	subset := slices.DeleteFunc(slices.Clone(tasks), func(t *task.Task) bool { return t.Set != task.SGD })
+	if len(subset) > 0 {
+		return subset
+	}
 	public, seen := 0, map[string]int{}
 	for _, t := range tasks {
 		family := t.ID
@@ -54,13 +59,19 @@ func (s *settings) printPeers(model string, tasks []*task.Task, redraft results.
 	for _, name := range []string{"instructor", "pydantic-ai"} {
 		path := filepath.Join(s.recordings, "peers", name+".jsonl")
 		peer, err := scorePeer(path, model, subset)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		series = append(series, peer)
 	}
+	if len(series) == 1 {
+		return fmt.Errorf("%s holds no answers of a peer: run eval/peers/run.py", filepath.Join(s.recordings, "peers"))
+	}
 	fmt.Fprintf(s.stdout, "\n### Peers\n\n%d tasks.\n\n%s\n%s",
-		len(subset), results.Totals(series, nil), results.Comparisons(series[0], series[1:], nil))
+		len(subset), results.Answers(series, nil), results.Comparisons(series[0], series[1:], nil))
 	return nil
 }
 
@@ -82,6 +93,7 @@ func scorePeer(path, model string, tasks []*task.Task) (results.Series, error) {
 	type answer struct {
 		ID, Output    string
 		Calls, Tokens int
+		OutputTokens  int `json:"output_tokens"` // older files lack it
 	}
 	answers := map[string]answer{}
 	for decoder.More() {
@@ -97,7 +109,9 @@ func scorePeer(path, model string, tasks []*task.Task) (results.Series, error) {
 		if !ok {
 			return series, fmt.Errorf("task %s has no answer: run eval/peers/run.py", t.ID)
 		}
-		series.Outcomes = append(series.Outcomes, strategy.Score(t, a.Output, a.Calls, a.Tokens))
+		outcome := strategy.Score(t, a.Output)
+		outcome.Calls, outcome.Tokens, outcome.OutputTokens = a.Calls, a.Tokens, a.OutputTokens
+		series.Outcomes = append(series.Outcomes, outcome)
 	}
 	return series, nil
 }

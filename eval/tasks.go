@@ -30,19 +30,21 @@ func (s *settings) runTasks(ctx context.Context) error {
 		return err
 	}
 
-	ids := make([]string, len(tasks))
-	for i, t := range tasks {
-		ids[i] = t.ID
+	p := plan{strategies: s.strategies, runOrder: strategy.CacheOrder()}
+	for _, t := range tasks {
+		p.ids = append(p.ids, t.ID)
+		p.prefixes = append(p.prefixes, t.Schema)
 	}
 	reports := make([][]*middleware.Report, len(tasks))
-	series, err := s.measure(ctx, c, ids, s.strategies, func(ctx context.Context, name string, i int) (results.Outcome, error) {
+	p.answer = func(ctx context.Context, name string, i int) (results.Outcome, error) {
 		if name == strategy.Redraft {
 			var run *middleware.Run
 			ctx, run = middleware.NewRun(ctx)
 			defer func() { reports[i] = run.Reports() }()
 		}
 		return runner.Run(ctx, name, tasks[i])
-	})
+	}
+	series, err := s.measure(ctx, c, p)
 	if err != nil {
 		return err
 	}
@@ -69,7 +71,9 @@ func (s *settings) loadTasks() ([]*task.Task, error) {
 	publicData := os.Getenv("REDRAFT_PUBLIC_DATA")
 	switch s.tasks {
 	case reportedSet:
-		return task.Reported(publicData)
+		return task.Reported(publicData, task.SGD, task.Own, task.Long)
+	case task.SGD, task.Own, task.Long, task.BFCL:
+		return task.Reported(publicData, s.tasks)
 	case tuningSet:
 		return task.Tuning(publicData)
 	}

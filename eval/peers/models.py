@@ -2,11 +2,14 @@
 
 import datetime
 import ipaddress
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, EmailStr, Field, create_model, model_validator
+from pydantic import AfterValidator, BaseModel, EmailStr, Field, create_model, model_validator
 
 Json = dict[str, Any]
+Checks = dict[str, Callable[[Any], Any]]  # by JSON Pointer, with * for every item
 
 TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "object": dict, "array": list}
 FORMATS = {"date": datetime.date, "date-time": datetime.datetime, "email": EmailStr, "ipv4": ipaddress.IPv4Address}
@@ -21,7 +24,7 @@ KEYWORDS = {
 STRUCTURE = {"type", "enum", "format", "items", "properties", "required", "additionalProperties", "default"}
 
 
-def model_for(task: Json) -> type[BaseModel]:
+def model_for(task: Json, check_source: Callable[[str, Any], Any]) -> type[BaseModel]:
     def check_rules(self: BaseModel) -> BaseModel:
         errors = [e for rule in task.get("rules", []) if (e := broken(rule, self.model_dump(mode="json")))]
         if errors:
@@ -29,31 +32,34 @@ def model_for(task: Json) -> type[BaseModel]:
         return self
 
     validators = {"check_rules": model_validator(mode="after")(check_rules)}
-    return create_model("Output", __base__=object_model("Output", task["schema"]), __validators__=validators)
+    checks = {path: partial(check_source, task["source"]) for path in task.get("copied", [])}
+    return create_model("Output", __base__=object_model("Output", task["schema"], "", checks), __validators__=validators)
 
 
-def object_model(name: str, schema: Json) -> type[BaseModel]:
+def object_model(name: str, schema: Json, path: str, checks: Checks) -> type[BaseModel]:
     fields = {}
     for key, member in schema["properties"].items():
         default = ... if key in schema.get("required", []) else member.get("default")
-        fields[key] = (annotation(key, member, nullable=default is None), default)
+        fields[key] = (annotation(key, member, f"{path}/{key}", checks, nullable=default is None), default)
     # pydantic's default drops an undeclared key, where the other strategies have to ask again.
     return create_model(name, **fields)
 
 
-def annotation(name: str, schema: Json, nullable: bool = False) -> Any:
+def annotation(name: str, schema: Json, path: str, checks: Checks, nullable: bool = False) -> Any:
     if unknown := schema.keys() - KEYWORDS.keys() - STRUCTURE:
         raise NotImplementedError(f"{name}: no pydantic form for {sorted(unknown)}")
     if "enum" in schema:
         base = Literal[tuple(schema["enum"])]
     elif "properties" in schema:
-        base = object_model(name.title().replace("_", ""), schema)
+        base = object_model(name.title().replace("_", ""), schema, path, checks)
     elif "items" in schema:
-        base = list[annotation(name, schema["items"])]
+        base = list[annotation(name, schema["items"], f"{path}/*", checks)]
     elif "format" in schema:
         base = FORMATS[schema["format"]]
     else:
         base = TYPES.get(schema.get("type"), Any)
+    if check := checks.get(path):
+        base = Annotated[base, AfterValidator(lambda value: check(value))]
     limits = {KEYWORDS[k]: v for k, v in schema.items() if k in KEYWORDS}
     return Annotated[base | None if nullable else base, Field(**limits)]
 

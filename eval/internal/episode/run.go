@@ -46,8 +46,9 @@ func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens 
 	if err != nil {
 		return results.Outcome{}, err
 	}
-	outcome := results.Outcome{Output: strategy.Unfence(meter.Text(resp)), Calls: model.Calls, Tokens: model.Tokens}
+	outcome := results.Outcome{Output: strategy.Unfence(meter.Text(resp)), Calls: model.Calls, Tokens: model.Tokens, OutputTokens: model.OutputTokens}
 	outcome.Valid, outcome.Correct = e.Score(outcome.Output)
+	outcome.Wrong = outcome.Valid && !outcome.Correct
 	return outcome, nil
 }
 

@@ -15,6 +15,9 @@ type Model struct {
 	Inner  llms.Model
 	Calls  int
 	Tokens int // prompt and reply, cached prompt tokens included
+
+	OutputTokens      int // of Tokens, those of the replies
+	ReaskOutputTokens int // of those, the ones after the first call
 }
 
 // GenerateContent calls the inner model. A response without usage is an error.
@@ -26,12 +29,16 @@ func (m *Model) GenerateContent(ctx context.Context, messages []llms.MessageCont
 	if len(resp.Choices) == 0 {
 		return nil, errors.New("the server sent no reply")
 	}
-	count := tokens(resp.Choices[0].GenerationInfo)
-	if count == 0 {
+	input, output := tokens(resp.Choices[0].GenerationInfo)
+	if input+output == 0 {
 		return nil, errors.New("the server reported no token usage")
 	}
+	if m.Calls > 0 {
+		m.ReaskOutputTokens += output
+	}
 	m.Calls++
-	m.Tokens += count
+	m.Tokens += input + output
+	m.OutputTokens += output
 	return resp, nil
 }
 
@@ -49,27 +56,28 @@ func Text(resp *llms.ContentResponse) string {
 	return text
 }
 
-func tokens(info map[string]any) int {
-	// OpenAI and Ollama count cached tokens as prompt tokens; Anthropic lists them apart.
-	for _, keys := range [][]string{
-		{"InputTokens", "CacheReadInputTokens", "CacheCreationInputTokens", "OutputTokens"},
-		{"PromptTokens", "CompletionTokens"},
-	} {
-		total := 0
-		for _, key := range keys {
-			n, _ := info[key].(int)
-			total += n
-		}
-		if total > 0 {
-			return total
-		}
+func tokens(info map[string]any) (input, output int) {
+	count := func(key string) int {
+		n, _ := info[key].(int)
+		return n
+	}
+	// Anthropic lists cached tokens apart; OpenAI and Ollama count them as prompt tokens.
+	input = count("InputTokens") + count("CacheReadInputTokens") + count("CacheCreationInputTokens")
+	output = count("OutputTokens")
+	if input+output > 0 {
+		return input, output
+	}
+	input, output = count("PromptTokens"), count("CompletionTokens")
+	if input+output > 0 {
+		return input, output
 	}
 	// Mistral gives a struct of its SDK.
 	var usage struct {
-		Total int `json:"total_tokens"`
+		Total  int `json:"total_tokens"`
+		Output int `json:"completion_tokens"`
 	}
 	if data, err := json.Marshal(info["usage"]); err != nil || json.Unmarshal(data, &usage) != nil {
-		return 0
+		return 0, 0
 	}
-	return usage.Total
+	return usage.Total - usage.Output, usage.Output
 }

@@ -33,6 +33,9 @@ func TestEveryTokenCountsOnceAndNoUsageIsAnError(t *testing.T) {
 		if _, err := model.Call(t.Context(), "q"); model.Tokens != c.tokens || (err == nil) != (c.tokens > 0) {
 			t.Errorf("%s: %d tokens, %v; want %d", c.provider, model.Tokens, err, c.tokens)
 		}
+		if c.tokens > 0 && (model.OutputTokens != 11 || model.ReaskOutputTokens != 0) {
+			t.Errorf("%s: got %+v, want 11 output tokens of a first call", c.provider, model)
+		}
 		server.Close()
 	}
 }

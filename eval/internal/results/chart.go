@@ -30,7 +30,7 @@ func Chart(title string, series []Series) string {
 	kinds := []struct {
 		name, fill, ink string
 		x               float64
-	}{{"correct", blue, "#fff", 0}, {"valid but wrong", sand, "#111", 90}, {"invalid", red, "#111", 235}}
+	}{{"correct", blue, "#fff", 0}, {"wrong, yet accepted", sand, "#111", 90}, {"rejected", red, "#111", 255}}
 	for _, kind := range kinds {
 		box(answersX+kind.x, top-25, 12, 12, kind.fill)
 		label(answersX+kind.x+17, top-14, "start", "#111", kind.name)
@@ -46,7 +46,7 @@ func Chart(title string, series []Series) string {
 	for i, s := range series {
 		r, x, y := s.Sum(), answersX, top+i*step
 		label(x-10, y+16, "end", "#111", r.Strategy)
-		for k, n := range []int{r.Correct, r.Valid - r.Correct, r.invalid()} {
+		for k, n := range []int{r.Correct, r.Wrong, r.Tasks - r.Correct - r.Wrong} {
 			wide := answersWide * float64(n) / float64(r.Tasks)
 			box(x, y, wide, 22, kinds[k].fill)
 			if wide >= float64(8*len(whole(n))) {

@@ -13,6 +13,7 @@ type Estimate struct{ Value, Low, High float64 }
 // A Comparison sets one strategy against another, on the same tasks.
 type Comparison struct {
 	Correct          Estimate // difference
+	Wrong            Estimate // difference
 	Invalid          Estimate // ratio
 	Tokens           Estimate // ratio
 	TokensPerCorrect Estimate // ratio
@@ -49,6 +50,7 @@ func Compare(a, b, base Series) Comparison {
 	}
 	return Comparison{
 		Correct:          estimate(func(a, b, _ Row) float64 { return float64(a.Correct - b.Correct) }),
+		Wrong:            estimate(func(a, b, _ Row) float64 { return float64(a.Wrong - b.Wrong) }),
 		Invalid:          estimate(func(a, b, _ Row) float64 { return float64(a.invalid()) / float64(b.invalid()) }),
 		Tokens:           estimate(func(a, b, _ Row) float64 { return float64(a.Tokens) / float64(b.Tokens) }),
 		TokensPerCorrect: estimate(func(a, b, _ Row) float64 { return a.tokensPerCorrect() / b.tokensPerCorrect() }),

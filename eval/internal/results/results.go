@@ -6,8 +6,12 @@ type Outcome struct {
 	Output  string `json:"output"`
 	Valid   bool   `json:"valid"`
 	Correct bool   `json:"correct"`
+	Wrong   bool   `json:"wrong_accepted"` // the strategy accepted it, and it is not correct
 	Calls   int    `json:"calls"`
 	Tokens  int    `json:"tokens"`
+
+	OutputTokens      int `json:"output_tokens"`       // of Tokens, those of the replies
+	ReaskOutputTokens int `json:"reask_output_tokens"` // of those, the ones after the first call
 }
 
 // A Series is one strategy's outcomes. Series that are compared list the same
@@ -32,8 +36,12 @@ type Row struct {
 	Tasks    int    `json:"tasks"`
 	Valid    int    `json:"valid"`
 	Correct  int    `json:"correct"`
+	Wrong    int    `json:"wrong_accepted"`
 	Calls    int    `json:"calls"`
 	Tokens   int    `json:"tokens"`
+
+	OutputTokens      int `json:"output_tokens"`
+	ReaskOutputTokens int `json:"reask_output_tokens"`
 }
 
 // Sum adds up the outcomes.
@@ -49,6 +57,11 @@ func (r *Row) add(o Outcome) {
 	r.Tasks++
 	r.Calls += o.Calls
 	r.Tokens += o.Tokens
+	r.OutputTokens += o.OutputTokens
+	r.ReaskOutputTokens += o.ReaskOutputTokens
+	if o.Wrong {
+		r.Wrong++
+	}
 	if o.Valid {
 		r.Valid++
 	}

@@ -8,12 +8,46 @@ import (
 
 // Totals is a Markdown table of the sums. With a base, it also gives the extra
 // tokens that each extra correct answer cost.
-func Totals(series []Series, base *Series) string {
-	header := []string{"Strategy", "Valid", "Correct", "Calls", "Tokens", "Tokens per correct"}
+func Totals(series []Series, base *Series) string { return table(totals(series, base)) }
+
+// Answers is Totals for strategies that accept or reject an answer. It adds the
+// wrong ones that they accepted, with their share of all that they accepted, and
+// the output tokens.
+func Answers(series []Series, base *Series) string {
+	header, rows := totals(series, base)
+	for i, s := range series {
+		r := s.Sum()
+		wrong := whole(r.Wrong)
+		if r.Wrong > 0 {
+			wrong += fmt.Sprintf(" (%.0f%%)", 100*float64(r.Wrong)/float64(r.Wrong+r.Correct))
+		}
+		output := "–" // a peer's answers may not have the count
+		if r.OutputTokens > 0 {
+			output = whole(r.OutputTokens)
+		}
+		rows[i] = append(rows[i], wrong, output)
+	}
+	return table(append(header, "Wrong, yet accepted", "Output tokens"), rows)
+}
+
+// Reasks is a Markdown table of what the calls after the first cost in output.
+func Reasks(series []Series) string {
+	var rows [][]string
+	for _, s := range series {
+		r := s.Sum()
+		if reasks := r.Calls - r.Tasks; reasks > 0 {
+			each := float64(r.ReaskOutputTokens) / float64(reasks)
+			rows = append(rows, []string{"`" + r.Strategy + "`", whole(reasks), whole(r.ReaskOutputTokens), whole(each)})
+		}
+	}
+	return table([]string{"Strategy", "Re-asks", "Their output tokens", "For each"}, rows)
+}
+
+func totals(series []Series, base *Series) (header []string, rows [][]string) {
+	header = []string{"Strategy", "Valid", "Correct", "Calls", "Tokens", "Tokens per correct"}
 	if base != nil {
 		header = append(header, "Extra tokens per extra correct")
 	}
-	var rows [][]string
 	for _, s := range series {
 		r := s.Sum()
 		row := []string{"`" + r.Strategy + "`", whole(r.Valid), whole(r.Correct), whole(r.Calls), whole(r.Tokens), whole(r.tokensPerCorrect())}
@@ -22,13 +56,13 @@ func Totals(series []Series, base *Series) string {
 		}
 		rows = append(rows, row)
 	}
-	return table(header, rows)
+	return header, rows
 }
 
 // Comparisons is a Markdown table of subject against each of the others, with
 // 95% intervals. Its last column needs a base.
 func Comparisons(subject Series, others []Series, base *Series) string {
-	header := []string{"`" + subject.Strategy + "` against", "Correct", "Invalid", "Tokens", "Tokens per correct"}
+	header := []string{"`" + subject.Strategy + "` against", "Correct", "Wrong, yet accepted", "Invalid", "Tokens", "Tokens per correct"}
 	from := subject
 	if base != nil {
 		header, from = append(header, "Extra tokens per extra correct"), *base
@@ -38,15 +72,19 @@ func Comparisons(subject Series, others []Series, base *Series) string {
 		c := Compare(subject, other, from)
 		row := []string{
 			"`" + other.Strategy + "`",
-			fmt.Sprintf("%+.0f (%+.0f to %+.0f)", c.Correct.Value, c.Correct.Low, c.Correct.High),
+			difference(c.Correct), difference(c.Wrong),
 			ratio(c.Invalid), ratio(c.Tokens), ratio(c.TokensPerCorrect), "–",
 		}
 		if other.Strategy != from.Strategy {
-			row[5] = ratio(c.ExtraCost)
+			row[len(row)-1] = ratio(c.ExtraCost)
 		}
 		rows = append(rows, row[:len(header)])
 	}
 	return table(header, rows)
+}
+
+func difference(e Estimate) string {
+	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", e.Value, e.Low, e.High)
 }
 
 func ratio(e Estimate) string {

@@ -13,7 +13,8 @@ import (
 
 const blindTemperature = 0.7
 
-// baseline is what a competent user writes without the library.
+// baseline is what a competent user writes without the library. Giving up yields
+// an empty output.
 func (r Runner) baseline(ctx context.Context, model llms.Model, name string, t *task.Task) (string, error) {
 	messages, err := firstRequest(ctx, t)
 	if err != nil {
@@ -28,7 +29,7 @@ func (r Runner) baseline(ctx context.Context, model llms.Model, name string, t *
 	invalid := t.Check(read(t, reply))
 	switch {
 	case invalid == nil || name == None:
-		return read(t, reply), nil
+		return accepted(t, reply), nil
 	case name == Blind:
 		options = append(options, llms.WithTemperature(blindTemperature), llms.WithSeed(1))
 	default:
@@ -42,14 +43,22 @@ func (r Runner) baseline(ctx context.Context, model llms.Model, name string, t *
 	if err != nil {
 		return "", err
 	}
-	return read(t, meter.Text(resp)), nil
+	return accepted(t, meter.Text(resp)), nil
+}
+
+func accepted(t *task.Task, reply string) string {
+	output := read(t, reply)
+	if invalid := t.Check(output); invalid != nil {
+		return ""
+	}
+	return output
 }
 
 func read(t *task.Task, reply string) string {
 	if t.Schema == nil {
 		return reply
 	}
-	return Unfence(reply)
+	return t.DropNulls(Unfence(reply))
 }
 
 // Unfence strips a code fence and takes the outermost JSON value. If that value

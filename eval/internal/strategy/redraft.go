@@ -13,9 +13,10 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// redraft runs the library with its defaults. Giving up yields an empty output.
-func (r Runner) redraft(ctx context.Context, model llms.Model, t *task.Task, strict bool) (string, error) {
-	v, err := validator(t, strict)
+// redraft runs the library with its defaults, but for what the strategy's name
+// turns off. Giving up yields an empty output.
+func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *task.Task) (string, error) {
+	v, err := validator(t, name == NoRepair)
 	if err != nil {
 		return "", err
 	}
@@ -43,7 +44,7 @@ func validator(t *task.Task, strict bool) (validators.Validator, error) {
 	if strict {
 		options = append(options, schema.Strict())
 		checks = append(checks, validators.Func(func(_ context.Context, output string) (validators.Verdict, error) {
-			return validators.Verdict{Output: Unfence(output)}, nil
+			return validators.Verdict{Output: read(t, output)}, nil
 		}))
 	}
 	s, err := schema.Compile(t.Schema, options...)
@@ -52,9 +53,21 @@ func validator(t *task.Task, strict bool) (validators.Validator, error) {
 	}
 	var rules []validators.Validator
 	for _, rule := range t.Rules {
-		rules = append(rules, validators.Rule(rule.Name(), rule.Check))
+		rules = append(rules, validators.Rule(rule.Name(), placed(rule)))
 	}
 	return validators.Sequence(append(checks, s, validators.All(rules...))...), nil
+}
+
+// placed tells the library where a rule is broken, in the words that every strategy gets.
+func placed(rule task.Rule) func(string) error {
+	return func(output string) error {
+		err := rule.Check(output)
+		var broken *task.BrokenRule
+		if !errors.As(err, &broken) {
+			return err
+		}
+		return &validators.Failure{Criterion: rule.Name(), Path: broken.Path, Hint: broken.Text}
+	}
 }
 
 // firstRequest is what the library sends first, so that the baselines gain as

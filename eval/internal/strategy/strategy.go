@@ -2,6 +2,7 @@
 package strategy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,42 +18,60 @@ const (
 	None     = "none"
 	Blind    = "blind"
 	RawError = "raw-error"
+	Whole    = "redraft-whole"
 	Redraft  = "redraft"
 	NoRepair = "redraft-no-repair"
 	Native   = "redraft-native"
 )
 
-// Names lists the strategies, with Native last.
-func Names() []string { return []string{None, Blind, RawError, Redraft, NoRepair, Native} }
+// Names lists the strategies.
+func Names() []string { return []string{None, Blind, RawError, Whole, Redraft, NoRepair, Native} }
+
+// Default lists the strategies that run unless others are named.
+func Default() []string { return []string{None, Blind, RawError, Whole, Redraft} }
+
+// Published lists the strategies of the published figures.
+func Published() []string { return append(Default(), Native) }
+
+// CacheOrder lists the strategies in the order that asks least of a server which
+// caches its last prompt: first those that continue the first exchange, then
+// those that repeat its request, then those that start a fresh turn.
+func CacheOrder() []string { return []string{None, RawError, Whole, Blind, Native, Redraft, NoRepair} }
 
 // A Runner answers tasks. Its models must give equal requests equal replies, as
 // a recording does, for the strategies to share a first reply.
 type Runner struct {
 	Model     llms.Model
 	Hooked    llms.Model // the same model behind its native schema hook
-	MaxTokens int        // for each reply
+	MaxTokens int        // for each reply, unless the task has its own limit
 }
 
 // Run answers one task by one strategy, and scores the answer.
 func (r Runner) Run(ctx context.Context, name string, t *task.Task) (results.Outcome, error) {
+	r.MaxTokens = cmp.Or(t.MaxTokens, r.MaxTokens)
 	model := &meter.Model{Inner: r.Model}
 	var output string
 	var err error
 	switch name {
 	case None, Blind, RawError:
 		output, err = r.baseline(ctx, model, name, t)
-	case Redraft, NoRepair:
-		output, err = r.redraft(ctx, model, t, name == NoRepair)
+	case Whole, Redraft, NoRepair:
+		output, err = r.redraft(ctx, model, name, t)
 	case Native:
 		model.Inner = r.Hooked
-		output, err = r.redraft(ctx, model, t, false)
+		output, err = r.redraft(ctx, model, name, t)
 	default:
 		err = fmt.Errorf("unknown strategy %q", name)
 	}
-	return Score(t, output, model.Calls, model.Tokens), err
+	outcome := Score(t, output)
+	outcome.Calls, outcome.Tokens = model.Calls, model.Tokens
+	outcome.OutputTokens, outcome.ReaskOutputTokens = model.OutputTokens, model.ReaskOutputTokens
+	return outcome, err
 }
 
-// Score judges a final output, which is empty if the strategy gave up.
-func Score(t *task.Task, output string, calls, tokens int) results.Outcome {
-	return results.Outcome{Output: output, Valid: t.Check(output) == nil, Correct: t.Correct(output), Calls: calls, Tokens: tokens}
+// Score judges the output that a strategy accepted, which is empty if it gave up.
+// One that it accepted counts as wrong even where the scorer finds it invalid.
+func Score(t *task.Task, output string) results.Outcome {
+	correct := t.Correct(output)
+	return results.Outcome{Output: output, Valid: t.Check(output) == nil, Correct: correct, Wrong: output != "" && !correct}
 }

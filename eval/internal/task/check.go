@@ -13,8 +13,8 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// Check says why an output is not valid, in the words of jsonschema/v5 or of
-// the rule. It judges every strategy's final output, and JSON without redraft.
+// Check says why an output is not valid, in the words of jsonschema/v5, the
+// source check or the rule. It judges every strategy's final output.
 func (t *Task) Check(output string) error {
 	if t.Schema == nil {
 		return t.checkProse(output)
@@ -24,9 +24,13 @@ func (t *Task) Check(output string) error {
 		return err
 	}
 	err = t.compiled.Validate(value)
-	if invalid := new(jsonschema.ValidationError); errors.As(err, &invalid) {
-		return errors.New(strings.Join(slices.Sorted(slices.Values(leaves(invalid))), "\n"))
+	notCopied := t.checkCopied(value)
+	var invalid *jsonschema.ValidationError
+	if errors.As(err, &invalid) {
+		texts := slices.Sorted(slices.Values(leaves(invalid)))
+		return errors.Join(errors.New(strings.Join(texts, "\n")), notCopied)
 	}
+	err = errors.Join(err, notCopied)
 	for _, rule := range t.Rules {
 		err = errors.Join(err, rule.Check(output))
 	}

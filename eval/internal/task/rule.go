@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
-
-	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // A Rule ties fields together in a way that JSON Schema cannot. Paths are JSON
@@ -36,30 +33,51 @@ func (r Rule) Name() string {
 	return "order"
 }
 
-// Check applies the rule to JSON. Every strategy gets the same error text.
+// A BrokenRule says what is wrong, in the same text for every strategy, and where.
+type BrokenRule struct {
+	Text    string
+	Path    string
+	Related []string // the other places, of which any may be the wrong one
+}
+
+func (b *BrokenRule) Error() string { return b.Text }
+
+// Check applies the rule to JSON. If that breaks the rule, the error is a *BrokenRule.
 func (r Rule) Check(output string) error {
 	value, err := decode(output)
 	if err != nil {
 		return err
 	}
 	if r.Sum != nil {
-		sum, total := add(value, r.Sum...), add(value, r.Equals)
-		if math.Abs(sum-total) > 1e-6 {
-			return fmt.Errorf("the sum of %s is %.12g, but %s is %.12g", strings.Join(r.Sum, " + "), sum, r.Equals, total)
-		}
-		return nil
+		return r.checkSum(value)
 	}
 	for i, later := range r.Ascending[1:] {
 		earlier := r.Ascending[i]
 		for _, a := range lookUp(value, earlier) {
 			for _, b := range lookUp(value, later) {
-				if !less(a, b) {
-					return fmt.Errorf("%s (%v) must come before %s (%v)", earlier, a, later, b)
+				if !less(a.value, b.value) {
+					text := fmt.Sprintf("%s (%v) must come before %s (%v)", earlier, a.value, later, b.value)
+					return &BrokenRule{Text: text, Path: b.path, Related: []string{a.path}}
 				}
 			}
 		}
 	}
 	return nil
+}
+
+func (r Rule) checkSum(value any) error {
+	terms, totals := lookUp(value, r.Sum...), lookUp(value, r.Equals)
+	sum, total := add(terms), add(totals)
+	if math.Abs(sum-total) <= 1e-6 {
+		return nil
+	}
+	broken := &BrokenRule{Text: fmt.Sprintf("the sum of %s is %.12g, but %s is %.12g", strings.Join(r.Sum, " + "), sum, r.Equals, total)}
+	var paths []string
+	for _, p := range append(totals, terms...) {
+		paths = append(paths, p.path)
+	}
+	broken.Path, broken.Related = paths[0], paths[1:] // a difference takes at least one number
+	return broken
 }
 
 func less(a, b any) bool {
@@ -77,36 +95,11 @@ func number(value any) (float64, bool) {
 	return f, err == nil
 }
 
-func add(value any, paths ...string) float64 {
+func add(terms []place) float64 {
 	sum := 0.0
-	for _, path := range paths {
-		for _, term := range lookUp(value, path) {
-			n, _ := number(term)
-			sum += n
-		}
+	for _, term := range terms {
+		n, _ := number(term.value)
+		sum += n
 	}
 	return sum
-}
-
-func lookUp(value any, path string) []any {
-	found := []any{value}
-	for _, step := range strings.Split(path, "/")[1:] {
-		var next []any
-		for _, parent := range found {
-			switch parent := parent.(type) {
-			case map[string]any:
-				if child, ok := parent[pointer.Unescape(step)]; ok {
-					next = append(next, child)
-				}
-			case []any:
-				for i, child := range parent {
-					if step == "*" || step == strconv.Itoa(i) {
-						next = append(next, child)
-					}
-				}
-			}
-		}
-		found = next
-	}
-	return found
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/text"
 )
 
@@ -26,10 +26,16 @@ type Task struct {
 	ID     string `json:"id"`
 	Kind   string `json:"kind"`
 	Prompt string `json:"prompt"`
+	Set    string `json:"-"`
+
+	MaxTokens int `json:"max_tokens,omitempty"` // for each reply, in place of the run's limit
 
 	Schema   json.RawMessage `json:"schema,omitempty"`
 	Rules    []Rule          `json:"rules,omitempty"`
 	Expected json.RawMessage `json:"expected,omitempty"`
+
+	Source string   `json:"source,omitempty"`
+	Copied []string `json:"copied,omitempty"` // paths whose values must be found in Source
 
 	Sections []string `json:"sections,omitempty"`
 	MaxWords int      `json:"max_words,omitempty"`
@@ -37,34 +43,8 @@ type Task struct {
 
 	compiled *jsonschema.Schema
 	expected any
-}
-
-//go:embed data
-var data embed.FS
-
-// Reported is the set behind the published figures: the 120 BFCL tasks whose
-// index ends in 0, 3 or 6, and 80 of the project's own.
-func Reported(publicData string) ([]*Task, error) {
-	return builtIn(publicData, "data/reported.jsonl", 0, 3, 6)
-}
-
-// Tuning is the set on which wording is chosen: the 80 BFCL tasks whose index
-// ends in 1 or 5, and 70 of the project's own, from other families.
-func Tuning(publicData string) ([]*Task, error) {
-	return builtIn(publicData, "data/tuning.jsonl", 1, 5)
-}
-
-func builtIn(publicData, file string, lastDigits ...int) ([]*Task, error) {
-	public, err := loadBFCL(publicData, lastDigits)
-	if err != nil {
-		return nil, err
-	}
-	lines, err := data.ReadFile(file)
-	if err != nil {
-		return nil, err
-	}
-	own, err := Parse(lines)
-	return append(public, own...), err
+	source   *ground.Source
+	grounded json.RawMessage
 }
 
 // Parse reads tasks from JSON Lines. A missing id is the line's number.
@@ -113,7 +93,9 @@ func (t *Task) prepare() (err error) {
 	switch {
 	case t.Prompt == "":
 		return errors.New(`a task needs a "prompt"`)
-	case t.Schema == nil && len(t.Sections) > 0 && t.Expected == nil && t.Rules == nil:
+	case t.MaxTokens < 0:
+		return errors.New(`"max_tokens" must be at least 1`)
+	case t.Schema == nil && len(t.Sections) > 0 && t.Expected == nil && t.Rules == nil && t.Copied == nil:
 		_, err = t.Prose().Validate(context.Background(), "")
 		return err
 	case t.Schema == nil || t.Expected == nil || t.Sections != nil || t.Mentions != nil || t.MaxWords != 0:
@@ -129,5 +111,8 @@ func (t *Task) prepare() (err error) {
 		return err
 	}
 	t.compiled, err = compile(t.Schema)
-	return err
+	if err != nil {
+		return err
+	}
+	return t.prepareSource()
 }

@@ -107,11 +107,13 @@ func TestBadTaskFiles(t *testing.T) {
 		good + "\n\n{":                      "line 3",
 		good + "\n" + good:                  "is taken",
 		good + "\n{\"prompt\":\"caf\xe9\"}": "line 2 is not valid Unicode",
-		good + good:                         "text follows",
-		`{"schema":{},"expected":1}`:        `"prompt"`,
-		`{"prompt":"p","schema":{}}`:        `"expected"`,
-		`{"prompt":"p","expect":1}`:         `unknown field "expect"`,
-		`{"prompt":"p","sections":[""]}`:    "title",
+		`{"prompt":"p","schema":{},"expected":1,"copied":["/a"]}`:              `needs a "source"`,
+		`{"prompt":"p","schema":{},"expected":1,"source":"s","copied":["/a"]}`: `path "/a"`,
+		good + good:                                                        "text follows",
+		`{"schema":{},"expected":1}`:                                       `"prompt"`,
+		`{"prompt":"p","schema":{}}`:                                       `"expected"`,
+		`{"prompt":"p","expect":1}`:                                        `unknown field "expect"`,
+		`{"prompt":"p","sections":[""]}`:                                   "title",
 		`{"prompt":"p","schema":{"type":"dict"},"expected":1}`:             "jsonschema",
 		`{"prompt":"p","schema":{},"expected":1,"rules":[{"sum":["/a"]}]}`: `"equals"`,
 	} {
@@ -121,26 +123,28 @@ func TestBadTaskFiles(t *testing.T) {
 	}
 }
 
-// publicData holds one made-up task in BFCL's format.
+// publicData holds one made-up task in BFCL's format, and one as SGD's tuning set.
 func publicData(t *testing.T) string {
-	folder := filepath.Join(t.TempDir(), "bfcl")
-	if err := os.Mkdir(folder, 0o755); err != nil {
-		t.Fatal(err)
-	}
+	folder := t.TempDir()
 	for name, line := range map[string]string{
-		"questions.jsonl": `{"id":"q","question":[[{"content":"Go."}]],"function":[{"name":"f","description":"d","parameters":{"type":"dict","properties":` +
+		"sgd/tuning.jsonl": `{"prompt":"Oslo.","source":"Oslo.","copied":["/a"],"schema":{"properties":{"a":{}}},"expected":{"a":"Oslo"}}`,
+		"bfcl/questions.jsonl": `{"id":"q","question":[[{"content":"Go."}]],"function":[{"name":"f","description":"d","parameters":{"type":"dict","properties":` +
 			`{"type":{"type":"string"},"at":{"type":"tuple","items":{"type":"float"}},"o":{"type":"dict","optional":true}},"required":["type"]}}]}`,
-		"answers.jsonl": `{"id":"q","ground_truth":[{"f":{"type":["New York, NY"],"at":[[1.5,2.0]],"o":["",{"k":[1,2]}]}}]}`,
+		"bfcl/answers.jsonl": `{"id":"q","ground_truth":[{"f":{"type":["New York, NY"],"at":[[1.5,2.0]],"o":["",{"k":[1,2]}]}}]}`,
 	} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(line), 0o644); err != nil {
+		path := filepath.Join(folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(line), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return filepath.Dir(folder)
+	return folder
 }
 
 func TestBFCL(t *testing.T) {
-	tasks, err := task.Reported(publicData(t))
+	tasks, err := task.Reported(publicData(t), task.BFCL)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -155,8 +159,11 @@ func TestBFCL(t *testing.T) {
 }
 
 func TestOwnLabelsAreValidAndTheSetsApart(t *testing.T) {
+	reported := func(folder string) ([]*task.Task, error) {
+		return task.Reported(folder, task.BFCL, task.Own, task.Long)
+	}
 	seen := map[string]bool{}
-	for _, load := range []func(string) ([]*task.Task, error){task.Reported, task.Tuning} {
+	for _, load := range []func(string) ([]*task.Task, error){reported, task.Tuning} {
 		tasks, err := load(publicData(t))
 		if err != nil {
 			t.Fatal(err)
@@ -171,7 +178,7 @@ func TestOwnLabelsAreValidAndTheSetsApart(t *testing.T) {
 			}
 		}
 	}
-	if want := 1 + 80 + 70; len(seen) != want {
+	if want := 1 + 80 + 12 + 70 + 1; len(seen) != want {
 		t.Errorf("%d tasks, want %d", len(seen), want)
 	}
 }
