@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/task"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -20,7 +21,7 @@ func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *t
 	if err != nil {
 		return "", err
 	}
-	checked := middleware.Model(model, v, middleware.WithName(t.Kind))
+	checked := middleware.Model(model, v, modelOptions(name, t)...)
 	resp, err := checked.GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
 	if errors.Is(err, middleware.ErrRejected) {
 		return "", nil
@@ -29,6 +30,17 @@ func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *t
 		return "", err
 	}
 	return resp.Choices[0].Content, nil
+}
+
+func modelOptions(name string, t *task.Task) []middleware.ModelOption {
+	options := []middleware.ModelOption{retry.WithName(t.Kind)}
+	if len(t.Copied) > 0 {
+		options = append(options, retry.WithSource(t.Source))
+	}
+	if name == Whole {
+		options = append(options, retry.WithMending(false))
+	}
+	return options
 }
 
 func question(t *task.Task) []llms.MessageContent {
@@ -47,7 +59,7 @@ func validator(t *task.Task, strict bool) (validators.Validator, error) {
 			return validators.Verdict{Output: read(t, output)}, nil
 		}))
 	}
-	s, err := schema.Compile(t.Schema, options...)
+	s, err := schema.Compile(t.GroundedSchema(), options...)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +78,7 @@ func placed(rule task.Rule) func(string) error {
 		if !errors.As(err, &broken) {
 			return err
 		}
-		return &validators.Failure{Criterion: rule.Name(), Path: broken.Path, Hint: broken.Text}
+		return &validators.Failure{Criterion: rule.Name(), Path: broken.Path, Related: broken.Related, Hint: broken.Text}
 	}
 }
 
@@ -78,7 +90,8 @@ func firstRequest(ctx context.Context, t *task.Task) ([]llms.MessageContent, err
 		return nil, err
 	}
 	var spy interceptor
-	if _, err = middleware.Model(&spy, v).GenerateContent(ctx, question(t)); !errors.Is(err, errIntercepted) {
+	_, err = middleware.Model(&spy, v, modelOptions(Redraft, t)...).GenerateContent(ctx, question(t))
+	if !errors.Is(err, errIntercepted) {
 		return nil, errors.Join(errors.New("the library sent no request"), err)
 	}
 	return spy.messages, nil
