@@ -9,17 +9,19 @@ import (
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/task"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
-// redraft runs the library with its defaults. Giving up yields an empty output.
-func (r Runner) redraft(ctx context.Context, model llms.Model, t *task.Task, strict bool) (string, error) {
-	v, err := validator(t, strict)
+// redraft runs the library with its defaults, but for what the strategy's name
+// turns off. Giving up yields an empty output.
+func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *task.Task) (string, error) {
+	v, err := validator(t, name == NoRepair)
 	if err != nil {
 		return "", err
 	}
-	checked := middleware.Model(model, v, middleware.WithName(t.Kind))
+	checked := middleware.Model(model, v, modelOptions(name, t)...)
 	resp, err := checked.GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
 	if errors.Is(err, middleware.ErrRejected) {
 		return "", nil
@@ -28,6 +30,17 @@ func (r Runner) redraft(ctx context.Context, model llms.Model, t *task.Task, str
 		return "", err
 	}
 	return resp.Choices[0].Content, nil
+}
+
+func modelOptions(name string, t *task.Task) []middleware.ModelOption {
+	options := []middleware.ModelOption{retry.WithName(t.Kind)}
+	if len(t.Copied) > 0 {
+		options = append(options, retry.WithSource(t.Source))
+	}
+	if name == Whole {
+		options = append(options, retry.WithMending(false))
+	}
+	return options
 }
 
 func question(t *task.Task) []llms.MessageContent {
@@ -43,18 +56,30 @@ func validator(t *task.Task, strict bool) (validators.Validator, error) {
 	if strict {
 		options = append(options, schema.Strict())
 		checks = append(checks, validators.Func(func(_ context.Context, output string) (validators.Verdict, error) {
-			return validators.Verdict{Output: Unfence(output)}, nil
+			return validators.Verdict{Output: read(t, output)}, nil
 		}))
 	}
-	s, err := schema.Compile(t.Schema, options...)
+	s, err := schema.Compile(t.GroundedSchema(), options...)
 	if err != nil {
 		return nil, err
 	}
 	var rules []validators.Validator
 	for _, rule := range t.Rules {
-		rules = append(rules, validators.Rule(rule.Name(), rule.Check))
+		rules = append(rules, validators.Rule(rule.Name(), placed(rule)))
 	}
 	return validators.Sequence(append(checks, s, validators.All(rules...))...), nil
+}
+
+// placed tells the library where a rule is broken, in the words that every strategy gets.
+func placed(rule task.Rule) func(string) error {
+	return func(output string) error {
+		err := rule.Check(output)
+		var broken *task.BrokenRule
+		if !errors.As(err, &broken) {
+			return err
+		}
+		return &validators.Failure{Criterion: rule.Name(), Path: broken.Path, Related: broken.Related, Hint: broken.Text}
+	}
 }
 
 // firstRequest is what the library sends first, so that the baselines gain as
@@ -65,7 +90,8 @@ func firstRequest(ctx context.Context, t *task.Task) ([]llms.MessageContent, err
 		return nil, err
 	}
 	var spy interceptor
-	if _, err = middleware.Model(&spy, v).GenerateContent(ctx, question(t)); !errors.Is(err, errIntercepted) {
+	_, err = middleware.Model(&spy, v, modelOptions(Redraft, t)...).GenerateContent(ctx, question(t))
+	if !errors.Is(err, errIntercepted) {
 		return nil, errors.Join(errors.New("the library sent no request"), err)
 	}
 	return spy.messages, nil
