@@ -2,9 +2,11 @@ package retry
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/text"
 	"github.com/redraft-go/redraft/schema"
@@ -36,18 +38,26 @@ type Feedback struct {
 
 // wholeMessage asks for the whole output again, in less than limit bytes.
 func wholeMessage(failures []validators.Failure, limit int, describe func(path string) compiled.Place) string {
-	offer := func(f validators.Failure) string {
-		if isOptional(f, describe(f.Path)) {
-			return "leave it out"
+	advise := func(f validators.Failure) advice {
+		place := describe(f.Path)
+		a := advice{hasForm: hasForm(place)}
+		if isOptional(f, place) {
+			a.wayOut = "leave it out"
 		}
-		return ""
+		return a
 	}
-	return listPoints(fold(failures, offer), limit-len(feedbackClosing)-1) + "\n" + feedbackClosing
+	return listPoints(fold(failures, advise), limit-len(feedbackClosing)-1) + "\n" + feedbackClosing
 }
 
 // isOptional reports whether leaving a failure's place out would mend it, and is not yet what it asks for.
 func isOptional(f validators.Failure, place compiled.Place) bool {
 	return f.Path != "" && place.Optional && !place.Forbidden && f.Received != quote.Nothing && len(f.Related) == 0
+}
+
+// hasForm reports whether a place takes only a number, or text of a set form.
+func hasForm(place compiled.Place) bool {
+	isFormed := func(n *graph.Node) bool { return n.Format != "" || n.Pattern != nil || n.Enum != nil }
+	return place.Schema != nil && (place.Schema.Allows&graph.String == 0 || slices.ContainsFunc(place.Schema.Related(), isFormed))
 }
 
 // listPoints writes the opening and the numbered points in less than limit bytes.

@@ -10,18 +10,20 @@ import (
 
 // mendMessage asks for a plan's places, whose outline is shape. limit bounds its points.
 func mendMessage(plan *mend.Plan, failures []validators.Failure, shape string, limit int) string {
-	offer := func(f validators.Failure) string {
+	advise := func(f validators.Failure) advice {
 		place := plan.At(f.Path)
-		switch {
-		case place == nil:
-		case place.NullRemoves && isOptional(f, place.Place):
-			return "use null, which leaves it out"
-		case f.Criterion == ground.Criterion:
-			return "use null"
+		if place == nil { // it lies inside a larger one
+			return advice{}
 		}
-		return ""
+		a := advice{hasForm: hasForm(place.Place)}
+		if place.NullRemoves && isOptional(f, place.Place) {
+			a.wayOut = "use null, which leaves it out"
+		} else if f.Criterion == ground.Criterion {
+			a.wayOut = "use null"
+		}
+		return a
 	}
-	lines := []string{listPoints(fold(failures, offer), limit)}
+	lines := []string{listPoints(fold(failures, advise), limit)}
 	lines = append(lines, plan.Surroundings()...)
 	lines = append(lines, "Reply with only a JSON object of this shape, with no other keys:", shape)
 	return strings.Join(lines, "\n")

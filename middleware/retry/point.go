@@ -18,13 +18,20 @@ type point struct {
 	// instructs words the point as a change to make. Told only what was expected,
 	// a small model mostly copies its rejected output.
 	instructs bool
+	advice
+}
+
+// advice is what the schema adds to a point.
+type advice struct {
 	// wayOut says how to give no value here, as in "leave it out". It is empty where one is required.
 	wayOut string
+	// hasForm means that the value cannot be quoted as it stands, as a number or an ISO date cannot.
+	hasForm bool
 }
 
 // fold groups the failures that differ only in array indexes and in what came.
-// Two of a kind stay apart, since each then keeps its own value. wayOut may be nil.
-func fold(failures []validators.Failure, wayOut func(validators.Failure) string) []point {
+// Two of a kind stay apart, since each then keeps its own value. advise may be nil.
+func fold(failures []validators.Failure, advise func(validators.Failure) advice) []point {
 	const leastToFold = 3
 	type kind struct {
 		path, criterion, expected, allowed string
@@ -54,8 +61,8 @@ func fold(failures []validators.Failure, wayOut func(validators.Failure) string)
 		}
 		at[kinds[i]] = len(points)
 		p := point{Failure: f}
-		if wayOut != nil {
-			p.wayOut = wayOut(f)
+		if advise != nil {
+			p.advice = advise(f)
 		}
 		points = append(points, p)
 	}
@@ -121,14 +128,21 @@ func (p point) mismatch(limit int) string {
 	case p.Received == "":
 		return "expected " + expected
 	case p.instructs && p.Criterion == ground.Criterion:
-		// Shown its invention, a model copies it.
-		return "its value was not found in the text. Quote the text word for word, in its own format"
+		return p.notFound()
 	case !p.instructs || !p.replaceable():
 		return "expected " + expected + "; received " + received
 	case p.Received == quote.Nothing:
 		return "missing. Add " + expected
 	}
 	return received + " is wrong. Change it to " + expected
+}
+
+// notFound words a made-up value without showing it, since a model that sees it copies it.
+func (p point) notFound() string {
+	if p.hasForm {
+		return "its value was not found in the text. Use the value that the text gives"
+	}
+	return "its value was not found in the text. Quote the text word for word, in its own format"
 }
 
 // replaceable reports whether what came is a piece of the output, and what was
