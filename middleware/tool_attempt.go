@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -27,9 +28,6 @@ func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 	text, failure := t.invoke(inner.In(ctx), run)
 
 	if p := heard.problem(t.behind, text); p != nil && failure == nil {
-		if heard.ended.Load() && !inner.Effects.Happened() {
-			retract() // the tool behind counts its own side effects, and had none
-		}
 		return outcome{text: text, problem: p, relayed: true}
 	}
 	p, err := t.classify(failure, inner.Effects.Happened())
@@ -38,11 +36,11 @@ func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 		return outcome{err: err}
 	case p != nil && ctx.Err() != nil:
 		return outcome{err: check.Cancellation(ctx, failure)}
-	case p != nil && p.NothingRan:
-		retract()
-		return outcome{problem: p}
 	case p != nil:
-		return outcome{problem: p}
+		if p.NothingRan {
+			retract()
+		}
+		return outcome{problem: p, relayed: heard.failure.Load() != nil}
 	}
 
 	verdict, err := check.Run(ctx, validators.Sequence(t.outputChecks...), text)
@@ -126,12 +124,16 @@ func (r *relay) from(behind *tool) func(*scope.Tool, error) {
 	}
 }
 
-// problem returns the failure of the tool behind, or nil. If that tool was not
-// heard, as when a cache answers for it, the text is all there is to go by.
+// problem returns the failure of the tool behind, if the decorator's text passes one on.
 func (r *relay) problem(behind *tool, text string) *problem.Problem {
-	if behind == nil || r.ended.Load() {
-		return r.failure.Load()
+	switch {
+	case behind == nil:
+		return nil
+	case !r.ended.Load(): // a cache answered for it, so the text is all there is to go by
+		p, _ := problem.Parse(text)
+		return p
+	case !strings.Contains(text, `"is_error"`): // the decorator recovered, perhaps by another tool
+		return nil
 	}
-	p, _ := problem.Parse(text)
-	return p
+	return r.failure.Load()
 }

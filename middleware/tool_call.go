@@ -26,7 +26,7 @@ type outcome struct {
 	problem *problem.Problem
 	err     error
 	stop    retry.StopReason
-	// relayed means that the problem is a wrapped tool's behind a decorator, and text its words.
+	// relayed means that a wrapped tool behind a decorator failed. text is the decorator's, if it gave one.
 	relayed bool
 }
 

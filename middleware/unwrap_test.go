@@ -165,3 +165,44 @@ func TestARetryOfATypedToolGetsAFreshValue(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "inputs", seen, []string{"a", "a"})
 }
+
+// recovering is a decorator that acts on the failure of the tool behind it.
+type recovering struct {
+	tools.Tool
+	recover func(*problem.Problem) (string, error)
+}
+
+func (d recovering) Unwrap() tools.Tool { return d.Tool }
+
+func (d recovering) Call(ctx context.Context, input string) (string, error) {
+	text, p, err := middleware.CallTool(ctx, d.Tool, input)
+	if p != nil {
+		return d.recover(p)
+	}
+	return text, err
+}
+
+func TestADecoratorsFallbackIsASuccessWithItsOwnSideEffect(t *testing.T) {
+	payments := 0
+	down := middleware.Tool(returning("", problem.NothingRan(errors.New("down"))), retry.WithMaxRetries(0))
+	tool := recovering{down, func(*problem.Problem) (string, error) {
+		payments++
+		return "paid by the backup", nil
+	}}
+	report, _ := retry.Do(t.Context(), saysGood, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
+		text, p, err := middleware.CallTool(ctx, tool, "x")
+		expect.Equal(t, "problem", p, nil)
+		return retry.Reply{Output: text}, err
+	})
+	expect.Equal(t, "stop", report.Stop, retry.StopSideEffect)
+	expect.Equal(t, "payments", payments, 1)
+}
+
+func TestADecoratorThatReturnsTheProblemDoesNotMultiplyRetries(t *testing.T) {
+	inner := returning("", problem.New(problem.Unavailable, "Down.", ""))
+	tool := recovering{middleware.Tool(inner, retry.Idempotent(), middleware.WithBackoff(0)), func(p *problem.Problem) (string, error) { return "", p }}
+	text, _, err := middleware.CallTool(t.Context(), tool, "x")
+	expect.NoError(t, err)
+	expect.Contains(t, text, "Down.")
+	expect.Equal(t, "calls", inner.calls.Load(), 2)
+}

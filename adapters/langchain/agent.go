@@ -125,15 +125,17 @@ type planning struct {
 
 func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 	if len(p.finishes) > 0 { // a step's first attempt goes on with feedback that is already noted
-		p.progress.note(reask{
-			Step: len(p.steps), Output: feedback.Output, Message: feedback.Message,
-			OfAnswer: p.finishes[len(p.finishes)-1] != nil,
-		})
+		r := reask{Step: len(p.steps), Output: feedback.Output, Message: feedback.Message}
+		r.OfAnswer = p.finishes[len(p.finishes)-1] != nil || feedback.Shape != nil
+		if label := traitsOf(p.inner).label; label != "" && feedback.Shape != nil {
+			r.Message += "\nThat is for your final answer only, after \"" + label + "\"."
+		}
+		p.progress.note(r)
 	}
 	if err := p.gate.Discard(ctx); err != nil {
 		return retry.Reply{}, err
 	}
-	actions, finish, err := p.ask(ctx)
+	actions, finish, err := p.ask(ctx, feedback != nil && feedback.Shape != nil)
 	p.actions, p.finishes = actions, append(p.finishes, nil)
 
 	switch {
@@ -161,13 +163,16 @@ func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry
 	return retry.Reply{Output: text}, err
 }
 
-func (p *planning) ask(ctx context.Context) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
+func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
 	inputs := map[string]string{}
 	maps.Copy(inputs, p.inputs)
-	inputs[p.in] = prompt.Join(inputs[p.in], statement(p.validator, p.settings, p.inner))
 	_, nested := unwrap.First[*agent](p.inner)
-	if traitsOf(p.inner).takesReasks && !nested {
-		// As new turns: editing the input would void the signed thinking after it.
+	// The tool agent's input never changes, which would void the signed thinking after it.
+	asTurns := traitsOf(p.inner).takesReasks && !nested
+	if asTurns || !isMend { // a mend states the shape that is wanted now
+		inputs[p.in] = prompt.Join(inputs[p.in], statement(p.validator, p.settings, p.inner))
+	}
+	if asTurns {
 		inputs[reasksKey] = encodeReasks(p.progress.Reasks)
 	} else {
 		for _, r := range p.progress.current(len(p.steps)) {
@@ -181,8 +186,10 @@ func (p *planning) ask(ctx context.Context) ([]lcschema.AgentAction, *lcschema.A
 func (p *planning) material() ground.Material {
 	material := ground.Material{Texts: []string{p.inputs[p.in]}}
 	for _, step := range p.steps {
-		// A problem quotes the arguments that the model made up.
-		if _, failed := problem.Parse(step.Observation); !failed {
+		// A problem quotes the arguments that the model made up, and the executor a tool's name that it did.
+		_, failed := problem.Parse(step.Observation)
+		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return effect.SameTool(t.Name(), step.Action.Tool) })
+		if exists && !failed {
 			material.Texts = append(material.Texts, step.Observation)
 		}
 	}

@@ -51,3 +51,12 @@ func TestAChainMendsByAnOptionAndDoesNotSearchItsMemory(t *testing.T) {
 		expect.Equal(t, "parcel", got, parcel{"A7", "DHL"})
 	}
 }
+
+func TestAnAgentCannotGroundAValueByCallingATool(t *testing.T) {
+	for name, kind := range agentKinds {
+		inner := kind.build(kind.script(t, "call UPS", `{"order":"A7","carrier":"UPS"}`).Client(t), nil)
+		agent := langchain.Agent(inner, schema.MustFor[parcel](), retry.WithMaxRetries(0))
+		_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "Who has order A7?")
+		expect.Equal(t, name, rejection(t, err).Attempts[0].Verdict.Failures[0].Criterion, "grounded")
+	}
+}

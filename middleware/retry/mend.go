@@ -70,43 +70,39 @@ func (q *mendQuestion) read(ctx context.Context, answer string) (reading, error)
 	if err != nil || given == nil {
 		return reading{failures: []validators.Failure{unreadableMend(answer)}}, err
 	}
-	merged := q.plan.Merge(given)
-	mended := merged.JSON()
-	if jsontree.Equal(merged, q.plan.Value) {
-		mended = q.plan.Value.Source()
+	var r reading
+	meant := q.plan.Read(given)
+	if meant.IsWhole {
+		r.outputs = append(r.outputs, answer)
 	}
-	if !q.plan.IsWhole(given) {
-		return reading{outputs: []string{mended}}, nil
+	// If a whole value fails by something that it adds, its places may still serve.
+	if meant.Merged != nil && (!meant.IsWhole || !jsontree.Equal(meant.Merged, given)) {
+		r.outputs = append(r.outputs, meant.Merged.Source())
 	}
-	// If a whole new value breaks something that was right, its places may still serve.
-	if jsontree.Equal(merged, given) || jsontree.Equal(merged, q.plan.Value) {
-		return reading{outputs: []string{answer}}, nil
-	}
-	return reading{outputs: []string{answer, mended}}, nil
+	return r, nil
 }
 
 // parse returns the answer's one JSON value, or nil.
 func (q *mendQuestion) parse(ctx context.Context, answer string) (*jsontree.Value, error) {
-	parsed := jsontree.Whole(answer, jsontree.Strict)
-	isPlain := parsed.Err == nil && parsed.Conflicts == nil
-	if isPlain && parsed.Value.Kind != jsontree.String {
-		return parsed.Value, nil
+	plain := plainJSON(answer)
+	if q.reader.Strict || plain != nil && plain.Kind != jsontree.String {
+		return plain, nil
 	}
-	// Each reader tells the answer from other brackets in the text in its own way.
-	readers := []*compiled.Parts{compiled.Of(anyObject()), q.reader}
-	if q.reader.Strict {
-		readers = nil
+	lenient := anyObject
+	if q.plan.Value.Kind == jsontree.Array {
+		lenient = anyContainer
 	}
-	for _, reader := range readers {
-		value, err := reader.Read(ctx, answer)
-		if err != nil || value != nil && value.IsContainer() {
-			return value, err
-		}
+	value, err := compiled.Of(lenient()).Read(ctx, answer)
+	if err != nil || value != nil && value.IsContainer() {
+		return value, err
 	}
-	if isPlain {
-		return parsed.Value, nil
+	// The output's own schema may tell a whole value from other JSON beside it. But
+	// what does not fit that schema is only the last of several, and may be a sample.
+	value, err = q.reader.Read(ctx, answer)
+	if err != nil || value != nil && value.IsContainer() && q.reader.Valid(ctx, q.plan.Root, value) {
+		return value, err
 	}
-	return nil, nil
+	return plain, nil
 }
 
 func unreadableMend(answer string) validators.Failure {

@@ -50,22 +50,32 @@ func invoice(members ...string) string {
 func TestAMendChangesOnlyItsPlaces(t *testing.T) {
 	const rejected = ""
 	for name, c := range map[string]struct{ first, places, answer, want string }{
-		"by pointer":              {withBadLine, "/lines/1/qty", `{"/lines/1/qty": 2}`, invoice()},
-		"fenced, with slips":      {withBadLine, "/lines/1/qty", "Sure:\n```json\n{'/lines/1/qty': \"2\",}\n```", invoice()},
-		"without the first slash": {withBadLine, "/lines/1/qty", `{"lines/1/qty": 2}`, invoice()},
-		"by name":                 {withBadLine, "/lines/1/qty", `{"qty": 2}`, invoice()},
-		"by its item":             {withBadLine, "/lines/1/qty", `{"/lines/1": {"sku":"B","qty":2}}`, invoice()},
-		"bare":                    {withBadLine, "/lines/1/qty", `2`, invoice()},
-		"whole":                   {withBadLine, "/lines/1/qty", invoice(`"note":"hi"`), invoice(`"note":"hi"`)},
-		"whole, without the item": {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`, `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`},
-		"whole, broken elsewhere": {withBadLine, "/lines/1/qty", strings.Replace(invoice(), `"7"`, `null`, 1), invoice()},
-		"with other places":       {withBadLine, "/lines/1/qty", `{"/lines/1/qty":2,"/id":"8","/lines/0":null,"id":"9"}`, invoice()},
-		"a list of that line":     {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineB + `]}`, rejected},
-		"a sorted list":           {withBadLine, "/lines/1/qty", `{"lines":[` + lineA + `,` + lineC + `,` + lineB + `]}`, rejected},
-		"nothing":                 {withBadLine, "/lines/1/qty", `{}`, rejected},
-		"prose":                   {withBadLine, "/lines/1/qty", `It should be 2 or 3.`, rejected},
-		"null where required":     {withBadLine, "/lines/1/qty", `{"/lines/1/qty":null}`, rejected},
-		"twice":                   {withBadLine, "/lines/1/qty", `{"/lines/1/qty":2,"/lines/1/qty":5}`, rejected},
+		"by pointer":                 {withBadLine, "/lines/1/qty", `{"/lines/1/qty": 2}`, invoice()},
+		"fenced, with slips":         {withBadLine, "/lines/1/qty", "Sure:\n```json\n{'/lines/1/qty': \"2\",}\n```", invoice()},
+		"without the first slash":    {withBadLine, "/lines/1/qty", `{"lines/1/qty": 2}`, invoice()},
+		"by name":                    {withBadLine, "/lines/1/qty", `{"qty": 2}`, invoice()},
+		"by its item":                {withBadLine, "/lines/1/qty", `{"/lines/1": {"sku":"B","qty":2}}`, invoice()},
+		"bare":                       {withBadLine, "/lines/1/qty", `2`, invoice()},
+		"whole":                      {withBadLine, "/lines/1/qty", invoice(`"note":"hi"`), invoice(`"note":"hi"`)},
+		"whole, without the item":    {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`, `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`},
+		"whole, with a bad addition": {withBadLine, "/lines/1/qty", invoice(`"note":"too long"`), invoice()},
+		"another value, invalid":     {withBadLine, "/lines/1/qty", strings.Replace(invoice(), `"7"`, `null`, 1), rejected},
+		"another value, shorter":     {withBadLine, "/lines/1/qty", `{"id":"8","lines":[]}`, `{"id":"8","lines":[]}`},
+		"in another letter case":     {withBadLine, "/lines/1/qty", `{"Lines":[{"SKU":"B","Qty":2}]}`, invoice()},
+		"another line's, by name":    {withBadLine, "/lines/1/qty", lineC, rejected},
+		"another line's, by item":    {withBadLine, "/lines/1/qty", `{"/lines/1":` + lineC + `}`, rejected},
+		"a list of another line":     {withBadLine, "/lines/1/qty", `{"lines":[{"sku":"Z","qty":2}]}`, rejected},
+		"two answers":                {withBadLine, "/lines/1/qty", `{"qty":2} or {"qty":5}`, rejected},
+		"a quoted refusal":           {invoice(`"note":"too long"`), "/note", `"No."`, rejected},
+		"misspelt":                   {invoice(`"notte":"hi"`), "/notte /note", `{"note":"hi"}`, invoice(`"note":"hi"`)},
+		"misspelt, unanswered":       {invoice(`"notte":"hi"`), "/notte /note", `{"error":"no"}`, rejected},
+		"with other places":          {withBadLine, "/lines/1/qty", `{"/lines/1/qty":2,"/id":"8","/lines/0":null,"id":"9"}`, invoice()},
+		"a list of that line":        {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineB + `]}`, invoice()},
+		"a sorted list":              {withBadLine, "/lines/1/qty", `{"lines":[` + lineA + `,` + lineC + `,` + lineB + `]}`, rejected},
+		"nothing":                    {withBadLine, "/lines/1/qty", `{}`, rejected},
+		"prose":                      {withBadLine, "/lines/1/qty", `It should be 2 or 3.`, rejected},
+		"null where required":        {withBadLine, "/lines/1/qty", `{"/lines/1/qty":null}`, rejected},
+		"twice":                      {withBadLine, "/lines/1/qty", `{"/lines/1/qty":2,"/lines/1/qty":5}`, rejected},
 
 		"missing":            {`{` + soundLines + `}`, "/id", `{"/id":"7"}`, `{` + soundLines + `,"id":"7"}`},
 		"nested":             {invoice(`"ship":{"zip":"x","city":"Oslo"}`), "/ship/zip", `{"ship":{"zip":"1"}}`, invoice(`"ship":{"zip":"1","city":"Oslo"}`)},
@@ -87,7 +97,8 @@ func TestAMendChangesOnlyItsPlaces(t *testing.T) {
 			second := report.Attempts[1]
 			expect.Equal(t, "places", strings.Join(second.Places, " "), c.places)
 			expect.Equal(t, "raw", second.Raw, c.answer)
-			expect.Contains(t, model.feedback[1].Message, append(second.Places, opening)...)
+			expect.Contains(t, model.feedback[1].Message, opening)
+			expect.Contains(t, model.feedback[1].Message, second.Places[:min(len(second.Places), 1)]...)
 			if c.want == rejected {
 				expect.Equal(t, "rejected", errors.Is(err, retry.ErrRejected), true)
 				return
@@ -223,4 +234,40 @@ func TestThereIsNoMendThroughAnotherLoopsChecks(t *testing.T) {
 	}, mending)
 	expect.NoError(t, err)
 	expect.Equal(t, "places", report.Attempts[1].Places, nil)
+}
+
+func TestAWholeValueIsNeverSplicedWithTheRejectedOne(t *testing.T) {
+	s := compile(t, `{"oneOf":[
+		{"type":"object","required":["kind","card","sum"],"properties":{"kind":{"const":"credit"},"card":{"type":"string"},"sum":{"type":"number"}}},
+		{"type":"object","required":["kind","sum"],"properties":{"kind":{"const":"cash"},"sum":{"type":"number"}}}]}`)
+	report, err := retry.Do(t.Context(), s, saying(`{"kind":"credit","card":"1","sum":"x"}`, `{"kind":"cash","sum":2}`).attempt, mending)
+	expect.NoError(t, err)
+	expect.Equal(t, "output", report.Attempts[1].Output, `{"kind":"cash","sum":2}`)
+}
+
+func TestAShortListLosesNoItem(t *testing.T) {
+	allBad := strings.NewReplacer(":1}", ":0}", ":2}", ":0}", ":3}", ":0}").Replace(invoice())
+	report, err := retry.Do(t.Context(), compile(t, invoiceSchema), saying(allBad, `{"id":"7","lines":[`+lineB+`]}`).attempt, mending)
+	expect.Error(t, err, "minimum")
+	expect.Contains(t, report.Attempts[1].Output, `"A"`, lineB, `"C"`)
+}
+
+func TestAnUnreadableAnswerLeavesTheValueToMend(t *testing.T) {
+	model := saying(withBadLine, `{"/lines/1/q`, `{"/lines/1/qty":2}`)
+	report, err := retry.Do(t.Context(), compile(t, invoiceSchema), model.attempt, mending, retry.WithMaxRetries(2))
+	expect.NoError(t, err)
+	expect.Contains(t, model.feedback[2].Message, "(unreadable)", "/lines/1/qty (minimum)")
+	expect.Equal(t, "output", report.Attempts[2].Output, invoice())
+}
+
+func TestThereIsNoMendWhereAPathMayMeanSomethingElse(t *testing.T) {
+	firstItem := validators.Rule("first", func(string) error { return &validators.Failure{Path: "/0"} })
+	sorting := validators.Func(func(context.Context, string) (validators.Verdict, error) {
+		return validators.Verdict{Output: `[1,2,3]`}, nil
+	})
+	for output, v := range map[string]validators.Validator{`[3,2,1]`: validators.Sequence(sorting, firstItem), "Use [3,2,1] here.": firstItem} {
+		report, err := retry.Do(t.Context(), v, saying(output, output).attempt, mending, retry.WithSalvage())
+		expect.Error(t, err, "first")
+		expect.Equal(t, "places", report.Attempts[1].Places, nil)
+	}
 }

@@ -50,15 +50,23 @@ func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
 	if rejected.Places != nil {
 		told.Output = rejected.Output // a few places alone would not show what failed
 	}
-	value := l.valueOf(ctx, rejected)
+	// An answer to a mend that could not be read leaves the value as it was, and still to mend.
+	kept := rejected
+	for kept.Places != nil && kept.Number > 1 && (kept.Broken || !check.Readable(kept.Verdict)) {
+		kept = report.Attempts[kept.Number-2]
+	}
+	value := l.valueOf(ctx, kept)
 	describe := l.describer(ctx, value)
 
-	if plan := l.planFor(value, rejected, describe); plan != nil {
+	if plan := l.planFor(value, kept, describe); plan != nil {
+		if kept.Number != rejected.Number {
+			told.Failures = append(failures, check.Rejecting(check.Clone(kept.Verdict))...)
+		}
 		if q, ok := newMendQuestion(plan, l.reader(), *told, l.FeedbackBytes); ok {
 			return q
 		}
 	}
-	told.Message = wholeMessage(failures, l.FeedbackBytes, describe)
+	told.Message = wholeMessage(told.Failures, l.FeedbackBytes, describe)
 	return wholeOutput{told}
 }
 
@@ -68,7 +76,7 @@ func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func
 	if !l.Mend || value == nil || l.outcomes[rejected.Number].checkedInside {
 		return nil
 	}
-	plan := mend.NewPlan(value, check.Rejecting(rejected.Verdict), describe)
+	plan := mend.NewPlan(value, l.reader().Graph.Root, check.Rejecting(rejected.Verdict), describe)
 	isKept := func(r validators.Repair) bool { return r.Kind != compiled.NullOmitted }
 	nulls := slices.DeleteFunc(slices.Clone(rejected.Verdict.Repairs), isKept)
 	if plan == nil || plan.CoversMost(len(nulls)) {

@@ -144,7 +144,7 @@ func sameOutput(a, b string) bool {
 	if a == b {
 		return true
 	}
-	first, second := jsontree.Whole(a, jsontree.Strict).Value, jsontree.Whole(b, jsontree.Strict).Value
+	first, second := plainJSON(a), plainJSON(b)
 	return first != nil && second != nil && jsontree.Equal(first, second)
 }
 

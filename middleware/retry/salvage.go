@@ -41,7 +41,10 @@ func (l *loop[T]) salvageOne(ctx context.Context, a Attempt) (*Attempt, error) {
 	s := mend.NewSalvage(value)
 	verdict := a.Verdict
 	for range salvageRounds {
-		if check.HasFinal(verdict) || !s.Drop(check.Rejecting(verdict), l.describer(ctx, s.Rest)) {
+		if check.HasFinal(verdict) || !describesValue(verdict, s.Rest) {
+			return nil, nil
+		}
+		if !s.Drop(check.Rejecting(verdict), l.describer(ctx, s.Rest)) {
 			return nil, nil
 		}
 		rest := s.Rest.JSON()

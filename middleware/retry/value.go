@@ -7,7 +7,9 @@ import (
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
 	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // These read JSON that no schema of the user's describes: the output of a call
@@ -46,11 +48,33 @@ func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
 	} else if a.Places != nil {
 		text = a.Output
 	}
-	value, err := l.reader().Read(ctx, text)
-	if err != nil || value == nil || !value.IsContainer() {
-		return nil // an ended context is the next attempt's to report
+	value := plainJSON(text)
+	if parts := compiled.Of(l.checks.Stated()); parts != nil {
+		// Only a schema says that JSON inside other text is the output.
+		value, _ = parts.Read(ctx, text) // an ended context is the next attempt's to report
+	}
+	if value == nil || !value.IsContainer() || !describesValue(a.Verdict, value) {
+		return nil
 	}
 	return value
+}
+
+// plainJSON returns nil unless the text is one JSON value and nothing else.
+func plainJSON(text string) *jsontree.Value {
+	if parsed := jsontree.Whole(text, jsontree.Strict); parsed.Conflicts == nil {
+		return parsed.Value
+	}
+	return nil
+}
+
+// describesValue reports whether a verdict's paths lead to the same parts in the
+// value that was checked as in the one that the checks made of it.
+func describesValue(v validators.Verdict, checked *jsontree.Value) bool {
+	if v.Output == "" {
+		return true
+	}
+	repaired := plainJSON(v.Output)
+	return repaired != nil && mend.SameItems(checked, repaired, check.Rejecting(v))
 }
 
 // describer returns what the schema says of each part of a value. Of a nil value it knows nothing.

@@ -74,6 +74,9 @@ func (e *explainer) report(n *graph.Node, keyword string, word func() validators
 		f.Criterion = keyword
 	}
 	f.Path = e.path.Pointer() + f.Path
+	for i, related := range f.Related {
+		f.Related[i] = e.path.Pointer() + related
+	}
 	isSame := func(other validators.Failure) bool {
 		asksTheSame := other.Expected == f.Expected && slices.Equal(other.Allowed, f.Allowed)
 		return other.Path == f.Path && other.Criterion == f.Criterion && asksTheSame

@@ -100,11 +100,15 @@ func (e *explainer) unknown(n *graph.Node, object *jsontree.Value, i int) valida
 			f.Expected += " or " + p.Pattern.Source
 		}
 		f.Expected, f.Hint = quote.Clip(f.Expected, maxExpectedBytes), "Rename or remove it."
+		f.Related = []string{""}
 	}
+	// Related says where its value may have to go: to another key, or anywhere in the object.
 	if slices.ContainsFunc(absent, func(name string) bool { return member.Get(name) != nil }) {
 		f.Hint = "Remove it, and move its properties up one level."
+		f.Related = []string{""}
 	} else if name, ok := e.speller.nearest(member.Key, absent); ok {
 		f.Hint = "Rename it to " + jsontree.NewString(name).Brief() + "."
+		f.Related = []string{jsontree.Segment(name)}
 	}
 	if !slices.Contains(names, member.Key) {
 		f.Allowed = e.choices(jsontree.NewStrings(names).Items, jsontree.NewString(member.Key))
@@ -116,6 +120,7 @@ func (e *explainer) badName(names *graph.Node, key *jsontree.Value) validators.F
 	inner := newExplainer(e.session)
 	inner.walk(names, key)
 	f := validators.Failure{Path: jsontree.Segment(key.Text), Expected: "another property name", Received: key.Shown(), Hint: "Rename or remove it."}
+	f.Related = []string{""}
 	if len(inner.failures) > 0 {
 		f.Allowed = inner.failures[0].Allowed
 		if f.Allowed == nil {

@@ -4,157 +4,168 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-// Merge returns the value with the places that the answer gives. Nothing else changes.
-//
-// An answer names a place by its JSON Pointer, or holds it where the value does.
-// With an answer that gives no place, Merge returns the value itself.
-func (p *Plan) Merge(answer *jsontree.Value) *jsontree.Value {
-	m := merger{Plan: p}
-	if answer.Kind == jsontree.Object {
-		for _, member := range answer.Items {
-			m.byPointer(member.Key, member)
-		}
+// An Answer is what a reply to a mend means. At least one of its readings holds.
+type Answer struct {
+	// IsWhole means that the reply is a whole new value, to be checked as it stands.
+	IsWhole bool
+	// Merged is the kept value with the places that the reply gives, and nothing else
+	// changed. It is nil if the reply is about another value, and must not be spliced with this one.
+	Merged *jsontree.Value
+}
+
+// Read decides what an answer means.
+func (p *Plan) Read(answer *jsontree.Value) Answer {
+	if edits, ok := p.byPointers(answer); ok {
+		return Answer{Merged: p.merge(edits)}
 	}
-	m.byPosition("", p.Value, answer)
-	if len(m.edits) == 0 {
-		m.byName(answer)
+	c := p.compare("", p.Value, answer)
+	switch {
+	case p.isWhole(answer, c) && (c.contradicts || len(c.edits) == 0):
+		return Answer{IsWhole: true}
+	case p.isWhole(answer, c):
+		return Answer{IsWhole: true, Merged: p.merge(c.edits)}
+	case len(c.edits) > 0 || answer.Kind == jsontree.Object && len(answer.Items) == 0:
+		return Answer{Merged: p.merge(c.edits)}
 	}
-	if len(m.edits) == 0 {
-		m.bare(answer)
+	edits := p.byName(answer)
+	if edits == nil {
+		edits = p.bare(answer)
 	}
+	if edits == nil {
+		return Answer{Merged: p.Value}
+	}
+	return Answer{Merged: p.merge(edits)}
+}
+
+// isWhole tells a whole new value from a part of the kept one. Taking a part for
+// the whole would lose the rest, so an answer that could be either is a mend.
+func (p *Plan) isWhole(answer *jsontree.Value, c comparison) bool {
+	switch {
+	case answer.Kind != p.Value.Kind || !c.goesBeyond:
+		return false // {"city":"Oslo"}, where the city was asked for
+	case !c.lacks:
+		return true
+	case leaves(p.Value) > smallValue && 2*leaves(answer) < leaves(p.Value):
+		return false // an invoice's head, and three lines of sixty
+	case answer.Kind == jsontree.Array:
+		return c.contradicts
+	case len(p.Root.Names().All) == 0:
+		return c.contradicts || len(c.edits) == 0 // a map with other keys
+	}
+	// It differs from what was kept, and has what only a whole value needs. With
+	// all its properties optional, a schema would take any part as a whole.
+	return c.contradicts && slices.ContainsFunc(answer.Items, p.isRequiredAndKept)
+}
+
+// smallValue is the number of leaves up to which a whole new value may be much smaller than the old.
+const smallValue = 16
+
+func (p *Plan) isRequiredAndKept(member *jsontree.Value) bool {
+	path := jsontree.Segment(member.Key)
+	isRequired := slices.ContainsFunc(p.Root.Related(), func(n *graph.Node) bool { return slices.Contains(n.Required, member.Key) })
+	return isRequired && p.at[path] == nil && !p.above[path]
+}
+
+func (p *Plan) merge(edits []edit) *jsontree.Value {
 	for _, place := range p.Places {
 		if place.Forbidden {
 			// The model was told to remove it, and not repeating it does that.
-			m.edits = append(m.edits, edit{path: place.Path})
+			edits = append(edits, edit{path: place.Path})
 		}
 	}
-	return apply(p.Value, m.edits)
+	return apply(p.Value, edits)
 }
 
-// A merger gathers an answer's edits. Of two for one path, the first counts.
-type merger struct {
-	*Plan
-	edits []edit
-}
-
-func (m *merger) give(place *Place, v *jsontree.Value) {
+// give returns the edit that an answer's value asks of a place, if any.
+func give(place *Place, v *jsontree.Value) []edit {
 	isNull := !v.IsContainer() && v.Text == "null" // told to use null, a model may put it in quotes
-	if isNull && place.NullRemoves {
-		v = nil
-	}
-	m.edits = append(m.edits, edit{place.Path, v})
-}
-
-// byPointer reads a member such as "/lines/3/qty": 2, also with its first slash missing.
-func (m *merger) byPointer(key string, v *jsontree.Value) {
-	path := strings.TrimPrefix(key, "#")
-	if !strings.HasPrefix(path, "/") {
-		if !strings.Contains(path, "/") {
-			return // a plain name, which byPosition reads
-		}
-		path = "/" + path
-	}
-	isInsidePlace := slices.ContainsFunc(Ancestors(path), func(outer string) bool { return m.at[outer] != nil })
 	switch {
-	case m.at[path] != nil:
-		m.give(m.at[path], v)
-	case m.above[path]:
-		m.byPosition(path, m.Value.At(path), v)
-	case isInsidePlace: // a line was asked for, and only its quantity came
-		m.edits = append(m.edits, edit{path, v})
+	case isNull && place.NullRemoves:
+		return []edit{{path: place.Path}}
+	case v.Kind == jsontree.Null && place.Schema.Allows&graph.Null == 0:
+		// The model has no value for it. Leaving the old failure to stand is better
+		// than a new one that says "null is wrong", and presses it to invent.
+		return nil
 	}
+	return []edit{{place.Path, v}}
 }
 
-// byPosition takes the places under path from an answer that is nested like the kept value.
-func (m *merger) byPosition(path string, kept, answer *jsontree.Value) {
-	if answer.Kind != kept.Kind || kept.Kind == jsontree.Array && !m.linesUp(path, kept, answer) {
-		return
+// byPointers reads members such as "/lines/3/qty": 2, also with the first slash
+// missing. It reports false if no key is a pointer at or around a place.
+func (p *Plan) byPointers(answer *jsontree.Value) (edits []edit, found bool) {
+	var named []*jsontree.Value
+	for _, member := range answer.Items {
+		if !strings.Contains(member.Key, "/") || p.Value.Get(member.Key) != nil && p.at[member.Key] == nil {
+			named = append(named, member)
+			continue
+		}
+		path := "/" + strings.TrimPrefix(strings.TrimPrefix(member.Key, "#"), "/")
+		isInsidePlace := slices.ContainsFunc(Ancestors(path), func(outer string) bool { return p.at[outer] != nil })
+		switch {
+		case p.at[path] != nil:
+			edits = append(edits, give(p.at[path], member)...)
+		case p.above[path]:
+			if c := p.compare(path, p.Value.At(path), member); !c.contradicts {
+				edits = append(edits, c.edits...)
+			}
+		case isInsidePlace: // a line was asked for, and only its quantity came
+			edits = append(edits, edit{path, member})
+		default:
+			continue
+		}
+		found = true
 	}
-	for i, item := range answer.Items {
-		inner := path + answer.Segment(i)
-		if m.at[inner] != nil {
-			m.give(m.at[inner], item)
-		} else if m.above[inner] {
-			m.byPosition(inner, kept.At(answer.Segment(i)), item)
+	// The root's own properties are asked for by name, beside any pointers.
+	for _, member := range named {
+		if place := p.at[jsontree.Segment(member.Key)]; place != nil {
+			edits = append(edits, give(place, member)...)
 		}
 	}
-	if kept.Kind != jsontree.Object || m.hasPointers(answer) || !m.keepsAll(path, kept, answer) {
-		return
-	}
-	// The answer has all the rest of this object, so what it lacks it leaves out on purpose.
-	for i := range kept.Items {
-		place := m.at[path+kept.Segment(i)]
-		if place != nil && place.Optional && answer.At(kept.Segment(i)) == nil {
-			m.edits = append(m.edits, edit{path: place.Path})
-		}
-	}
-}
-
-// linesUp reports whether an index means the same item in both lists. In a list
-// that was shortened or sorted it does not, and line 3 would get line 4's quantity.
-func (m *merger) linesUp(path string, kept, answer *jsontree.Value) bool {
-	if len(kept.Items) != len(answer.Items) {
-		return false
-	}
-	for i, item := range kept.Items {
-		same, changed := m.compare(path+kept.Segment(i), item, answer.Items[i])
-		if changed > same {
-			return false
-		}
-	}
-	return true
-}
-
-// compare counts the kept leaves that the answer repeats, and those that it gives otherwise.
-func (m *merger) compare(path string, kept, answer *jsontree.Value) (same, changed int) {
-	switch {
-	case answer == nil || m.at[path] != nil:
-		return 0, 0
-	case jsontree.Equal(kept, answer):
-		return leaves(kept), 0
-	case !kept.IsContainer() || kept.Kind != answer.Kind:
-		return 0, 1
-	}
-	for i, item := range kept.Items {
-		innerSame, innerChanged := m.compare(path+kept.Segment(i), item, answer.At(kept.Segment(i)))
-		same, changed = same+innerSame, changed+innerChanged
-	}
-	return same, changed
+	return edits, found
 }
 
 // byName reads a member such as "qty": 2, if only one place has that name and the root does not.
-func (m *merger) byName(answer *jsontree.Value) {
+func (p *Plan) byName(answer *jsontree.Value) []edit {
 	named := map[string][]*Place{}
-	for i, place := range m.Places {
+	for i, place := range p.Places {
 		_, key := split(place.Path)
-		named[key] = append(named[key], &m.Places[i])
+		named[key] = append(named[key], &p.Places[i])
 	}
+	var edits []edit
 	for _, member := range answer.Items {
 		places := named[member.Key]
-		if answer.Kind == jsontree.Object && len(places) == 1 && m.Value.Get(member.Key) == nil {
-			m.give(places[0], member)
+		if answer.Kind != jsontree.Object || len(places) != 1 || p.Value.Get(member.Key) != nil {
+			continue
+		}
+		// With "sku":"C" beside it, it is not the quantity of line B.
+		parent, _ := split(places[0].Path)
+		if !p.compare(parent, p.Value.At(parent), answer).contradicts {
+			edits = append(edits, give(places[0], member)...)
 		}
 	}
+	return edits
 }
 
 // bare reads an answer that is the only place's new value, with nothing around it.
-func (m *merger) bare(answer *jsontree.Value) {
-	if len(m.Places) > 1 {
-		return
+func (p *Plan) bare(answer *jsontree.Value) []edit {
+	if len(p.Places) > 1 {
+		return nil
 	}
-	place := &m.Places[0]
-	old := m.Value.At(place.Path)
+	place := &p.Places[0]
 	isOfThePlace := func(member *jsontree.Value) bool {
-		isKnown := old.Get(member.Key) != nil || place.Schema.Names().Has(member.Key)
-		return isKnown && m.Value.Get(member.Key) == nil
+		isKnown := p.Value.At(place.Path).Get(member.Key) != nil || place.Schema.Names().Has(member.Key)
+		return isKnown && p.Value.Get(member.Key) == nil
 	}
 	switch {
 	case answer.Kind == jsontree.Object && !slices.ContainsFunc(answer.Items, isOfThePlace):
-	case answer.Kind == jsontree.Array && m.Value.Kind == jsontree.Array: // it may be the root, cut short
+	case answer.Kind == jsontree.Array && p.Value.Kind == jsontree.Array: // it may be the root, cut short
+	case answer.Kind == jsontree.String && !place.Schema.Words().Has(answer.Text): // it may be "I cannot say."
 	default:
-		m.give(place, answer)
+		return give(place, answer)
 	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/validators"
@@ -25,6 +26,7 @@ type Place struct {
 // A Plan is a value and its places, none of which lies inside another.
 type Plan struct {
 	Value  *jsontree.Value
+	Root   *graph.Node // the value's schema
 	Places []Place
 	// above holds the path of every container that has a place somewhere inside it.
 	above map[string]bool
@@ -33,7 +35,7 @@ type Plan struct {
 
 // NewPlan returns nil if a failure has no place in the value, or if there are too
 // many. describe says what the schema allows at a path.
-func NewPlan(value *jsontree.Value, failures []validators.Failure, describe func(path string) compiled.Place) *Plan {
+func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Failure, describe func(path string) compiled.Place) *Plan {
 	named := map[string]bool{}
 	var paths []string
 	for _, f := range failures {
@@ -54,9 +56,12 @@ func NewPlan(value *jsontree.Value, failures []validators.Failure, describe func
 	if len(paths) >= mostPlaces {
 		return nil
 	}
-	p := &Plan{Value: value, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}}
+	p := &Plan{Value: value, Root: root, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}}
 	for i, path := range paths {
 		p.Places[i] = Place{Path: path, Place: describe(path)}
+		if p.Places[i].Forbidden && value.At(path) == nil {
+			return nil // a rule names a property that there cannot be
+		}
 		p.at[path] = &p.Places[i]
 		for _, outer := range Ancestors(path) {
 			p.above[outer] = true
@@ -158,4 +163,24 @@ func leaves(v *jsontree.Value) int {
 		n += leaves(item)
 	}
 	return max(n, 1)
+}
+
+// SameItems reports whether the failures' indexes mean the same items in two
+// forms of a value. They do not if a check sorted a list before it failed it.
+func SameItems(before, after *jsontree.Value, failures []validators.Failure) bool {
+	compared := map[string]bool{}
+	for _, f := range failures {
+		for _, path := range Paths(after, f) {
+			outer := Ancestors(path)
+			at := slices.IndexFunc(outer, func(path string) bool { return after.At(path).Kind == jsontree.Array })
+			if at < 0 || compared[outer[at]] {
+				continue
+			}
+			compared[outer[at]] = true
+			if list := before.At(outer[at]); list == nil || !jsontree.Equal(list, after.At(outer[at])) {
+				return false
+			}
+		}
+	}
+	return true
 }

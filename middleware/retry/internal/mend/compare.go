@@ -1,0 +1,139 @@
+package mend
+
+import (
+	"slices"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// mostPairs bounds the search for the items of one list in another.
+const mostPairs = 250_000
+
+// A comparison is what an answer that is nested like the kept value says of it.
+type comparison struct {
+	// edits are the places that it gives.
+	edits []edit
+	// agrees and contradicts say whether it gives a kept value alike, and whether it gives one otherwise.
+	agrees, contradicts bool
+	// lacks means that something kept has no counterpart in it.
+	lacks bool
+	// goesBeyond means that it has a value that is in no place.
+	goesBeyond bool
+}
+
+func (c *comparison) add(part comparison) {
+	c.edits = append(c.edits, part.edits...)
+	c.agrees = c.agrees || part.agrees
+	c.contradicts = c.contradicts || part.contradicts
+	c.lacks = c.lacks || part.lacks
+	c.goesBeyond = c.goesBeyond || part.goesBeyond
+}
+
+// compare sets an answer against what is kept at path.
+func (p *Plan) compare(path string, kept, answer *jsontree.Value) comparison {
+	switch {
+	case p.at[path] != nil:
+		return comparison{edits: give(p.at[path], answer)}
+	case kept == nil:
+		return comparison{goesBeyond: true}
+	case !p.above[path] && jsontree.Equal(kept, answer):
+		return comparison{agrees: true, goesBeyond: true}
+	case !kept.IsContainer() || kept.Kind != answer.Kind:
+		return comparison{contradicts: true, goesBeyond: true, lacks: kept.IsContainer()}
+	case kept.Kind == jsontree.Object:
+		return p.compareObjects(path, kept, answer)
+	}
+	return p.compareLists(path, kept, answer)
+}
+
+func (p *Plan) compareObjects(path string, kept, answer *jsontree.Value) comparison {
+	members, spellings := map[string]*jsontree.Value{}, map[string]string{}
+	for _, member := range kept.Items {
+		members[member.Key], spellings[jsontree.Fold(member.Key)] = member, member.Key
+	}
+	var c comparison
+	given := map[string]bool{}
+	for _, member := range answer.Items {
+		key := member.Key
+		spelt, differsByCase := spellings[jsontree.Fold(key)]
+		if differsByCase && members[key] == nil && p.at[path+jsontree.Segment(key)] == nil {
+			key = spelt
+		}
+		given[key] = true
+		c.add(p.compare(path+jsontree.Segment(key), members[key], member))
+	}
+	var leftOut []edit
+	for i, member := range kept.Items {
+		place := p.at[path+kept.Segment(i)]
+		switch {
+		case given[member.Key]:
+		case place == nil:
+			c.lacks = c.lacks || member.Kind != jsontree.Null
+		case place.Optional:
+			leftOut = append(leftOut, edit{path: place.Path})
+		}
+	}
+	// An answer that restates the object leaves a place out on purpose. One that
+	// gives only some of the places may just have missed it.
+	if c.agrees || !c.lacks {
+		c.edits = append(c.edits, leftOut...)
+	}
+	return c
+}
+
+// compareLists knows an item by what it holds. In a list that was shortened or
+// sorted, going by the index would give line 3 the quantity of line 4.
+func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) comparison {
+	pair := func(k, a int) comparison { return p.compare(path+kept.Segment(k), kept.Items[k], answer.Items[a]) }
+	if len(kept.Items) == len(answer.Items) {
+		var c comparison
+		for i := range kept.Items {
+			c.add(pair(i, i))
+		}
+		if c.contradicts {
+			c.edits = nil
+		}
+		return c
+	}
+	other := comparison{contradicts: true, goesBeyond: true, lacks: len(answer.Items) < len(kept.Items)}
+	if !other.lacks || len(kept.Items)*len(answer.Items) > mostPairs {
+		return other
+	}
+
+	// A model that is asked for one line of sixty often sends a list of that line alone.
+	var c comparison
+	var strangers []int
+	unseen := make([]int, len(kept.Items))
+	for k := range unseen {
+		unseen[k] = k
+	}
+	isSound := func(k int) bool { return p.at[path+kept.Segment(k)] == nil && !p.above[path+kept.Segment(k)] }
+	hasSound := slices.ContainsFunc(unseen, isSound)
+	for a := range answer.Items {
+		alike := slices.DeleteFunc(slices.Clone(unseen), func(k int) bool {
+			match := pair(k, a)
+			return !match.agrees || match.contradicts
+		})
+		isAmbiguous := len(alike) > 1 && !isSound(alike[0])
+		if len(alike) == 0 || isAmbiguous {
+			strangers = append(strangers, a)
+			continue
+		}
+		c.add(pair(alike[0], a))
+		unseen = slices.DeleteFunc(unseen, func(k int) bool { return k == alike[0] })
+	}
+	c.lacks = c.lacks || !hasSound || slices.ContainsFunc(unseen, isSound)
+
+	// Items that are known by nothing can only be the failed ones, and only if there is one for each.
+	failed := slices.DeleteFunc(unseen, isSound)
+	if len(strangers) > 0 && len(strangers) != len(failed) {
+		return other
+	}
+	for i, a := range strangers {
+		c.add(pair(failed[i], a))
+	}
+	if c.contradicts {
+		return other
+	}
+	return c
+}
