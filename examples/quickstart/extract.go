@@ -15,13 +15,13 @@ import (
 const email = "Hi Sam, Alder Print sent invoice INV-2041 for 120 dollars, due March 14, 2025. " +
 	"It is marked pending in their portal. Thanks, Mira"
 
-// Invoice is the value to extract. Its tags are the schema.
+// Invoice is the value to extract. Its tags are the schema, and a grounded field must be found in the text.
 type Invoice struct {
-	Number   string  `json:"number"`
-	Vendor   string  `json:"vendor"`
-	Total    float64 `json:"total" jsonschema:"minimum=0"`
+	Number   string  `json:"number" redraft:"grounded"`
+	Vendor   string  `json:"vendor" redraft:"grounded"`
+	Total    float64 `json:"total" jsonschema:"minimum=0" redraft:"grounded"`
 	Currency string  `json:"currency" jsonschema:"enum=USD,enum=EUR,enum=GBP"`
-	Due      string  `json:"due" jsonschema:"format=date"`
+	Due      string  `json:"due,omitempty" jsonschema:"format=date" redraft:"grounded"`
 	Status   string  `json:"status" jsonschema:"enum=open,enum=paid,enum=overdue"`
 }
 
@@ -37,9 +37,12 @@ func extract(ctx context.Context, out io.Writer, llm llms.Model, text string) er
 		return nil
 	})
 
-	invoice, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice:\n\n"+text, printReask)
-	if rejected := new(retry.RejectedError); errors.As(err, &rejected) {
-		section(out, "No reply was accepted", rejected.Report.String())
+	invoice, report, err := middleware.GenerateWithReport[Invoice](ctx, llm, "Extract the invoice:\n\n"+text, printReask)
+	if len(report.Attempts) > 1 {
+		section(out, "Second reply", report.Attempts[1].Raw)
+	}
+	if errors.Is(err, retry.ErrRejected) {
+		section(out, "No reply was accepted", report.String())
 	}
 	if err != nil {
 		return err
