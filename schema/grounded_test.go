@@ -30,7 +30,10 @@ func TestGroundedFields(t *testing.T) {
 		{`{"properties":{"a":` + groundedText + `,"b":{}}}`, `{"a":"PARIS","b":"Rome"}`, ""},
 		{`{"properties":{"a":` + groundedText + `}}`, `{"a":"Rome"}`, "/a grounded"},
 		{`{"properties":{"a":{"x-grounded":false}}}`, `{"a":"Rome"}`, ""},
-		{`{"x-grounded":true}`, `{"a":[1200,7,true,null,{"b":"Rome"}]}`, "/a/1 grounded, /a/4/b grounded"},
+		{`{"x-grounded":true}`, `{"to":[1200,7,true,null,{"for":"Rome"}]}`, "/to/1 grounded, /to/4/for grounded"},
+		{`{"x-grounded":true,"properties":{"a":{}},"required":["b"]}`, `{"a":1200,"b":1200,"Paris":1200,"Rome":7}`, "/Rome grounded"},
+		{`{"x-grounded":true,"propertyNames":{"enum":["a"]}}`, `{"a":"Paris"}`, ""},
+		{`{"additionalProperties":` + groundedText + `}`, `{"Rome":"Paris"}`, ""},
 		{`{"items":{"$ref":"#/$defs/a"},"$defs":{"a":` + groundedText + `}}`, `["Rome"]`, "/0 grounded"},
 		{`{"$schema":"http://json-schema.org/draft-07/schema#","properties":{"a":{"$ref":"#/definitions/s","x-grounded":true},
 			"b":{"$ref":"#/definitions/s"}},"definitions":{"s":{"type":"string"}}}`, `{"a":"Rome","b":"Rome"}`, "/a grounded"},
@@ -81,6 +84,18 @@ func TestGroundingNeedsASource(t *testing.T) {
 	}
 }
 
+func TestAGroundedEmbeddedStructCoversItsFields(t *testing.T) {
+	type town struct{ City string }
+	type place struct{ town }
+	s := schema.MustFor[struct {
+		place `redraft:"grounded"`
+		Note  string
+	}]()
+	verdict, err := s.Validate(withSource(t, "Paris"), `{"City":"Rome","Note":"Oslo"}`)
+	expect.NoError(t, err)
+	expect.Equal(t, "failures", placesOf(verdict), "/City grounded")
+}
+
 func TestTheGroundedKeywordIsNotSent(t *testing.T) {
 	derived := schema.MustFor[journey]()
 	document, _ := derived.MarshalJSON()
@@ -111,7 +126,7 @@ func TestABadGroundedMarkIsAnError(t *testing.T) {
 }
 
 func TestAQuotedNullThatTheSourceLacksIsLeftOut(t *testing.T) {
-	const document = `{"x-grounded":true,"properties":{"a":{"type":"string"},"n":{"maximum":1}},"required":["b"]}`
+	const document = `{"x-grounded":true,"properties":{"a":{"type":"string"},"n":{"maximum":1},"c":{}},"required":["b"]}`
 	for _, c := range []struct{ source, reply, output, failures string }{
 		{"Paris", `{"a":"null","b":"Paris"}`, `{"b":"Paris"}`, ""},
 		{"Paris", `{"a":"null","b":"null","n":2,"c":["null"]}`, `{"b":"null","n":2,"c":["null"]}`, "/n maximum, /b grounded, /c/0 grounded"},

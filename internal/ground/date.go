@@ -130,6 +130,8 @@ func namedDates(parts []token, i int) []date {
 	month := strconv.Itoa(monthNumber)
 	before, next, second := at(parts, i-1), at(parts, i+1), at(parts, i+2)
 	switch {
+	case slices.Contains(weekdays, before.text) && at(parts, i+3).gap == ":" && at(parts, i+4).gap == ":":
+		return dates(yearAfterTime(parts, i+5), month, next.text) // Fri Mar 14 10:00:00 2025
 	case isYear(next) && len(before.text) <= 2 && startsWithDigit(before.text):
 		found := dates(next.text, month, before.text) // 14 March 2025
 		if before.gap == "-" {                        // 12-14 March 2025
@@ -145,6 +147,21 @@ func namedDates(parts []token, i int) []date {
 		return dates(second.text, month, next.text)
 	}
 	return nil
+}
+
+// weekdays start a Unix timestamp. A log's line without one has no year either.
+var weekdays = strings.Fields("mon tue wed thu fri sat sun")
+
+// yearAfterTime gives the year at parts[i], or after a time zone's name there, or "".
+func yearAfterTime(parts []token, i int) string {
+	year := at(parts, i)
+	if year.kind == word {
+		year = at(parts, i+1)
+	}
+	if year.gap != " " || len(year.text) != 4 {
+		return ""
+	}
+	return year.text
 }
 
 // isYear takes two digits for a year only in 14-Mar-25 or after an apostrophe,

@@ -9,33 +9,77 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A Source is a set of texts to search. It is safe for concurrent use.
 type Source struct {
-	texts   [][]token
-	numbers map[number]bool
-	dates   map[date]bool
+	texts     [][]token
+	numbers   map[number]bool
+	dates     map[date]bool
+	addresses map[string]bool
 }
 
 // NewSource indexes texts, in time and memory linear in their length. No match
-// spans two of them.
+// spans two of them. Of a text that is JSON, each key and scalar is a text.
 func NewSource(texts ...string) *Source {
-	s := &Source{numbers: map[number]bool{}, dates: map[date]bool{}}
+	s := &Source{numbers: map[number]bool{}, dates: map[date]bool{}, addresses: map[string]bool{}}
 	for _, text := range texts {
-		tokens := tokenize(text)
-		if !slices.ContainsFunc(tokens, token.meaningful) {
-			continue
+		s.add(text, maxEncodings)
+	}
+	return s
+}
+
+// maxEncodings is how deep JSON is read inside the strings of other JSON.
+const maxEncodings = 3
+
+func (s *Source) add(text string, encodings int) {
+	if encodings > 0 {
+		parsed := jsontree.Whole(text, jsontree.Strict)
+		// A number alone may be prose, in which 1.234 has two readings.
+		if parsed.Err == nil && len(parsed.Conflicts) == 0 && parsed.Value.Kind != jsontree.Number {
+			s.addJSON(parsed.Value, encodings-1)
+			return
 		}
+	}
+	tokens, addresses := tokenize(text)
+	if !slices.ContainsFunc(tokens, token.meaningful) {
+		return
+	}
+	s.texts = append(s.texts, tokens)
+	for _, n := range numbersIn(tokens) {
+		s.numbers[n] = true
+	}
+	for _, d := range datesIn(tokens) {
+		s.dates[d] = true
+	}
+	for _, a := range addresses {
+		s.addresses[a.text] = true
+	}
+}
+
+func (s *Source) addJSON(v *jsontree.Value, encodings int) {
+	switch v.Kind {
+	case jsontree.Array, jsontree.Object:
+		for _, item := range v.Items {
+			s.add(item.Key, 0)
+			s.addJSON(item, encodings)
+		}
+	case jsontree.String:
+		s.add(v.Text, encodings)
+	case jsontree.Number: // It has one reading.
+		tokens, _ := tokenize(v.Text)
 		s.texts = append(s.texts, tokens)
-		for _, n := range numbersIn(tokens) {
-			s.numbers[n] = true
-		}
 		for _, d := range datesIn(tokens) {
 			s.dates[d] = true
 		}
+		if n, ok := parseLiteral(v.Text); ok {
+			s.numbers[n] = true
+		}
+	default:
+		s.add(v.Text, 0)
 	}
-	return s
 }
 
 // Empty reports whether the texts hold nothing but spaces and punctuation.
@@ -65,11 +109,13 @@ func (s *Source) Has(text string) bool {
 
 // HasText reports whether the source has text as whole words, whatever their
 // case, spacing, Unicode normalisation and punctuation. In a script that is
-// written without spaces, each character is a word. A text that is empty or
+// written without spaces, each character is a word. An email address or a URL is
+// one word, with its punctuation. A text that is empty or
 // only punctuation is not found. The time is linear in the source and the text.
 func (s *Source) HasText(text string) bool {
-	phrase := tokenize(text)
-	if !slices.ContainsFunc(phrase, token.meaningful) {
+	phrase, addresses := tokenize(text)
+	isUnknown := func(a address) bool { return !s.addresses[a.text] }
+	if !slices.ContainsFunc(phrase, token.meaningful) || slices.ContainsFunc(addresses, isUnknown) {
 		return false
 	}
 	return slices.ContainsFunc(s.texts, func(tokens []token) bool { return hasPhrase(tokens, phrase) })
@@ -92,13 +138,16 @@ func (s *Source) HasDate(year, month, day int) bool {
 // hasPhrase is the search of Knuth, Morris and Pratt, so that a repetitive source
 // and a repetitive phrase cannot make it quadratic.
 func hasPhrase(tokens, phrase []token) bool {
+	if len(tokens) < len(phrase) {
+		return false
+	}
 	// fallback[i] is how much of the phrase still matches when the token after phrase[i] does not.
 	fallback := make([]int, len(phrase))
 	advance := func(matched int, next token) int {
-		for matched > 0 && phrase[matched].text != next.text {
+		for matched > 0 && phrase[matched].key != next.key {
 			matched = fallback[matched-1]
 		}
-		if phrase[matched].text == next.text {
+		if phrase[matched].key == next.key {
 			matched++
 		}
 		return matched
@@ -115,7 +164,8 @@ func hasPhrase(tokens, phrase []token) bool {
 		}
 		startsWhole := !tokens[i+1-matched].continues
 		endsWhole := !at(tokens, i+1).continues
-		if startsWhole && endsWhole {
+		lacksSign := phrase[matched-1].dashed && !next.dashed
+		if startsWhole && endsWhole && !lacksSign {
 			return true
 		}
 		matched = fallback[matched-1]

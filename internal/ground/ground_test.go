@@ -1,6 +1,7 @@
 package ground_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -39,6 +40,12 @@ func TestText(t *testing.T) {
 		{"call 555.123.4567 or 555 987 6543", "555-123-4567|(555) 987-6543", "123"},
 		{"version 1.2.3", "1.2.3", "1.2|2.3"},
 		{"C# for €5 & more", "c#|€", "C++|$5|&|#"},
+		{"blood A+, grade B+, rated AA-, an O-ring", "A+|B+|AA-|AA−|O ring", "A-|B-|AA+|O-"},
+		{"x < 5, y >= 7, z -> 9", "< 5|x<5|y ≥ 7|z 9", "> 5|x > 5|<= 5|> 7|> 9"},
+		{"Ann <john.doe@x.com>, a.b@x.com.", "John.Doe@x.com|Ann john.doe@x.com|a.b@x.com", "john_doe@x.com|b@x.com|doe|a.b@x"},
+		{"See https://www.x.com/a-b/, then", "https://www.x.com/a-b|www.x.com/a-b|x.com/a-b|then", "https://www.x.com/a_b|https://www.x.com/a"},
+		{"$1,234.50 or 2.345,60 € for v1.10", "$1234.50|2,345.60 €|v1.10", "$1234|$123450|$234.50|v1.1"},
+		{"İSTANBUL, St. Louis", "istanbul|İstanbul|St Louis", "stanbul"},
 		{"a a a b a a b1 a a b", "a a b a|b 1 a a b", "a a a a"},
 	})
 }
@@ -67,6 +74,11 @@ func TestNumbers(t *testing.T) {
 		{"Two adults, twenty-five kids, someone", "2|25", "20|5|1"},
 		{"a hundred and five, two thousand three hundred", "105|2300", "100|5|2|300"},
 		{"between one hundred and two hundred", "100|200", "102"},
+		{"$5k, €2.5M, 7k users, 9m long", "5000|2500000|7000|9", "5|2.5|7|9000000"},
+		{"A123B, USD100, 12x", "100|12", "123"},
+		{"2024-03-05 at 10:30", "2024|3|30", "-3"},
+		{"A,5,100.00\nB,7,000", "5|100|7000", "0"},
+		{"Total, 1,234.50 价格，1,234.50", "1234.5", parts},
 		{"twenty, five, a dozen", "20|5|12", "25|1"},
 	})
 }
@@ -89,12 +101,23 @@ func TestDates(t *testing.T) {
 		{"May twenty-first, 2025", "2025-05-21", "2025-05-01"},
 		{"on 14 March 25 people came", "", "2025-03-14"},
 		{"114/03/2025 at 10.1.12.25", "", "2025-03-14|2025-12-01|2012-01-10"},
+		{"Tue Mar  5 10:00:00 2024, Wed Mar 6 10:00:00 UTC 2024", "2024-03-05|2024-03-06", "2024-03-10"},
+		{"Mar  5 10:00:00 port 2024", "", "2024-03-05"},
 		{"30 February 2025", "", "2025-02-30|2025-03-02"},
 	}...))
 }
 
 func TestAStringMayBeANumber(t *testing.T) {
 	check(t, (*ground.Source).Has, []search{{"two rooms for $1,200 at 2134", "2|1200.00|rooms", "02134|200|2e0|-2"}})
+}
+
+func TestJSONIsReadDecoded(t *testing.T) {
+	check(t, (*ground.Source).Has, []search{
+		{`{"home town":"Ann\nBerlin","b":"M\u00fcnchen"}`, "Berlin|München|home town", "nBerlin|town Ann"},
+		{`[100,200,1.234,-7]`, "100|200|1.234|-7", "100200|1234|7"},
+		{`{"text":"[\"a\\nRome\"]"}`, "Rome", "nRome"},
+		{`{"a":"Rome","a":"Oslo"}`, "Rome|Oslo", ""},
+	})
 }
 
 func TestTextsStayApart(t *testing.T) {
@@ -116,7 +139,7 @@ func FuzzSource(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, value string) {
 		s := ground.NewSource(text)
-		if s.HasText(text) == s.Empty() {
+		if !json.Valid([]byte(text)) && s.HasText(text) == s.Empty() {
 			t.Errorf("%q: a text with words must be found in itself, and no other", text)
 		}
 		if s.Has(value) && !ground.NewSource("other words", text).Has(value) {

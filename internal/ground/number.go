@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -85,6 +86,26 @@ func ungroup(whole string) (digits string, ok bool) {
 	return digits, ok && allDigits(digits)
 }
 
+// withoutGrouping writes 1,234.50 and 1.234,50 as 1234.50. It keeps zeros and a
+// lone point, since in a text 007 is not 7, nor version 1.10 version 1.1.
+func withoutGrouping(text string) string {
+	if allDigits(text) {
+		return text
+	}
+	for _, point := range []string{".", ","} {
+		whole, fraction, hasPoint := strings.Cut(text, point)
+		digits, ok := ungroup(whole)
+		isGrouped := ok && digits != whole && allDigits(fraction)
+		switch {
+		case isGrouped && hasPoint:
+			return digits + "." + fraction
+		case isGrouped && point == ".":
+			return digits
+		}
+	}
+	return text
+}
+
 func isLeadingGroup(text string) bool {
 	return text != "" && len(text) <= 3 && text[0] != '0' && allDigits(text)
 }
@@ -128,7 +149,10 @@ func numbersIn(tokens []token) []number {
 		if values == nil {
 			values, end = inWords(tokens, start)
 		}
-		found = append(found, signed(values, tokens, start)...)
+		if !isInCode(tokens, start, end) {
+			found = append(found, signed(values, tokens, start)...)
+		}
+		found = append(found, cells(tokens, start)...)
 
 		mayStandAlone := at(tokens, start+1).kind == numeral && !at(tokens, start+1).continues
 		if mayStandAlone && tokens[start].kind == numeral {
@@ -137,6 +161,31 @@ func numbersIn(tokens []token) []number {
 			end = start + 1
 		}
 		start = end
+	}
+	return found
+}
+
+// isInCode reports whether letters touch tokens[start:end] on both sides, as in
+// A123B. On one side they may be a unit or a currency: 5kg, USD100.
+func isInCode(tokens []token, start, end int) bool {
+	after := at(tokens, end)
+	return at(tokens, start-1).kind == word && tokens[start].gap == "" && after.kind == word && after.gap == ""
+}
+
+// cells reads 5 and 100.00 in the row A,5,100.00, where the bare comma after a
+// word shows that commas part values.
+func cells(tokens []token, i int) []number {
+	if tokens[i].kind != numeral || tokens[i].gap != "," || at(tokens, i-1).kind != word || !strings.Contains(tokens[i].text, ",") {
+		return nil
+	}
+	var found []number
+	for cell := range strings.SplitSeq(tokens[i].text, ",") {
+		// A cell such as 000 is a group of digits after all.
+		if !plainDecimal.MatchString(cell) {
+			return nil
+		}
+		n, _ := parseLiteral(cell)
+		found = append(found, n)
 	}
 	return found
 }
@@ -152,17 +201,39 @@ func inDigits(tokens []token, start int) (values []number, end int) {
 		text.WriteString(group.text)
 	}
 	values = readings(text.String())
-	places, length := multiplier(tokens, end)
+	places, length := multiplier(tokens, end, isCurrency(at(tokens, start-1)))
 	for i := range values {
 		values[i] = values[i].shifted(places)
 	}
 	return values, end + length
 }
 
-// multiplier reads an exponent or a word such as million, which is length tokens long.
-func multiplier(tokens []token, start int) (places, length int) {
+func isCurrency(t token) bool {
+	r, _ := utf8.DecodeRuneInString(t.text)
+	return unicode.Is(unicode.Sc, r)
+}
+
+// scaleSuffix gives the power of ten in 5k or $5m, or zero. Outside money, 5m
+// is as likely metres and 5b a flat.
+func scaleSuffix(text string, isMoney bool) int {
+	switch {
+	case text == "k":
+		return 3
+	case isMoney && (text == "m" || text == "mm" || text == "mn"):
+		return 6
+	case isMoney && text == "b", text == "bn":
+		return 9
+	}
+	return 0
+}
+
+// multiplier reads an exponent, a suffix or a word such as million, which is length tokens long.
+func multiplier(tokens []token, start int, isMoney bool) (places, length int) {
 	first := at(tokens, start)
 	if places := scaleWord(first.text); places > 0 && joinsWords(first.gap) {
+		return places, 1
+	}
+	if places := scaleSuffix(first.text, isMoney); places > 0 && first.gap == "" && !at(tokens, start+1).continues {
 		return places, 1
 	}
 	if first.text != "e" || first.gap != "" {

@@ -20,18 +20,20 @@ const (
 	fragment              // digits between the dots of something else: 14.3.2025, 10.0.0.1
 	minus                 // the sign of the number that follows
 	symbol                // a currency sign or a picture
-	mark                  // punctuation that changes a word's meaning: C++, C#, 5%
+	mark                  // punctuation that changes a word's meaning: C++, C#, 5%, < 5
 )
 
 // A token is the unit that is compared.
 type token struct {
 	text string
+	key  string // what is compared: the text, with a numeral's digits ungrouped
 	gap  string // the spaces and punctuation before it
 	kind kind
 	// continues says that this token and the one before are parts of one word
-	// (AB12) or one number (1 234), so that no match starts or ends between them.
+	// (AB12, a.b@x.com) or one number (1 234), so that no match starts or ends between them.
 	continues bool
 	bracketed bool // it starts an amount that stands alone in parentheses
+	dashed    bool // it is a word with a hyphen that joins it to nothing, as in the grade B-
 }
 
 func (t token) meaningful() bool { return t.kind != mark && t.kind != minus }
@@ -48,8 +50,12 @@ func at(tokens []token, i int) token {
 // which would turn 10² into 102.
 func normalize(text string) string {
 	text = strings.Map(plainRune, width.Fold.String(text))
-	return norm.NFC.String(cases.Fold().String(norm.NFD.String(text)))
+	text = cases.Fold().String(norm.NFD.String(text))
+	return norm.NFC.String(respellings.Replace(text))
 }
+
+// The first is what folding makes of İ.
+var respellings = strings.NewReplacer("i\u0307", "i", "<=", "≤", ">=", "≥")
 
 func plainRune(r rune) rune {
 	switch {
@@ -102,14 +108,17 @@ func isUnspaced(r rune) bool {
 		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
 }
 
-func tokenize(text string) []token {
+func tokenize(text string) ([]token, []address) {
 	text = normalize(text)
+	addresses := addressesIn(text)
+	inAddress := insides(addresses, len(text))
 	var tokens []token
 	gapStart := 0
 	for i := 0; i < len(text); {
 		k, size := scan(text, i)
 		if k != none {
-			next := token{text: text[i : i+size], gap: text[gapStart:i], kind: k}
+			next := token{text: text[i : i+size], gap: text[gapStart:i], kind: k, continues: inAddress[i]}
+			next.dashed = k == word && startsWithLooseHyphen(text[i+size:])
 			next.bracketed = k == numeral && inParentheses(text[:i], text[i:])
 			tokens = appendToken(tokens, next)
 			gapStart = i + size
@@ -117,7 +126,19 @@ func tokenize(text string) []token {
 		i += size
 	}
 	joinSpacedGroups(tokens)
-	return tokens
+	for i, t := range tokens {
+		tokens[i].key = t.text
+		if t.kind == numeral {
+			tokens[i].key = withoutGrouping(t.text)
+		}
+	}
+	return tokens, addresses
+}
+
+func startsWithLooseHyphen(text string) bool {
+	rest, ok := strings.CutPrefix(text, "-")
+	next, _ := utf8.DecodeRuneInString(rest)
+	return ok && !isAlphanumeric(kindOf(next))
 }
 
 // scan gives the kind and the length of what starts at text[i].
@@ -130,6 +151,8 @@ func scan(text string, i int) (kind, int) {
 	switch {
 	case r == '-' && standsFree && startsAmount(rest[size:]):
 		return minus, size
+	case isComparison(before, r, rest[size:]):
+		return mark, size
 	case r == '.' && startsWithDigit(rest[size:]) && (standsFree || before == '-'):
 		return numeral, size + numeralLength(rest[size:])
 	}
@@ -143,6 +166,15 @@ func scan(text string, i int) (kind, int) {
 	default:
 		return k, size
 	}
+}
+
+// isComparison accepts the sign in < 5 and ≥-5. Those of an arrow, or of
+// anything that no amount follows, are punctuation.
+func isComparison(before, sign rune, after string) bool {
+	if !strings.ContainsRune("<>≤≥≠", sign) || before == '-' || before == '=' {
+		return false
+	}
+	return startsAmount(strings.TrimPrefix(strings.TrimLeftFunc(after, unicode.IsSpace), "-"))
 }
 
 func prefixLength(text string, in func(rune) bool) int {
@@ -172,7 +204,7 @@ func numeralLength(text string) int {
 func appendToken(tokens []token, next token) []token {
 	previous := at(tokens, len(tokens)-1)
 	inWord := isAlphanumeric(previous.kind) && isAlphanumeric(next.kind) && next.gap == ""
-	next.continues = inWord || previous.kind == minus
+	next.continues = next.continues || inWord || previous.kind == minus
 	if next.kind != numeral || len(readings(next.text)) > 0 {
 		return append(tokens, next)
 	}

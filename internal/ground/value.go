@@ -11,6 +11,8 @@ import (
 const (
 	Criterion = "grounded"
 	Expected  = "a value that the text gives"
+	// ExpectedKey takes the place of Expected for a key of a map.
+	ExpectedKey = "a key that the text gives"
 )
 
 // Gives reports whether the source has a scalar. Null claims nothing, and no

@@ -10,8 +10,8 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// Ungrounded lists the grounded strings and numbers of v that the source does
-// not give. The source is indexed only if there is such a value to look for, and
+// Ungrounded lists the grounded strings, numbers and undeclared keys of v that
+// the source does not give. The source is indexed only if there is such a value to look for, and
 // an error is the indexer's.
 func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer) ([]validators.Failure, error) {
 	g := grounder{session: s, index: index}
@@ -38,22 +38,40 @@ func (g *grounder) walk(schemas []*graph.Node, v *jsontree.Value, covered bool) 
 	part := Part{session: g.session, schemas: schemas, value: v, tested: v, everyFit: true}.gathered()
 	covered = covered || slices.ContainsFunc(part.nodes, func(n *graph.Node) bool { return n.Grounded })
 	if covered && (v.Kind == jsontree.String || v.Kind == jsontree.Number) {
-		g.search(v)
+		g.search(v, ground.Expected)
 	}
 	for i, item := range v.Items {
 		g.path.Push(v, i)
-		g.walk(part.Inner(i), item, covered)
+		isFreeKey := covered && v.Kind == jsontree.Object && !part.mayDeclare(item.Key)
+		if !isFreeKey || g.search(jsontree.NewString(item.Key), ground.ExpectedKey) {
+			g.walk(part.Inner(i), item, covered)
+		}
 		g.path.Pop()
 	}
 }
 
-func (g *grounder) search(v *jsontree.Value) {
+// mayDeclare reports whether a key is the schema's word, as far as can be told, and not the model's.
+func (p *Part) mayDeclare(key string) bool {
+	return p.undecided || slices.ContainsFunc(p.nodes, func(n *graph.Node) bool {
+		if n.PropertyNames != nil {
+			if _, finite := n.PropertyNames.Choices(); finite {
+				return true
+			}
+		}
+		return n.Requires(key, p.value) || slices.ContainsFunc(n.Properties, func(declared graph.Property) bool { return declared.Name == key })
+	})
+}
+
+// search reports whether the source gives a scalar, and notes a failure if not.
+func (g *grounder) search(v *jsontree.Value, expected string) bool {
 	source, err := g.index()
 	if err != nil {
 		g.err = err
-		return
+		return false
 	}
-	if !source.Gives(v) {
-		g.failures = append(g.failures, validators.Failure{Criterion: ground.Criterion, Path: g.path.Pointer(), Expected: ground.Expected, Received: v.Shown()})
+	found := source.Gives(v)
+	if !found && len(g.failures) < MaxFailures {
+		g.failures = append(g.failures, validators.Failure{Criterion: ground.Criterion, Path: g.path.Pointer(), Expected: expected, Received: v.Shown()})
 	}
+	return found
 }

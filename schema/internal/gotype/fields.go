@@ -22,6 +22,8 @@ type field struct {
 	unreachable bool
 	// hidden is the tag jsonschema:"-", on it or on a struct that it is promoted from.
 	hidden bool
+	// outerTags are those of the embedded structs that it is promoted from.
+	outerTags []reflect.StructTag
 }
 
 // fieldsOf lists a struct's fields in order of declaration. Of several with
@@ -69,7 +71,7 @@ func fieldsOf(t reflect.Type) []field {
 // declaredFields splits the fields of outer's struct into its own and the embedded structs.
 func declaredFields(outer field) (own, embedded []field) {
 	for i := range outer.Type.NumField() {
-		f := field{StructField: outer.Type.Field(i), optional: outer.optional, unreachable: outer.unreachable}
+		f := field{StructField: outer.Type.Field(i), optional: outer.optional, unreachable: outer.unreachable, outerTags: outer.outerTags}
 		target, pointer := f.Type, f.Type.Kind() == reflect.Pointer && f.Type.Name() == ""
 		if pointer {
 			target = target.Elem()
@@ -87,6 +89,7 @@ func declaredFields(outer field) (own, embedded []field) {
 		f.name, f.tagged = options[0], isValidName(options[0])
 		if embeds && !f.tagged {
 			f.Type, f.optional = target, f.optional || pointer
+			f.outerTags = append(slices.Clone(f.outerTags), f.Tag)
 			embedded = append(embedded, f)
 			continue
 		}

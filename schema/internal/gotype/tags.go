@@ -86,6 +86,11 @@ func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schem
 	if err := t.applyAll(f.Tag); err != nil {
 		return nil, err
 	}
+	for _, tag := range f.outerTags {
+		if err := t.applyOwn(tag); err != nil {
+			return nil, fmt.Errorf("the struct that it is promoted from: %w", err)
+		}
+	}
 	if t.required {
 		parent.Required = append(parent.Required, f.name)
 	}
