@@ -19,7 +19,7 @@ import (
 
 // withSource is the context in which the loop checks an output.
 func withSource(t *testing.T, texts ...string) context.Context {
-	return scope.Scope{Source: ground.Material{Texts: texts}.Indexer()}.In(t.Context())
+	return scope.Scope{Source: ground.IndexerOf(func() ground.Material { return ground.Material{Texts: texts} })}.In(t.Context())
 }
 
 const groundedText = `{"type":"string","x-grounded":true}`
