@@ -12,8 +12,8 @@ import (
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
-const email = "Hi Sam, Alder Print sent invoice INV-2041 for 120 dollars, due March 14, 2025. " +
-	"It is marked pending in their portal. Thanks, Mira"
+const email = "Hi Sam, Alder Print sent invoice INV-2041 for 120 dollars. " +
+	"It is still open, and due next Friday. Thanks, Mira"
 
 // Invoice is the value to extract. Its tags are the schema, and a grounded field must be found in the text.
 type Invoice struct {

@@ -1,5 +1,5 @@
-// Quickstart extracts a typed value from a text. It shows a reply being
-// rejected, the feedback that the model gets and the accepted value, and then
+// Quickstart extracts a typed value from a text. It shows a made-up date being
+// caught, the mend that asks for that field alone, the accepted value, and then
 // what a model is told when a tool fails.
 //
 // With no flags it replays a real model, and needs no key or server:

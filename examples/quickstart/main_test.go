@@ -11,7 +11,7 @@ import (
 
 // When a prompt's or the feedback's wording changes, start eval/serve.sh and run:
 //
-//	go run ./examples/quickstart -url http://127.0.0.1:8089/v1 -model SmolLM2-1.7B-Instruct-Q4_0 -record examples/quickstart/recording.jsonl
+//	go run ./examples/quickstart -url http://127.0.0.1:8089/v1 -model granite-3.3-2b-instruct-Q4_0 -record examples/quickstart/recording.jsonl
 func TestReplay(t *testing.T) {
 	var out strings.Builder
 	if err := run(t.Context(), nil, &out); err != nil {
@@ -19,10 +19,11 @@ func TestReplay(t *testing.T) {
 	}
 	rest := out.String()
 	for _, want := range []string{
-		"a replay of replies recorded from SmolLM2",
-		"== Rejected reply", `"status": "pending"`,
-		"Your previous output failed the following criteria:\n1. /status (enum)",
-		"== Accepted value\n{Number:INV-2041 Vendor:Alder Print Total:120 Currency:USD Due:2025-03-14 Status:open}",
+		"a replay of replies recorded from granite",
+		"== Rejected reply", `"due": "20`,
+		"Your previous output failed the following criteria:\n1. /due (grounded)",
+		"== Second reply\n{\"due\": null}",
+		"== Accepted value\n{Number:INV-2041 Vendor:Alder Print Total:120 Currency:USD Due: Status:open}",
 		`{"is_error":true`, `"retry_after":30`,
 	} {
 		var found bool
@@ -53,7 +54,7 @@ func TestLiveOnEachClient(t *testing.T) {
 	defer server.Close()
 	for _, name := range []string{"openai", "anthropic", "ollama", "mistral"} {
 		var out strings.Builder
-		err := run(t.Context(), []string{"-provider", name, "-url", server.URL, "-model", "m", "My own text"}, &out)
+		err := run(t.Context(), []string{"-provider", name, "-url", server.URL, "-model", "m", "My own text: 7, V, 1, 2025-01-01"}, &out)
 		if got := out.String(); err != nil || !strings.Contains(got, "{Number:7 ") || strings.Contains(got, "replay") {
 			t.Errorf("%s: %v\n%s", name, err, got)
 		}

@@ -119,7 +119,7 @@ func TestAMendShowsWhichLineAndNoOther(t *testing.T) {
 	expect.NoError(t, err)
 
 	told := model.feedback[1]
-	expect.Contains(t, told.Message, "SKU-17", `"/lines/17/qty": integer`)
+	expect.Contains(t, told.Message, `/lines/17 is the item with "sku": "SKU-17".`, `{"/lines/17/qty": integer (at least 1)}`)
 	expect.Lacks(t, told.Message+told.Output, "SKU-16", "SKU-18", "null")
 	for answer, want := range map[string]bool{`{"/lines/17/qty":4}`: true, `{"/lines/17/qty":0}`: false, `{}`: false} {
 		verdict, err := told.Shape.Validate(t.Context(), answer)

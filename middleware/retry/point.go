@@ -140,7 +140,7 @@ func (p point) mismatch(limit int) string {
 // notFound words a made-up value without showing it, since a model that sees it copies it.
 func (p point) notFound() string {
 	if p.hasForm {
-		return "its value was not found in the text. Use the value that the text gives"
+		return "its value was not found in the text. Give it only if the text states all of it, and do not guess"
 	}
 	return "its value was not found in the text. Quote the text word for word, in its own format"
 }
