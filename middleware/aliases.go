@@ -13,36 +13,56 @@ import (
 // Everything in this file stands for a name in package retry or package reports,
 // which has its documentation. New code should use that name.
 
-// These types are package retry's.
 type (
-	Attempt         = retry.Attempt
+	// Attempt is [retry.Attempt].
+	Attempt = retry.Attempt
+	// ContextObserver is [retry.ContextObserver].
 	ContextObserver = retry.ContextObserver
-	EffectOption    = retry.EffectOption
-	Event           = retry.Event
-	EventType       = retry.EventType
-	Feedback        = retry.Feedback
-	Kind            = retry.Kind
-	LoopOption      = retry.LoopOption
-	Observer        = retry.Observer
-	ObserverFunc    = retry.ObserverFunc
-	ObserverOption  = retry.ObserverOption
-	RejectedError   = retry.RejectedError
-	Reply           = retry.Reply
-	Report          = retry.Report
-	Run             = retry.Run
-	RunOption       = retry.RunOption
-	StopReason      = retry.StopReason
-	Usage           = retry.Usage
-	Option          = retry.WrapperOption
-	RetryOption     = retry.Option
-)
-
-// These types are package reports'.
-type (
-	Digest       = reports.Digest
-	DigestRow    = reports.DigestRow
-	DigestValue  = reports.DigestValue
-	LogObserver  = reports.LogObserver
+	// EffectOption is [retry.EffectOption].
+	EffectOption = retry.EffectOption
+	// Event is [retry.Event].
+	Event = retry.Event
+	// EventType is [retry.EventType].
+	EventType = retry.EventType
+	// Feedback is [retry.Feedback].
+	Feedback = retry.Feedback
+	// Kind is [retry.Kind].
+	Kind = retry.Kind
+	// LoopOption is [retry.LoopOption].
+	LoopOption = retry.LoopOption
+	// Observer is [retry.Observer].
+	Observer = retry.Observer
+	// ObserverFunc is [retry.ObserverFunc].
+	ObserverFunc = retry.ObserverFunc
+	// ObserverOption is [retry.ObserverOption].
+	ObserverOption = retry.ObserverOption
+	// RejectedError is [retry.RejectedError].
+	RejectedError = retry.RejectedError
+	// Reply is [retry.Reply].
+	Reply = retry.Reply
+	// Report is [retry.Report].
+	Report = retry.Report
+	// Run is [retry.Run].
+	Run = retry.Run
+	// RunOption is [retry.RunOption].
+	RunOption = retry.RunOption
+	// StopReason is [retry.StopReason].
+	StopReason = retry.StopReason
+	// Usage is [retry.Usage].
+	Usage = retry.Usage
+	// Option is [retry.WrapperOption].
+	Option = retry.WrapperOption
+	// RetryOption is [retry.Option].
+	RetryOption = retry.Option
+	// Digest is [reports.Digest].
+	Digest = reports.Digest
+	// DigestRow is [reports.DigestRow].
+	DigestRow = reports.DigestRow
+	// DigestValue is [reports.DigestValue].
+	DigestValue = reports.DigestValue
+	// LogObserver is [reports.LogObserver].
+	LogObserver = reports.LogObserver
+	// ReportWriter is [reports.Writer].
 	ReportWriter = reports.Writer
 )
 

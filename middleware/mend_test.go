@@ -208,7 +208,7 @@ func (l lookedUp) Validate(context.Context) error {
 }
 
 func TestALookupThatBreaksEndsTheCall(t *testing.T) {
-	known := retry.WithValidator(validators.TypedContext("known_sku", func(_ context.Context, l lookedUp) error {
+	known := retry.WithValidator(validators.TypedContext("known_sku", func(context.Context, lookedUp) error {
 		return errors.Join(errors.New("unknown SKU"), validators.Broken(errOutage))
 	}))
 	for _, sku := range []string{"type", "rule"} {
