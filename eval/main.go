@@ -33,7 +33,7 @@ const (
 	toolsSet    = "tools"
 )
 
-func isPartOfReported(set string) bool { return set == task.SGD || set == task.Own || set == task.Long }
+func isPartOfReported(set string) bool { return set == task.SGD || set == task.Own }
 
 type settings struct {
 	live                       provider.Config
@@ -77,7 +77,7 @@ func (s *settings) parse(args []string) error {
 	all := strategy.Names()
 	names := flags.String("strategies", strings.Join(strategy.Default(), ","),
 		"a list of strategies; or published, which adds "+strategy.Native+"; or all, which also adds "+strategy.NoRepair)
-	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own, long), bfcl, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
+	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own), long, bfcl, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
 	flags.StringVar(&s.recordings, "recordings", filepath.Join("eval", "recordings"), "`folder` of the recordings; use one for each model")
 	flags.BoolVar(&s.replay, "replay", false, "use no model; a request with no recording is an error")
 	flags.BoolVar(&s.prune, "prune", false, "after a live run, drop the recorded exchanges that it did not use")

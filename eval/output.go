@@ -11,7 +11,8 @@ import (
 	"github.com/redraft-go/redraft/eval/internal/results"
 	"github.com/redraft-go/redraft/eval/internal/strategy"
 	"github.com/redraft-go/redraft/eval/internal/task"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func (s *settings) printRows(series []results.Series) error {
@@ -108,13 +109,13 @@ func (s *settings) saveOutcomes(ids []string, series []results.Series) error {
 	return os.WriteFile(s.outcomes, b.Bytes(), 0o644)
 }
 
-func (s *settings) saveReports(reports []*middleware.Report) error {
+func (s *settings) saveReports(all []*retry.Report) error {
 	if s.reports == "" {
 		return nil
 	}
 	var b bytes.Buffer
-	writer := middleware.NewReportWriter(&b)
-	for _, report := range reports {
+	writer := reports.NewWriter(&b)
+	for _, report := range all {
 		if err := writer.Write(report); err != nil {
 			return err
 		}

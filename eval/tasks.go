@@ -9,7 +9,7 @@ import (
 	"github.com/redraft-go/redraft/eval/internal/results"
 	"github.com/redraft-go/redraft/eval/internal/strategy"
 	"github.com/redraft-go/redraft/eval/internal/task"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func (s *settings) runTasks(ctx context.Context) error {
@@ -35,11 +35,11 @@ func (s *settings) runTasks(ctx context.Context) error {
 		p.ids = append(p.ids, t.ID)
 		p.prefixes = append(p.prefixes, t.Schema)
 	}
-	reports := make([][]*middleware.Report, len(tasks))
+	reports := make([][]*retry.Report, len(tasks))
 	p.answer = func(ctx context.Context, name string, i int) (results.Outcome, error) {
 		if name == strategy.Redraft {
-			var run *middleware.Run
-			ctx, run = middleware.NewRun(ctx)
+			var run *retry.Run
+			ctx, run = retry.NewRun(ctx)
 			defer func() { reports[i] = run.Reports() }()
 		}
 		return runner.Run(ctx, name, tasks[i])
@@ -71,7 +71,7 @@ func (s *settings) loadTasks() ([]*task.Task, error) {
 	publicData := os.Getenv("REDRAFT_PUBLIC_DATA")
 	switch s.tasks {
 	case reportedSet:
-		return task.Reported(publicData, task.SGD, task.Own, task.Long)
+		return task.Reported(publicData, task.SGD, task.Own)
 	case task.SGD, task.Own, task.Long, task.BFCL:
 		return task.Reported(publicData, s.tasks)
 	case tuningSet:

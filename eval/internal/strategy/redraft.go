@@ -23,7 +23,7 @@ func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *t
 	}
 	checked := middleware.Model(model, v, modelOptions(name, t)...)
 	resp, err := checked.GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
-	if errors.Is(err, middleware.ErrRejected) {
+	if errors.Is(err, retry.ErrRejected) {
 		return "", nil
 	}
 	if err != nil {
