@@ -67,11 +67,15 @@ func (t *tool) invoke(ctx context.Context, run invocation) (string, error) {
 	type result struct {
 		text string
 		err  error
+		late bool // the time was up when the tool returned, however long its error then takes to read
 	}
 	done := make(chan result, 1)
 	go func() {
 		r := result{err: errors.New("the tool's goroutine exited")}
-		defer func() { done <- r }()
+		defer func() {
+			r.late = limited.Err() != nil
+			done <- r
+		}()
 		r.text, r.err = recovering(limited, run)
 	}()
 
@@ -84,10 +88,13 @@ func (t *tool) invoke(ctx context.Context, run invocation) (string, error) {
 		select {
 		case r = <-done:
 		case <-time.After(grace):
-			r.err = limited.Err()
+			r = result{err: limited.Err(), late: true}
 		}
 	}
-	if p := problem.From(r.err); p != nil && limited.Err() != nil && ctx.Err() == nil {
+	if !r.late || ctx.Err() != nil {
+		return r.text, r.err
+	}
+	if p := problem.From(r.err); p != nil {
 		late := problem.New(problem.Timeout, fmt.Sprintf("The tool did not answer within %s.", timeout), "")
 		late.Cause, late.NothingRan = check.Cancellation(limited, r.err), p.NothingRan
 		return "", late

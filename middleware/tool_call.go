@@ -85,6 +85,7 @@ func (t *tool) settle(ctx context.Context, books ledger.Ledger, arguments string
 	if err != nil {
 		return outcome{err: err}
 	}
+	in.verdict = maskExcerpts(in.verdict, arguments)
 	history := t.historyOf(ctx, in.text)
 	if stuck := history.stuck(); stuck != nil {
 		return decline(ctx, books, outcome{problem: stuck, stop: retry.StopRepeated})

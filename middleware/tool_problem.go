@@ -43,6 +43,18 @@ func inputProblem(verdict validators.Verdict) *problem.Problem {
 	return p
 }
 
+// maskExcerpts masks what a verdict quotes of arguments that do not parse, where
+// that may be a credential. It needs the whole arguments, which hold the labels.
+func maskExcerpts(verdict validators.Verdict, arguments string) validators.Verdict {
+	verdict.Failures = slices.Clone(verdict.Failures)
+	for i, f := range verdict.Failures {
+		if f.Criterion == validators.Unreadable && f.Received != quote.Nothing {
+			verdict.Failures[i].Received = redact.Excerpt(f.Received, arguments)
+		}
+	}
+	return verdict
+}
+
 // outputProblem shows nothing of the result, which a validator may be guarding.
 func outputProblem(verdict validators.Verdict, idempotent bool) *problem.Problem {
 	var criteria []string

@@ -15,12 +15,24 @@ type shift struct{ decoded, original int }
 
 type shifts []shift
 
-func (all shifts) origin(offset int) int {
-	i := sort.Search(len(all), func(i int) bool { return all[i].decoded > offset })
-	if i == 0 {
+// origin is where a span of the decoded text stood. Where a tag was removed,
+// two shifts share an offset: a span starts after the tag, and ends before it.
+func (all shifts) origin(found span) span {
+	start := sort.Search(len(all), func(i int) bool { return all[i].decoded > found.start })
+	end := sort.Search(len(all), func(i int) bool { return all[i].decoded >= found.end })
+	if end < len(all) && all[end].decoded == found.end {
+		end++
+	}
+	return span{all[:start].after(found.start), all[:end].after(found.end)}
+}
+
+// after moves an offset by the last shift.
+func (all shifts) after(offset int) int {
+	if len(all) == 0 {
 		return offset
 	}
-	return all[i-1].original + offset - all[i-1].decoded
+	last := all[len(all)-1]
+	return last.original + offset - last.decoded
 }
 
 // unescape undoes one level of URL, JSON and HTML escapes of ASCII characters.
@@ -53,6 +65,8 @@ func escapeAt(s string) (c byte, size int) {
 	switch {
 	case s[0] == '%':
 		return hexAt(s, 1, 3)
+	case strings.HasPrefix(s, "&nbsp;"):
+		return ' ', len("&nbsp;")
 	case s[0] == '&':
 		entity := s[:strings.IndexByte(s[:min(len(s), longestEntity)], ';')+1]
 		if text := html.UnescapeString(entity); len(text) == 1 && len(entity) > 1 {

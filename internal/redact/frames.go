@@ -23,7 +23,8 @@ var (
 		`(?i:stack ?trace|stack backtrace|backtrace):`,
 		`\d+: +(?:0x[0-9a-f]+ - .*|\S+::.*|rust_begin_unwind)`, // Rust
 	}, "|") + `)$`)
-	pythonFrame = regexp.MustCompile(`^File "[^"]*", line \d+(?:, in \S+)?$`)
+	// pythonFrame names a function. The place of a SyntaxError names none, and stays.
+	pythonFrame = regexp.MustCompile(`^File "[^"]*", line \d+, in \S+$`)
 	// goLocation stands, indented, under the function that it belongs to.
 	goLocation = regexp.MustCompile(`^\S+\.(?:go|s):\d+(?: \+0x[0-9a-f]+.*)?$`)
 	// inlineFrame matches a frame of a trace that was put on one line.

@@ -29,8 +29,8 @@ func headerValue(s string, i int, kind label) span {
 	}
 	value := wordAt(s, i)
 	// After a known scheme any word is the secret, but for "Bearer <token>" and "Bearer token".
-	placeholder := at(s, i) == '<' || schemes[strings.ToLower(value)]
-	secret := looksSecret(value) || known && !placeholder
+	isExample := at(s, i) == '<' || schemes[strings.ToLower(value)]
+	secret := looksSecret(value) || known && !isExample
 	if !secret || isRemark(value, at(s, i+len(value))) {
 		return span{}
 	}
@@ -65,13 +65,3 @@ func schemeSecret(s string, scheme span) span {
 }
 
 var challengeParameters = set(`realm error error_description scope charset resource_metadata authorization_uri`)
-
-// userAndPassword reads the argument of curl's -u.
-func userAndPassword(s string, i int) span {
-	i = skip(s, i, func(c byte) bool { return isBlank(c) || isQuote(c) || c == '=' })
-	word, colon := wordAt(s, i), strings.IndexByte(probe(s, i), ':')
-	if colon > 0 && colon <= len(word) && some(word, isLetter) { // not docker's -u 1000:1000
-		return bareValue(s, i, false)
-	}
-	return span{}
-}

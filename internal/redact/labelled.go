@@ -11,42 +11,43 @@ const maxProbe = 200
 
 var (
 	datelike = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)
-	// valueMember follows a name that is itself a value: {"name":"password","value":…}.
-	valueMember = regexp.MustCompile(`(?i)^,?\s*["']?value["']?\s*[:=]\s*`)
+	// notArgument is a separator, a usage line's <KEY>, or the name of the next member.
+	notArgument = regexp.MustCompile(`^(?:[=:]|<[A-Za-z_-]+>|["']value["']:)`)
 	forOwner    = regexp.MustCompile(`^for (?:user )?\S+(?::| is| was) `)
 )
 
-// labelled finds the secrets that follow a name for one.
+// labelled finds the secrets that a name gives away.
 func labelled(s string) []span {
 	var spans []span
-	previous := span{-2, -2}
-	for i := 0; i < len(s); {
-		if !isWord(s[i]) {
-			i++
-			continue
+	previous, furthest := span{-2, -2}, span{}
+	for name := range words(s) {
+		if furthest.start <= name.start && name.start < furthest.end {
+			continue // a word inside a secret is no label
 		}
-		name := span{i, skip(s, i, isWord)}
-		i = name.end
-		if secret := secretAfter(s, name, previous); secret.end > secret.start {
-			if !strings.HasPrefix(s[secret.start:], Mask) {
-				spans = append(spans, secret)
-			}
-			i = secret.end
+		secret := secretOf(s, name, previous)
+		if secret.end > secret.start && !strings.HasPrefix(s[secret.start:], Mask) {
+			spans = append(spans, secret)
+		}
+		if secret.end > furthest.end {
+			furthest = secret
 		}
 		previous = name
 	}
 	return spans
 }
 
-func secretAfter(s string, name, previous span) span {
-	word := s[name.start:name.end]
+func secretOf(s string, name, previous span) span {
+	word := name.of(s)
+	if word[0] == '-' {
+		if secret := shortFlagSecret(s, name); secret.end > secret.start {
+			return secret
+		}
+	}
 	switch {
+	case strings.HasSuffix(s[:name.start], "token_type="): // a scheme that nothing follows
+		return span{}
 	case strings.EqualFold(word, "bearer"), word == "Basic":
 		return schemeSecret(s, name)
-	case word == "-u" || word == "--user":
-		return userAndPassword(s, name.end)
-	case strings.HasPrefix(word, "-p") && strings.Contains(s[max(name.start-maxName, 0):name.start], "mysql"):
-		return bareValue(s, name.start+len("-p"), false)
 	case strings.EqualFold(word, "by") && previous.start >= 0 && strings.EqualFold(previous.of(s), "identified"):
 		return mentioned(s, skip(s, name.end, isBlank), passwordLabel, word)
 	case word == "code" && inQuery(s, name): // an OAuth grant, unless it is short
@@ -54,24 +55,40 @@ func secretAfter(s string, name, previous span) span {
 			return value
 		}
 	}
-	kind := labelOf(word)
+	kind := labelInPlace(s, name, previous)
 	if kind == noLabel {
 		return span{}
 	}
-	if previous.end == name.start-1 && oneOf(s[previous.end], " .") && all(word, isLetter) {
-		if joint := labelOf(s[previous.start:name.end]); kind <= tokenLabel {
-			kind = joint // "API key", but also "primary key"
+	if value := valueOf(s, name, kind); value.end > value.start {
+		if isDiagnosis(s, name, value, kind) {
+			return span{}
 		}
+		return value
 	}
-	if kind == maybeLabel && (inQuery(s, name) || strings.HasSuffix(word, "_KEY")) {
-		kind = keyLabel
-	}
-	directory := word == "PWD" && strings.HasPrefix(s[name.end:], "=/")
-	testResult := word == "PASS" && at(s, name.end) == ':'
-	if kind == noLabel || directory || testResult {
+	kind = max(kind, indexLabel(word))
+	if kind == maybeLabel {
 		return span{}
 	}
-	return valueOf(s, name, kind)
+	return valueApart(s, name, kind)
+}
+
+// labelInPlace is the label of a name, given what stands around it.
+func labelInPlace(s string, name, previous span) label {
+	word := name.of(s)
+	kind := labelOf(word)
+	directory := word == "PWD" && strings.HasPrefix(s[name.end:], "=/")
+	testResult := word == "PASS" && at(s, name.end) == ':'
+	inARN := word == "secret" && at(s, name.start-1) == ':' && strings.Contains(s[max(name.start-maxName, 0):name.start], ":secretsmanager:")
+	if kind == noLabel || directory || testResult || inARN {
+		return noLabel
+	}
+	if kind <= tokenLabel && previous.end == name.start-1 && oneOf(s[previous.end], " .") && all(word, isLetter) {
+		kind = labelOf(s[previous.start:name.end]) // "API key", but also "primary key"
+	}
+	if kind == maybeLabel && (inQuery(s, name) || strings.HasSuffix(word, "_KEY")) {
+		return keyLabel
+	}
+	return kind
 }
 
 func inQuery(s string, name span) bool {
@@ -84,18 +101,17 @@ func valueOf(s string, name span, kind label) span {
 	if at(s, i) == '>' && oneOf(at(s, name.start-1), "<:") && kind > maybeLabel {
 		return elementText(s, i+1)
 	}
-	if isQuote(at(s, i)) {
-		i++
-		if next := probe(s, i); kind > maybeLabel && oneOf(at(s, i), ", ") {
-			if member := valueMember.FindString(next); member != "" {
-				return stated(s, i+len(member), kind)
-			}
-			if start := skip(next, 1, isBlank); next[0] == ',' && at(s, name.start-2) == '(' && isQuote(at(next, start)) {
-				return stated(s, i+start, kind) // a tuple
-			}
+	isFlag := s[name.start] == '-'
+	isTuple := at(s, name.start-2) == '(' && kind > maybeLabel && isQuote(at(s, i))
+	if next := argumentAfter(s, name); next > i && (isFlag || isTuple && isQuote(at(s, next)) && s[i+1] == ',') {
+		if value := argument(s, next, name, kind); value.end > value.start {
+			return value
 		}
 	}
-	i += skip(probe(s, i), 0, func(c byte) bool { return c == '[' || c == ']' }) // user[password]=…
+	if isQuote(at(s, i)) {
+		i++
+	}
+	i += skip(probe(s, i), 0, func(c byte) bool { return oneOf(c, "[]*") }) // user[password]=…, **password**: …
 	i = skip(s, i, isBlank)
 	switch {
 	case strings.HasPrefix(s[i:], "=>"), strings.HasPrefix(s[i:], ":="), strings.HasPrefix(s[i:], "=="):
@@ -105,6 +121,9 @@ func valueOf(s string, name span, kind label) span {
 	case at(s, i) == '=':
 		return assigned(s, skip(s, i+1, isBlank), name, kind)
 	case at(s, i) == ':' && at(s, name.start-1) != '/' && at(s, i+1) != ':': // not "/etc/passwd: denied"
+		if end := skip(s, i+1, func(c byte) bool { return c == '*' || c == '_' }); end <= i+3 && isBlank(at(s, end)) {
+			i = end - 1 // **password:** …
+		}
 		next := skip(s, i+1, isSpace)
 		if at(s, next) == '{' && strings.EqualFold(name.of(s), "credentials") {
 			return span{next + 1, skip(s, next, func(c byte) bool { return c != '}' })}
@@ -113,19 +132,39 @@ func valueOf(s string, name span, kind label) span {
 			return span{} // the next line is about something else
 		}
 		return stated(s, next, kind)
-	case i > name.end && strings.HasPrefix(s[name.start:], "--") && kind > maybeLabel && at(s, i) != '-':
-		return stated(s, i, kind)
 	case i > name.end:
 		return mentioned(s, i, kind, s[name.start:name.end])
 	}
 	return span{}
 }
 
+// argument reads the value at i of a flag or a tuple.
+func argument(s string, i int, name span, kind label) span {
+	inList := isQuote(at(s, name.end))
+	anotherFlag := at(s, i) == '-' || inList && strings.HasPrefix(s[min(i+1, len(s)):], "--")
+	// A quoted flag before bare words is one that a sentence names.
+	named := inList && !isQuote(at(s, i))
+	if anotherFlag || named || notArgument.MatchString(probe(s, i)) {
+		return span{}
+	}
+	if word := name.of(s); kind == tokenLabel && (word == "--pass" || word == "--token") {
+		kind = keyLabel // as flags, these words have no other use
+	}
+	return stated(s, i, kind)
+}
+
 // assigned reads the value of name=value, which is a secret whatever it looks like.
 func assigned(s string, i int, name span, kind label) span {
 	inQuotes := isQuote(at(s, i)) && !inQuery(s, name) // in a query, the quote may close the URL
+	if variable := name.of(s); kind == innerLabel && !some(variable, isLower) && strings.Contains(variable, "PASSWORD") {
+		if value := valueAt(s, i); some(value.of(s), isLetter) && at(s, value.start) != '/' {
+			return value // a person's password may be a plain word
+		}
+	}
 	switch {
-	case kind == maybeLabel, kind >= headerLabel, inQuotes, at(s, i) == '[':
+	case strings.HasPrefix(s[i:], "Bearer "), strings.HasPrefix(s[i:], "Basic "):
+		return headerValue(s, i, headerLabel)
+	case kind <= innerLabel, kind >= headerLabel, inQuotes, at(s, i) == '[':
 		return stated(s, i, kind)
 	case at(s, i) == '{': // ODBC
 		return span{i, min(skip(s, i, func(c byte) bool { return c != '}' && c != '\n' })+1, len(s))}
@@ -157,7 +196,7 @@ func stated(s string, i int, kind label) span {
 		// A password may be a phrase, but a list of phrases is a field's errors.
 		mayBeRemark := kind < headerLabel && (listed || kind != passwordLabel)
 		remark := mayBeRemark && isPhrase && prose[strings.ToLower(first)]
-		ordinary := kind == maybeLabel && !looksRandom(head)
+		ordinary := kind == maybeLabel && !looksRandom(head) || kind == innerLabel && !unlikeSetting(head)
 		syntax := kind == tokenLabel && len(head) < 3 // unexpected token: "}"
 		if remark || ordinary || syntax {
 			return span{}
@@ -179,6 +218,8 @@ func stated(s string, i int, kind label) span {
 	switch kind {
 	case maybeLabel:
 		secret = looksRandom(word)
+	case innerLabel:
+		secret = unlikeSetting(word)
 	case tokenLabel:
 		code := len(word) >= 3 && some(word, isDigit) && !isBlank(next) // a count would have a noun after it
 		secret = secret && (code || looksSecret(word))
@@ -207,14 +248,10 @@ func mentioned(s string, i int, kind label, name string) span {
 	if oneOf(at(s, i), "([") && !strings.HasPrefix(s[i:], Mask) {
 		i++
 	}
-	read := func(s string, i int) span { return bareValue(s, i, false) }
-	if isQuote(at(s, i)) {
-		read = quoted
-	}
-	word := read(probe(s, i), 0).of(probe(s, i))
+	word := valueAt(probe(s, i), 0).of(probe(s, i))
 	secret := looksSecret(word)
 	switch {
-	case kind == maybeLabel, strings.EqualFold(name, "secret") && !some(word, isUpper): // often a resource's name
+	case kind <= innerLabel, strings.EqualFold(name, "secret") && !some(word, isUpper): // often a resource's name
 		secret = looksRandom(word)
 	case kind == passwordLabel:
 		noWord := len(word) >= 5 && some(word, isDigit) && some(word, isLetter)
@@ -223,5 +260,5 @@ func mentioned(s string, i int, kind label, name string) span {
 	if !secret {
 		return span{}
 	}
-	return read(s, i)
+	return valueAt(s, i)
 }

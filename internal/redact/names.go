@@ -13,6 +13,7 @@ type label int
 const (
 	noLabel       label = iota
 	maybeLabel          // a secret in a query string, or if it looks like one
+	innerLabel          // a label with more words after it: a secret unless it looks like a setting
 	tokenLabel          // a secret, but the word has other uses: "unexpected token"
 	keyLabel            // a secret that a machine made
 	passwordLabel       // a secret that may look like any word
@@ -32,7 +33,7 @@ var endings = []struct {
 		idempotencytoken maxtoken idempotencykey publickey primarykey foreignkey partitionkey sortkey
 		cachekey objectkey routingkey allowcredentials oldpwd`)},
 	{passwordLabel, strings.Fields(`password passwd passphrase passcode pwd passwordhash passwordconfirmation
-		passwordconfirm dbpass`)},
+		passwordconfirm dbpass storepass keypass`)},
 	{headerLabel, []string{"authorization"}},
 	{cookieLabel, []string{"cookie", "cookies"}},
 	{keyLabel, strings.Fields(`secret apikey accesskey accesskeyid secretkey privatekey accountkey signingkey
@@ -40,7 +41,7 @@ var endings = []struct {
 		sharedkey servicekey sessionkey adminkey consumerkey functionskey secretkeybase keydata secretstring
 		accesstoken refreshtoken authtoken apitoken sessiontoken securitytoken privatetoken bearertoken
 		sharedaccesssignature clientassertion codeverifier`)},
-	{tokenLabel, strings.Fields(`token credential credentials secrets passwords apikeys jwt sessionid sessid`)},
+	{tokenLabel, strings.Fields(`token credential credentials creds secrets passwords apikeys jwt sessionid sessid`)},
 	{maybeLabel, strings.Fields(`key signature`)},
 }
 
@@ -52,34 +53,81 @@ var lastWords = map[string]label{
 	"sid": maybeLabel, "session": maybeLabel, "appid": maybeLabel,
 }
 
-// Field reports whether a JSON member or header of this name holds a credential.
-func Field(name string) bool { return labelOf(name) > maybeLabel }
+// The words after a label say what the name stands for.
+var (
+	// variantWords leave it the secret itself: secret_value, DB_PASSWORD_STAGING.
+	variantWords = set(`value val text plain plaintext raw string str hash hex base b v old new current previous
+		prod production staging stage dev qa live primary secondary unique`)
+	// aboutWords make it a fact about the secret: token_type, PasswordError.
+	aboutWords = set(`id ids name names ref arn type kind format file path dir url uri endpoint host email field label
+		length len size count limit min max ttl age at in time date timeout expiry expires expiration lifetime version
+		policy mode method algorithm alg encoding model scope scopes issuer audience status state reason message
+		error exception required enabled stdin env var hint prefix region`)
+)
+
+// covers reports whether a value that is known to belong to the label is a secret.
+func (kind label) covers(value string) bool {
+	return kind >= tokenLabel || kind == innerLabel && unlikeSetting(value)
+}
+
+// Field reports whether a JSON member or header of this name holds a credential,
+// whatever its value.
+func Field(name string) bool { return labelOf(name) >= tokenLabel }
+
+// Member is [Field] for a known value, which decides where the name leaves doubt.
+func Member(name, value string) bool { return labelOf(name).covers(value) }
 
 // Parameter reports whether a query parameter of this name holds a credential.
-func Parameter(name string) bool { return labelOf(name) != noLabel }
+func Parameter(name string) bool { return Field(name) || labelOf(name) == maybeLabel }
 
+// labelOf looks for a label at the end of a name, and then before each of its last words.
 func labelOf(name string) label {
+	const longestSuffix = 3 // in words
 	name = name[max(len(name)-maxName, 0):]
-	name = name[:skipBack(name, len(name), func(c byte) bool { return !isLetter(c) })] // password2
-	var buffer [maxName]byte
-	letters, lastWord := buffer[:0], 0
+	var letterBuffer [maxName]byte
+	var startBuffer [maxName]uint8
+	letters, starts := letterBuffer[:0], startBuffer[:0]
 	for i := range len(name) {
 		if !isLetter(name[i]) {
 			continue
 		}
 		if before := at(name, i-1); !isLetter(before) || isLower(before) && isUpper(name[i]) {
-			lastWord = len(letters)
+			starts = append(starts, uint8(len(letters)))
 		}
 		letters = append(letters, name[i]|0x20)
 	}
+	onlyVariants := true
+	for dropped := 0; dropped <= longestSuffix && dropped < len(starts); dropped++ {
+		start := starts[len(starts)-1-dropped]
+		word := letters[start:]
+		kind, found := endingLabel(letters, word)
+		switch {
+		case found && (dropped == 0 || kind == noLabel):
+			return kind
+		case kind >= tokenLabel && onlyVariants && !strings.HasPrefix(name, "Get"): // GetSecretValue is an operation
+			return kind
+		case kind >= tokenLabel && string(word) != "auth", // auth_provider
+			kind == maybeLabel && strings.Contains(name, "_KEY_"): // STRIPE_KEY_LIVE
+			return innerLabel
+		case onlyVariants && aboutWords[string(word)]:
+			return noLabel
+		}
+		onlyVariants = onlyVariants && variantWords[string(word)]
+		letters = letters[:start]
+	}
+	return noLabel
+}
+
+func endingLabel(letters, lastWord []byte) (kind label, found bool) {
 	for _, ending := range endings {
 		for _, word := range ending.words {
 			if n := len(letters) - len(word); n >= 0 && letters[n] == word[0] && string(letters[n:]) == word {
-				return ending.label
+				return ending.label, true
 			}
 		}
 	}
-	return lastWords[string(letters[lastWord:])]
+	kind, found = lastWords[string(lastWord)]
+	return kind, found
 }
 
 // schemes stand before the credential in an Authorization header.
@@ -97,15 +145,19 @@ var prose = set(`a access already an and are at authentication bad blank can can
 	malformed mandatory max maximum may min minimum mismatch missing must needs nil no none not null of ok only open
 	or password permission please post provide read rejected request required requires revoked rpc secret set should
 	signature string that the this timeout to token too true unable unauthorized undefined unexpected unknown
-	unset header unsupported use user valid value was weak wrong yes you your`)
+	unset header unsupported use user valid value was weak wrong yes you your
+	argument flag option parameter`)
+
+// states are values that say whether there is a secret.
+var states = set(`true false null nil <nil none undefined missing unset expired invalid failed required disabled enabled`)
 
 // ValueAt is Text for the value found at a JSON Pointer. If the pointer names a
 // credential, the whole value is masked.
 func ValueAt(pointer, value string) string {
-	if namesCredential(pointer) && value != "" && value != quote.Nothing {
+	if Member(fieldOf(pointer), value) && value != "" && value != quote.Nothing {
 		return Mask
 	}
-	return Text(value)
+	return Text(Bound(value))
 }
 
 // An apostrophe inside a word opens no quotation.
@@ -114,13 +166,13 @@ var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)+"|\B'[^']+'\B`)
 // EchoAt masks what a message about the field at a JSON Pointer quotes, if that
 // field is a credential: servers echo the value that they turn down.
 func EchoAt(pointer, message string) string {
-	if !namesCredential(pointer) {
+	if !Field(fieldOf(pointer)) {
 		return message
 	}
 	return quotation.ReplaceAllLiteralString(message, Mask)
 }
 
-func namesCredential(pointer string) bool {
+func fieldOf(pointer string) string {
 	pointer = strings.TrimRight(pointer, "/0123456789") // an item of a list of them
-	return Field(pointer[strings.LastIndexByte(pointer, '/')+1:])
+	return pointer[strings.LastIndexByte(pointer, '/')+1:]
 }

@@ -1,10 +1,11 @@
 // Package redact removes from text what a model or a log must not be shown:
-// credentials, markup and stack frames. Every function takes time linear in
-// the length of the text.
+// credentials, the markup of HTML documents, and stack frames. Every function
+// takes time linear in the length of the text, which [Bound] limits.
 package redact
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 )
@@ -17,30 +18,42 @@ type span struct{ start, end int }
 
 // Text masks the credentials in s and changes nothing else. It finds them by
 // their place (a URL, a header, a connection string), their label or their
-// format, also under URL, JSON and HTML escapes.
+// format, also under URL, JSON and HTML escapes and between tags.
 func Text(s string) string { return mask(s, find(s, maxEscapeDepth)) }
 
-// Clean makes s fit for a model: [Text] and [Plain] together.
+// Clean makes s fit for a model: [Bound], [Text] and [Plain] together.
 func Clean(s string) string {
-	masked := Text(s) // a tag may be a secret's label
+	masked := Text(Bound(s)) // a tag may be a secret's label
 	plain := Plain(masked)
 	if plain == masked {
 		return plain
 	}
-	return Text(plain) // or may have stood between a secret and its label
+	return Text(plain) // a colour or a frame may have stood between a secret and its label
 }
 
+// find applies the rules to s as it stands, without its tags, and with up to
+// depth levels of escapes undone.
 func find(s string, depth int) []span {
-	spans := slices.Concat(labelled(s), formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
+	spans := applyRules(s)
+	if text, moved := untag(s); len(moved) > 0 {
+		for _, found := range applyRules(text) {
+			spans = append(spans, moved.origin(found))
+		}
+	}
 	if depth == 0 {
 		return spans
 	}
-	if decoded, shifts := unescape(s); len(shifts) > 0 {
+	if decoded, moved := unescape(s); len(moved) > 0 {
 		for _, found := range find(decoded, depth-1) {
-			spans = append(spans, span{shifts.origin(found.start), shifts.origin(found.end)})
+			spans = append(spans, moved.origin(found))
 		}
 	}
 	return spans
+}
+
+func applyRules(s string) []span {
+	return slices.Concat(labelled(s), valuesBeforeNames(s), columnValues(s),
+		formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
 }
 
 func mask(s string, spans []span) string {
@@ -62,6 +75,19 @@ func mask(s string, spans []span) string {
 	}
 	b.WriteString(s[done:])
 	return b.String()
+}
+
+// words yields the runs of letters, digits, hyphens and underscores in s.
+func words(s string) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for i := 0; i < len(s); i++ {
+			word := span{i, skip(s, i, isWord)}
+			if word.end > i && !yield(word) {
+				return
+			}
+			i = word.end
+		}
+	}
 }
 
 // skip returns the first index from i on whose byte is not in the class.
@@ -106,9 +132,9 @@ func some(s string, class func(byte) bool) bool {
 
 func all(s string, class func(byte) bool) bool { return skip(s, 0, class) == len(s) }
 
-func set(words string) map[string]bool {
+func set(list string) map[string]bool {
 	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
+	for word := range strings.FieldsSeq(list) {
 		members[word] = true
 	}
 	return members

@@ -221,6 +221,7 @@ func TestClean(t *testing.T) {
 
 // pieces are what the rules react to.
 var pieces = strings.Split(`password|token|key|Authorization|Cookie|Bearer|Basic|credentials|value|is|for|mysql|-p|-u|--|code|identified by|`+
+	`token_x|)=(|),|VALUES (|entry | for |<html>|</p>|*|sshpass|--token|`+
 	`=|:|"|'|[|]|{|}|(|)|,|;|&|?|@|/|://|<|>|</|<p>|<script>|<!--|<![CDATA[|\|\"|%22|%|&amp;| | |b|abc123def456|eyJ|sk-|.|é|[redacted]|`+"\n", "|")
 
 func TestAnyMixOfPiecesGivesValidText(t *testing.T) {
@@ -255,7 +256,7 @@ func FuzzClean(f *testing.F) {
 func BenchmarkClean(b *testing.B) {
 	for _, unit := range []string{
 		"The order was not found. ", "token:", "key ", `key:"`, "a://", `\://`, "Basic<p>.", "@", "a:b@", "%25", "<a ", "<script>", "eyJ.", "?code=",
-		"cookie: a=", "cookie:a='", ";pwd=", " ", "<token>", "-----BEGIN ", " at a(", "Bearer ", `File "`, "a,",
+		"cookie: a=", "cookie:a='", ";pwd=", " ", "<token>", "-----BEGIN ", " at a(", "Bearer ", `File "`, "a,", "(token)=(", "<!--a>", "token|", "token is \"", "<b>",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -1,9 +1,6 @@
 package redact
 
-import (
-	"regexp"
-	"strings"
-)
+import "strings"
 
 func (found span) of(s string) string { return s[found.start:found.end] }
 
@@ -11,6 +8,14 @@ func probe(s string, i int) string { return s[min(i, len(s)):min(i+maxProbe, len
 
 // wordAt is the start of the unquoted value at i.
 func wordAt(s string, i int) string { return bareValue(probe(s, i), 0, false).of(probe(s, i)) }
+
+// valueAt is the value at i, in quotes or bare.
+func valueAt(s string, i int) span {
+	if isQuote(at(s, i)) {
+		return quoted(s, i)
+	}
+	return bareValue(s, i, false)
+}
 
 // quoted is the inside of the quotes that open at i, or the rest of the line
 // if they never close.
@@ -85,49 +90,4 @@ func elementText(s string, i int) span {
 		return span{}
 	}
 	return span{i, end}
-}
-
-// isRemark tells a word about a secret from the secret. next follows the word.
-func isRemark(word string, next byte) bool {
-	if !some(word, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) {
-		return true // empty, or already masked with stars
-	}
-	structure := word[0] == '{' || word == "<nil"
-	nextLabel := next == ':' && all(word, isLetter)
-	return structure || nextLabel || prose[strings.ToLower(word)]
-}
-
-// looksSecret is true of what is no word, number, date, path or URL.
-func looksSecret(word string) bool {
-	location := at(word, 0) == '/' || strings.Contains(word, "://")
-	switch {
-	case len(word) < 8, some(word, isSpace), location, datelike.MatchString(word):
-		return false
-	case some(word, isDigit):
-		return some(word, isLetter) || len(word) >= 12
-	case len(word) >= 24:
-		return true
-	case identifier.MatchString(word):
-		return false
-	}
-	separators := strings.Count(word, "-") + strings.Count(word, "_") + strings.Count(word, ".")
-	unlikeWord := separators >= 2 || all(word, isUpper)
-	return mixedCase(word) || len(word) >= 16 || len(word) >= 14 && unlikeWord
-}
-
-// mixedCase does not count the capital that starts a sentence.
-func mixedCase(word string) bool { return some(word[1:], isUpper) && some(word, isLower) }
-
-// identifier matches names such as TokenExpiredError, INVALID_GRANT and X-API-Key.
-var identifier = regexp.MustCompile(`^(?:[a-z]*(?:[A-Z][a-z]{2,})+|[A-Z]+(?:_[A-Z]+)+|[Xx]-.*)$`)
-
-// looksRandom is stricter: it is also false of file names and most identifiers.
-func looksRandom(word string) bool {
-	if len(word) < 16 || !looksSecret(word) {
-		return false
-	}
-	encoded := all(word, func(c byte) bool { return isWord(c) || isBase64(c) })
-	varied := some(word, isLetter) && !all(word, isLower)
-	slug := !some(word, isUpper) && strings.ContainsAny(word, "-_/")
-	return encoded && varied && !slug
 }

@@ -230,11 +230,13 @@ func (p *Problem) mapText(edit func(string) string) *Problem {
 	out.Extensions = map[string]any{}
 	for name, value := range p.Extensions {
 		if plain, ok := jsonValue(value); ok && !isMember(edit(name)) {
-			out.Extensions[edit(name)] = mapValue(plain, redact.Field(name), edit)
+			out.Extensions[edit(name)] = mapValue(plain, holdsSecret(name, plain), edit)
 		}
 	}
 	return &out
 }
+
+func holdsSecret(name string, value any) bool { return redact.Member(name, as[string](value)) }
 
 func mapValue(value any, secret bool, edit func(string) string) any {
 	switch value := value.(type) {
@@ -254,7 +256,7 @@ func mapValue(value any, secret bool, edit func(string) string) any {
 	case map[string]any:
 		out := make(map[string]any, len(value))
 		for name, item := range value {
-			out[edit(name)] = mapValue(item, secret || redact.Field(name), edit)
+			out[edit(name)] = mapValue(item, secret || holdsSecret(name, item), edit)
 		}
 		return out
 	}

@@ -96,7 +96,7 @@ func (p *Problem) Error() string {
 	for _, field := range p.Errors[:min(len(p.Errors), maxFields)] {
 		text += "; " + strings.TrimSpace(field.Pointer+" "+field.Detail)
 	}
-	return quote.Clip(quote.Line(redact.Text(text)), maxBytes)
+	return quote.Clip(quote.Line(redact.Text(redact.Bound(text))), maxBytes)
 }
 
 // Unwrap returns the cause.

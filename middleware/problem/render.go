@@ -37,7 +37,8 @@ func WithMaxBytes(n int) RenderOption {
 
 // WithRedactor adds a function that masks secrets of the application's own. It
 // sees every decoded string before Render cleans or clips it, and again if
-// cleaning changed it. Several add up, in order.
+// cleaning changed it. Of a string over 64 KiB it sees the start and the end,
+// which are all that is kept. Several add up, in order.
 func WithRedactor(redactor func(string) string) RenderOption {
 	return renderOption(func(r *renderer) {
 		if redactor != nil {
@@ -52,7 +53,7 @@ type renderer struct {
 }
 
 // Render writes the text for a model: one line of valid JSON within the size
-// limit, without credentials, markup or stack frames. To fit, it drops
+// limit, without credentials, HTML pages' markup or stack frames. To fit, it drops
 // extensions first, then shortens texts and lists, and counts the field errors
 // that it left out in errors_omitted. The wait is rounded up to whole seconds.
 // A nil problem gives "".
@@ -71,7 +72,7 @@ func (p *Problem) Render(opts ...RenderOption) string {
 	if out.Status < 100 || out.Status > 999 {
 		out.Status = 0
 	}
-	out = out.mapText(r.clean).filled() // cleaning may have emptied the title or the hint
+	out = out.bounded(r.maxBytes).mapText(r.clean).filled() // cleaning may have emptied the title or the hint
 	out.Type = cmp.Or(out.Type, blankType)
 	if out.MayHaveRun {
 		out.Hint = out.cautiousHint()
@@ -79,11 +80,29 @@ func (p *Problem) Render(opts ...RenderOption) string {
 	return string(fit(out, r.maxBytes))
 }
 
+// bounded returns a copy without the field errors and extensions that could
+// never fit in limit bytes, so that no time goes into cleaning them.
+func (p *Problem) bounded(limit int) *Problem {
+	out := *p
+	out.Extensions = map[string]any{}
+	for name, value := range p.Extensions {
+		if is[string](value) || len(marshal(value)) <= max(limit, redact.MaxText) {
+			out.Extensions[name] = value
+		}
+	}
+	if most := limit / len(`{"detail":""}`); len(p.Errors) > most {
+		omitted := len(p.Errors) - most + int(number(p.Extensions[omittedName]))
+		out.Errors = p.Errors[:most]
+		out.Extensions[omittedName] = json.Number(strconv.Itoa(omitted))
+	}
+	return &out
+}
+
 func (r *renderer) clean(text string) string {
 	if text == "" {
 		return ""
 	}
-	own := r.redactOwn(text)
+	own := r.redactOwn(redact.Bound(text))
 	cleaned := redact.Clean(own)
 	if cleaned != own {
 		return r.redactOwn(cleaned) // a tag or an entity may have hidden a secret

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -66,6 +67,16 @@ func TestRenderKeepsWhatMattersMost(t *testing.T) {
 	p.Errors = []problem.FieldError{{Pointer: "/zone", Detail: "is unknown", Allowed: strings.Fields(strings.Repeat("Europe/Lisbon ", 400))}}
 	field := reread(t, p, 1500).Errors[0]
 	if field.Allowed[len(field.Allowed)-1] != "Europe/Lisbon" || !strings.Contains(field.Detail, fmt.Sprintf("%d of 400", len(field.Allowed))) {
+		t.Errorf("got %s", p.Render())
+	}
+}
+
+func TestRenderCountsFieldErrorsThatItNeverRead(t *testing.T) {
+	p := problem.New(problem.InvalidInput, "", "")
+	p.Errors = slices.Repeat([]problem.FieldError{{Pointer: "/a", Detail: "is unknown"}}, 50_000)
+	read := reread(t, p, 1500)
+	omitted, _ := read.Extensions["errors_omitted"].(json.Number).Int64()
+	if len(read.Errors) == 0 || len(read.Errors)+int(omitted) != len(p.Errors) {
 		t.Errorf("got %s", p.Render())
 	}
 }
