@@ -106,13 +106,3 @@ func isBinary(text string) bool {
 	}
 	return controls > 2 && controls*20 > utf8.RuneCountInString(text)
 }
-
-// withoutCutWord drops the last word of a text that was cut off, if it could
-// be the start of a secret that is no longer recognisable.
-func withoutCutWord(text string) string {
-	start := strings.LastIndexAny(text, " \t\n\"<>") + 1
-	if strings.ContainsAny(strings.TrimRight(text[start:], ":"), ":-_") {
-		return text[:start]
-	}
-	return text
-}

@@ -1,8 +1,9 @@
 // Package httpproblem turns failed HTTP responses into problems that a model
 // can act on, and problems into HTTP responses.
 //
-// A client sends through [Transport] and passes each response to [Check]. A
-// server returns errors from a [HandlerFunc], or calls [Write].
+// A client sends through [Transport] and passes each response to [Check], or
+// to [CheckBody] if the service sends failures with status 200. A server returns
+// errors from a [HandlerFunc], or calls [Write].
 package httpproblem
 
 import (
@@ -12,6 +13,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/envelope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -39,36 +41,31 @@ func Check(resp *http.Response) error {
 	header := canonical(resp.Header)
 	text := decodeText(raw, header)
 	if readErr != nil && !jsonStart.MatchString(text) { // the JSON reader sees its own cuts
-		text = withoutCutWord(text)
+		text = envelope.WithoutCutWord(text)
 	}
-	p, secrets := interpret(resp, header, text)
-	p = sanitize(p, append(secrets, sentCredentials(resp.Request)...))
-	p.Cause = &responseError{status: resp.StatusCode, detail: p.Detail, body: raw, readErr: readErr}
-	return p
+	doc := readDocument(text, strings.ToLower(header.Get("Content-Type")))
+	return interpret(resp, doc, &responseError{status: resp.StatusCode, body: raw, readErr: readErr})
 }
 
-// interpret also returns the secrets that the body echoes.
-func interpret(resp *http.Response, header http.Header, text string) (*problem.Problem, []string) {
-	doc := readDocument(text, strings.ToLower(header.Get("Content-Type")))
-	said := readEnvelope(doc, resp.StatusCode)
-	limits := readLimits(header)
-	p, ours := problem.Parse(text)
-	if !ours {
-		p = problem.FromStatus(resp.StatusCode)
-		if category := categorize(resp.StatusCode, said, header, limits); category != p.Category {
-			p = problem.New(category, "", "")
-		}
-		p.Title = cmp.Or(said.title, p.Title)
-		p.Type, p.Instance = resolve(said.uri, resp.Request), said.instance
+// interpret makes the problem of a failed response, whose body reads as doc.
+func interpret(resp *http.Response, doc document, cause *responseError) *problem.Problem {
+	// Whatever the body came as, it is JSON values now.
+	header := canonical(resp.Header)
+	header.Set("Content-Type", "application/json")
+	if doc.isProblem {
+		header.Set("Content-Type", mediaType)
+	}
+	p := problem.FromResponse(resp.StatusCode, header, doc.root)
+	if doc.root["is_error"] != true { // what Write sent reads back the same
+		p.Type = resolve(p.Type, resp.Request)
 		if strings.HasPrefix(p.Instance, "/") { // anything else is more likely a request's ID
 			p.Instance = resolve(p.Instance, resp.Request)
 		}
-		p.Detail, p.Hint, p.Errors = said.detail, said.hint, said.fields
-		p.Extensions, p.MayHaveRun = said.extensions, said.mayHaveRun
 	}
-	p.Status = resp.StatusCode
-	advise(p, said, header, limits)
-	return p, echoedSecrets(doc.root)
+	p = sanitize(p, append(envelope.EchoedSecrets(doc.root), sentCredentials(resp.Request)...))
+	cause.problemStatus, cause.detail = p.Status, p.Detail
+	p.Cause = cause
+	return p
 }
 
 // resolve makes a relative URI absolute, since a tool's result has no base.
@@ -85,7 +82,7 @@ func resolve(uri string, req *http.Request) string {
 // sanitize cleans and bounds every text of p, as rendering does.
 func sanitize(p *problem.Problem, secrets []string) *problem.Problem {
 	// Render always writes what Parse reads.
-	clean, _ := problem.Parse(p.Render(problem.WithMaxBytes(maxProblemBytes), problem.WithRedactor(masker(secrets))))
+	clean, _ := problem.Parse(p.Render(problem.WithMaxBytes(maxProblemBytes), problem.WithRedactor(envelope.Masker(secrets))))
 	clean.Status, clean.RetryAfter = p.Status, p.RetryAfter
 	return clean
 }
@@ -104,9 +101,11 @@ func canonical(header http.Header) http.Header {
 // responseError is the unredacted cause of a problem that Check made.
 type responseError struct {
 	status  int
-	detail  string // as Check read it
 	body    []byte
 	readErr error
+	// These are the problem's, as Check made it.
+	problemStatus int
+	detail        string
 }
 
 func (e *responseError) Error() string {

@@ -16,6 +16,13 @@ import (
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
+const (
+	// defaultChallenge is there because RFC 9110 allows no 401 without one.
+	defaultChallenge = `Bearer realm="api"`
+	// maxWait keeps an absurd wait from overflowing.
+	maxWait = 10 * 365 * 24 * time.Hour
+)
+
 var statusOf = map[problem.Category]int{
 	problem.InvalidInput: http.StatusBadRequest,
 	problem.NotFound:     http.StatusNotFound,
@@ -36,6 +43,9 @@ var statusOf = map[problem.Category]int{
 // else its category's, and with Retry-After if it has a wait. The text of any
 // other error stays in, and so does a problem that Check made of another
 // service's answer: the client learns only whether and when to call again.
+//
+// A 401 carries the WWW-Authenticate header that the handler has set, or else a
+// Bearer challenge.
 func Write(w http.ResponseWriter, err error) {
 	if problem.From(err) == nil {
 		return
@@ -49,6 +59,9 @@ func Write(w http.ResponseWriter, err error) {
 	header.Set("Content-Type", mediaType)
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
+	if p.Status == http.StatusUnauthorized && header.Get("WWW-Authenticate") == "" {
+		header.Set("WWW-Authenticate", defaultChallenge)
+	}
 	if wait := min(p.RetryAfter, maxWait); wait > 0 {
 		header.Set("Retry-After", strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10))
 		if wait%time.Second != 0 {
@@ -79,7 +92,7 @@ func public(err error) (p *problem.Problem, stated bool) {
 // it. One that only wraps such a problem is the service's own.
 func isUpstream(p *problem.Problem) bool {
 	var response *responseError
-	return errors.As(p, &response) && p.Detail == response.detail && p.Status == response.status
+	return errors.As(p, &response) && p.Detail == response.detail && p.Status == response.problemStatus
 }
 
 // withheld does not pass on a category such as auth or not_found, which was

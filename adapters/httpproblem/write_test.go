@@ -124,3 +124,24 @@ func TestAFailureAfterTheResponseBeganAbortsIt(t *testing.T) {
 		t.Errorf("read %q, %v", body, err)
 	}
 }
+
+func TestA401CarriesAChallenge(t *testing.T) {
+	for _, c := range []struct {
+		category  problem.Category
+		own, want string
+	}{
+		{problem.Auth, "", `Bearer realm="api"`},
+		{problem.Auth, `Basic realm="shop"`, `Basic realm="shop"`},
+		{problem.Permission, "", ""},
+	} {
+		resp := answer(func(w http.ResponseWriter, _ *http.Request) error {
+			if c.own != "" {
+				w.Header().Set("WWW-Authenticate", c.own)
+			}
+			return problem.New(c.category, "", "")
+		})
+		if got := resp.Header.Get("WWW-Authenticate"); got != c.want {
+			t.Errorf("%s: challenge %q, want %q", c.category, got, c.want)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"encoding/xml"
 	"io"
 	"strings"
+
+	"github.com/redraft-go/redraft/internal/envelope"
 )
 
 // readXML gives the name and the content of the root element, as far as it
@@ -30,7 +32,7 @@ func readElement(decoder *xml.Decoder, start xml.StartElement, depth int) any {
 		token, err := decoder.Token()
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth == maxDepth {
+			if depth == envelope.MaxDepth {
 				open = decoder.Skip() == nil
 				break
 			}
@@ -41,7 +43,7 @@ func readElement(decoder *xml.Decoder, start xml.StartElement, depth int) any {
 			open = false
 		}
 		if err != nil {
-			return elementValue(start, children, withoutCutWord(text.String()))
+			return elementValue(start, children, envelope.WithoutCutWord(text.String()))
 		}
 	}
 	return elementValue(start, children, text.String())

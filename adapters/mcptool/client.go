@@ -122,9 +122,9 @@ func (r remote) Call(ctx context.Context, input string) (string, error) {
 	result, err := r.session.CallTool(ctx, &mcp.CallToolParams{Name: r.Name(), Arguments: json.RawMessage(input)})
 	switch {
 	case err != nil:
-		return "", callProblem(err)
+		return "", callProblem(r.Name(), err)
 	case result.IsError:
-		return "", textProblem(resultText(result))
+		return "", resultProblem(r.Name(), result)
 	case result.NeedsInput():
 		return "The tool has not finished: it needs input from the user, which this client cannot ask for.", nil
 	}

@@ -1,78 +1,137 @@
 package mcptool
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/redraft-go/redraft/internal/envelope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // codeRejected is the SDK's own code for a request that its transport failed to deliver.
 const codeRejected = -32005
 
-var (
-	// badArguments begins the text with which the official SDKs reject arguments.
-	badArguments = regexp.MustCompile(`^(?:validating "arguments"|Input validation error|MCP error -32602)`)
-	// echoedValue is where the Go SDK's validator repeats a submitted value.
-	echoedValue = regexp.MustCompile(`(?s)\b(type|enum|const|pattern|minLength|maxLength): .* (has type|does not equal|does not match|contains \d)`)
-	unknownTool = regexp.MustCompile(`(?i)unknown tool|tool \S+ not found`)
-)
+// toldNames are the members of a structured error that a problem has in its own.
+var toldNames = envelope.Set(`error errors ok success is_error status status_code http_status retry_after retry_after_ms
+	retry_after_seconds is_retryable error_category`)
 
-// textProblem makes a problem of the text of an isError result.
-func textProblem(text string) *problem.Problem {
-	p, ours := problem.Parse(text)
-	switch {
-	case ours:
-	case isProblemObject(text) && json.Unmarshal([]byte(text), &p) == nil:
-	case badArguments.MatchString(text):
-		p = problem.New(problem.InvalidInput, echoedValue.ReplaceAllString(text, "$1: the value $2"), "")
-	default:
-		p = problem.New(problem.Internal, text, "Act on the detail: change the arguments, try another way, or tell the user.")
-		p.Title = "Tool failed"
-	}
-	p.Cause = errors.New(text)
+// resultProblem makes a problem of an isError result of the tool.
+func resultProblem(tool string, result *mcp.CallToolResult) *problem.Problem {
+	p := failureProblem(tool, contentParts(result), structuredJSON(result))
+	p.Cause = errors.New(resultText(result))
 	return p
 }
 
-// isProblemObject is true of an RFC 9457 object that says what kind of failure it is.
-func isProblemObject(text string) bool {
-	var object struct {
-		Title, Detail string
-		Status        int
-		Category      string `json:"error_category"`
+// failureProblem reads a failure's texts, and the JSON that came beside them, if any did.
+func failureProblem(tool string, parts []string, structured string) *problem.Problem {
+	text := strings.Join(parts, "\n")
+	for _, candidate := range append([]string{text, structured}, parts...) {
+		if p, ours := problem.Parse(candidate); ours {
+			return p
+		}
 	}
-	if json.Unmarshal([]byte(text), &object) != nil {
-		return false
+	if p := sdkProblem(tool, text, false); p != nil {
+		return p
 	}
-	hasKind := object.Status >= 400 || object.Category != ""
-	return hasKind && object.Title+object.Detail != ""
+	// The Go SDK gives a typed handler's failure the zero output, which says nothing.
+	if envelope.IsBlank(envelope.ReadJSON(structured)) {
+		structured = ""
+	}
+	whole := text
+	if structured != "" && !repeats(parts, structured) {
+		whole = strings.TrimSpace(text + "\n" + structured)
+	}
+	body, summary := splitBody(parts, structured)
+	mask := envelope.Masker(envelope.EchoedSecrets(body))
+	summary = mask(summary)
+	if envelope.Status(body) != 0 && body["message"] == nil {
+		body["message"] = summary // its wording may say more than the status
+	}
+	p := problem.FromResponse(0, nil, body)
+	if p.Category == problem.Internal && p.Status == 0 && !p.Retryable {
+		// Of a failure of no known kind, any part may be what the model needs.
+		p.Title, p.Detail, p.Errors, p.Extensions = "Tool failed", mask(whole), nil, nil
+		p.Hint = cmp.Or(p.Hint, "Act on the detail: change the arguments, try another way, or tell the user.")
+		return p
+	}
+	if strings.Contains(summary, p.Detail) {
+		p.Detail = summary
+	} else if !strings.Contains(p.Detail, summary) {
+		p.Detail = summary + "\n" + p.Detail
+	}
+	keepOtherMembers(p, body)
+	return p
+}
+
+// splitBody finds the JSON object that describes a failure, and the texts that are no such object.
+func splitBody(parts []string, structured string) (body map[string]any, summary string) {
+	body = asObject(structured)
+	var prose []string
+	for _, part := range parts {
+		members := asObject(part)
+		if body == nil && members != nil {
+			body = members
+		} else if members == nil || !repeats([]string{part}, structured) {
+			prose = append(prose, part)
+		}
+	}
+	return body, strings.Join(prose, "\n")
+}
+
+// asObject is nil unless the whole text is a JSON object.
+func asObject(text string) map[string]any {
+	if !json.Valid([]byte(text)) {
+		return nil
+	}
+	members, _ := envelope.ReadJSON(text).(map[string]any)
+	return members
+}
+
+// keepOtherMembers makes extensions of what the tool's author added for the
+// model, such as the slots that are still free.
+func keepOtherMembers(p *problem.Problem, body map[string]any) {
+	if p.Extensions == nil {
+		p.Extensions = map[string]any{}
+	}
+	members, _ := envelope.WithoutEchoedMembers(body).(map[string]any)
+	for name, value := range members {
+		text, isText := value.(string)
+		inDetail := isText && strings.Contains(p.Detail, text)
+		if !inDetail && !toldNames[envelope.Fold(name)] {
+			p.Extensions[name] = value
+		}
+	}
 }
 
 // callProblem makes a problem of an error of the protocol or the transport.
-func callProblem(err error) *problem.Problem {
+func callProblem(tool string, err error) *problem.Problem {
 	p := problem.From(err)
 	var answer *jsonrpc.Error
 	answered := errors.As(err, &answer) && answer.Code != codeRejected
-	badParams := answered && answer.Code == jsonrpc.CodeInvalidParams
 	// A pipe to a server that has exited gives one of these, and nothing more exact.
 	pipeClosed := p.Category == problem.Internal && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe))
 	switch {
 	case errors.Is(err, mcp.ErrConnectionClosed), errors.Is(err, mcp.ErrSessionMissing), pipeClosed:
 		p = problem.New(problem.Unavailable, "The connection to the MCP server is closed.", "")
 		p.Retryable = false // a session does not reopen
-	case answered && answer.Code == jsonrpc.CodeMethodNotFound, badParams && unknownTool.MatchString(answer.Message):
-		p = problem.New(problem.NotFound, answer.Message, "The server no longer has this tool. Use another, or tell the user.")
-	case badParams:
-		p = problem.New(problem.InvalidInput, answer.Message, "")
+	case answered && answer.Code == jsonrpc.CodeMethodNotFound:
+		p = missingTool(answer.Message)
+	case answered && answer.Code == jsonrpc.CodeInvalidParams:
+		p = sdkProblem(tool, answer.Message, true)
 	case answered:
-		p = textProblem(answer.Message)
+		// The error's data is read only if it states a status, since it is often a stack trace.
+		data := ""
+		if envelope.Status(asObject(string(answer.Data))) != 0 {
+			data = string(answer.Data)
+		}
+		p = failureProblem(tool, []string{answer.Message}, data)
 	case p.Category == problem.Internal:
 		p = httpProblem(p)
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -93,7 +94,7 @@ func recovering(ctx context.Context, tool string, handle func() (mcp.Result, err
 func (c *serverConfig) fail(ctx context.Context, params *mcp.CallToolParamsRaw, result *mcp.CallToolResult, err error) (mcp.Result, error) {
 	answer := &mcp.CallToolResult{Content: []mcp.Content{}}
 	if err == nil {
-		answer.Meta, err = result.Meta, failureIn(result)
+		answer.Meta, err = result.Meta, failureIn(params.Name, result)
 	} else if problem.From(err) == nil && result != nil {
 		return result, nil
 	}
@@ -130,10 +131,10 @@ func (c *serverConfig) explain(failure error, idempotent bool) (p *problem.Probl
 
 // failureIn prefers the handler's Go error to its text, unless the handler
 // chose other words for the client.
-func failureIn(result *mcp.CallToolResult) error {
-	text, err := resultText(result), result.GetError()
+func failureIn(tool string, result *mcp.CallToolResult) error {
+	text, err := strings.Join(contentParts(result), "\n"), result.GetError()
 	if err == nil || text != err.Error() || badArguments.MatchString(text) {
-		return textProblem(text)
+		return resultProblem(tool, result)
 	}
 	if problem.From(err) == nil {
 		// The SDK took a nil *Problem for an error, and threw the result away.

@@ -49,26 +49,27 @@ func (c Category) ifKnown() Category {
 }
 
 // FromStatus returns the problem that an HTTP status alone stands for, as a
-// start for a [Classifier]. Timeouts, rate limits and every 5xx but 501, 525
-// and 526 are retryable. A status outside 400 to 599 gives [Internal].
+// start for a [Classifier]. Timeouts, rate limits, 425 and every 5xx but 501,
+// 511, 525 and 526 are retryable. A status outside 400 to 599 gives [Internal].
 func FromStatus(status int) *Problem {
 	p := New(statusCategory(status), "", "")
 	p.Status = status
 	p.Title = cmp.Or(statusPhrase(status), p.Title)
 	if status >= 500 && status <= 599 {
-		p.Retryable = status != 501 && status != 525 && status != 526
+		p.Retryable = status != 501 && status != 511 && status != 525 && status != 526
 	}
 	return p
 }
 
 // statusCategories holds the statuses that are more than invalid input (4xx) or an outage (5xx).
 var statusCategories = map[int]Category{
-	401: Auth,
+	401: Auth, 407: Auth, 511: Auth,
 	402: Quota,
 	403: Permission, 451: Permission,
 	404: NotFound, 410: NotFound,
-	409: Conflict, 412: Conflict,
+	409: Conflict, 412: Conflict, 423: Conflict,
 	408: Timeout, 504: Timeout, 524: Timeout,
+	425: Unavailable,
 	429: RateLimit,
 	500: Internal, 501: Internal,
 }

@@ -37,7 +37,8 @@ func (e *nothingRan) Unwrap() error { return e.error }
 // and a category, whose Cause is err.
 //
 // The outermost *Problem in err is taken as it stands. Else the standard
-// library's errors are classified, and any other is [Internal], not retryable,
+// library's errors are classified, and those of a database driver that have a
+// method SQLState() string. Any other is [Internal], not retryable,
 // with its redacted text as the detail. Of joined errors the most pressing of a
 // known kind decides: one that is not retryable, then one that needs the owner,
 // then the longest wait.
@@ -227,7 +228,7 @@ func fromClassifiers(err error, classifiers []Classifier) *Problem {
 func (p *Problem) outcomeUnknown() bool {
 	switch p.Category {
 	case Timeout, Unavailable, Internal:
-		return p.Status != http.StatusNotImplemented
+		return p.Status != http.StatusNotImplemented && p.Status != http.StatusTooEarly
 	}
 	return false
 }

@@ -72,6 +72,9 @@ type timeouter interface {
 // classify returns nil for errors of no known kind, or that hold a nil pointer.
 func classify(chain links) (p *Problem) {
 	defer func() { _ = recover() }()
+	if byState := fromSQLState(chain); byState != nil {
+		return byState
+	}
 	for _, r := range rules {
 		if r.matches(chain) {
 			p = New(r.category, "", "")

@@ -35,6 +35,17 @@ func Program(t testing.TB, names ...string) string {
 	return ""
 }
 
+// Postgres returns the connection string of a PostgreSQL that tests may write
+// to as a superuser. .ci/with-postgres starts one.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	connection := os.Getenv("REDRAFT_POSTGRES")
+	if connection == "" {
+		missing(t, "REDRAFT_POSTGRES is not set")
+	}
+	return connection
+}
+
 func missing(t testing.TB, complaint string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

@@ -22,22 +22,24 @@ var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next
 
 // layers lists the public packages. Each may import only those after it, and no adapter another.
 var layers = []string{
-	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/mcptool", "adapters/otelredraft",
+	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/grpcproblem", "adapters/mcptool", "adapters/otelredraft",
 	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem",
 	"schema", "validators",
 }
 
 // heavy maps an outside import to the only public packages that may depend on it.
 var heavy = map[string][]string{
-	"github.com/tmc/langchaingo":          {"adapters/langchain", "adapters/native", "adapters/mcptool", "middleware", "middleware/middlewaretest"},
-	"github.com/tmc/langchaingo/chains":   {"adapters/langchain"},
-	"github.com/tmc/langchaingo/agents":   {"adapters/langchain"},
-	"github.com/modelcontextprotocol/":    {"adapters/mcptool"},
-	"go.opentelemetry.io/otel":            {"adapters/otelredraft"},
-	"golang.org/x/net/html":               {"adapters/httpproblem", "adapters/langchain"},
-	"go.opentelemetry.io/otel/sdk":        {},
-	"github.com/tmc/langchaingo/llms/":    {},
-	"github.com/tmc/langchaingo/testing/": {},
+	"github.com/tmc/langchaingo":                {"adapters/langchain", "adapters/native", "adapters/mcptool", "middleware", "middleware/middlewaretest"},
+	"github.com/tmc/langchaingo/chains":         {"adapters/langchain"},
+	"github.com/tmc/langchaingo/agents":         {"adapters/langchain"},
+	"github.com/modelcontextprotocol/":          {"adapters/mcptool"},
+	"google.golang.org/grpc":                    {"adapters/grpcproblem"},
+	"google.golang.org/grpc/internal/transport": {},
+	"go.opentelemetry.io/otel":                  {"adapters/otelredraft"},
+	"golang.org/x/net/html":                     {"adapters/httpproblem", "adapters/langchain"},
+	"go.opentelemetry.io/otel/sdk":              {},
+	"github.com/tmc/langchaingo/llms/":          {},
+	"github.com/tmc/langchaingo/testing/":       {},
 }
 
 type listed struct {

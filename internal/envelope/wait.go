@@ -1,23 +1,16 @@
-package httpproblem
+package envelope
 
 import (
-	"cmp"
 	"math"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-const (
-	// maxWait keeps an absurd wait from overflowing.
-	maxWait = 10 * 365 * 24 * time.Hour
-	// secondaryLimitWait is what GitHub documents for a secondary limit that states no wait.
-	secondaryLimitWait = time.Minute
-)
+// maxWait keeps an absurd wait from overflowing.
+const maxWait = 10 * 365 * 24 * time.Hour
 
 var (
 	millisecondHeaders = []string{"Retry-After-Ms", "X-Ms-Retry-After-Ms", "X-Amz-Retry-After", "Grpc-Retry-Pushback-Ms"}
@@ -29,7 +22,9 @@ var (
 	}{
 		{"retryafterms", time.Millisecond}, {"retryafter", time.Second}, {"retryafterseconds", time.Second},
 		{"retrydelay", time.Second}, {"retrydelay.seconds", time.Second}, {"extensions.retryafter", time.Second},
-		{"retryin", time.Second}, {"waitseconds", time.Second},
+		{"retryin", time.Second}, {"waitseconds", time.Second}, {"retryaftersec", time.Second}, {"retryaftersecs", time.Second},
+		{"retrydelayms", time.Millisecond}, {"retryinms", time.Millisecond}, {"retryinseconds", time.Second},
+		{"headers.retryafter", time.Second},
 	}
 
 	decimal       = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
@@ -40,53 +35,20 @@ var (
 	units = map[string]time.Duration{"millisecond": time.Millisecond, "sec": time.Second, "min": time.Minute, "hour": time.Hour}
 )
 
-// limits is what the headers say about waiting.
-type limits struct {
-	now    time.Time     // by the server's clock
-	stated bool          // a header states a wait, perhaps of zero
-	exact  bool          // in milliseconds, so other figures are its rounding
-	wait   time.Duration // that wait
-	spent  bool          // some allowance is at zero
-	reset  time.Duration // until all those at zero are refilled
-	// looseReset is the latest reset that comes with no count of what remains.
-	looseReset time.Duration
+// Limits is what the headers say about waiting.
+type Limits struct {
+	Now    time.Time     // by the server's clock
+	Stated bool          // a header states a wait, perhaps of zero
+	Exact  bool          // in milliseconds, so other figures are its rounding
+	Wait   time.Duration // that wait
+	Spent  bool          // some allowance is at zero
+	Reset  time.Duration // until all those at zero are refilled
+	// LooseReset is the latest reset that comes with no count of what remains.
+	LooseReset time.Duration
 }
 
-// advise sets whether and when to call again, and whether a person has to act.
-func advise(p *problem.Problem, said *statement, header http.Header, limits limits) {
-	inBody := said.wait(limits.now)
-	wait, stated := max(limits.wait, inBody), limits.stated || inBody > 0
-	if limits.exact {
-		wait = limits.wait
-	}
-	if stated && !p.OwnerActionRequired {
-		p.Retryable = true
-	}
-	if flag := flagAt(said.holders, "retryable", "retriable", "isretryable", "istransient", "extensions.retryable"); flag != nil {
-		p.Retryable = *flag
-	}
-	if verdict, ok := retryVerdict(header); ok {
-		p.Retryable = verdict
-	}
-	if flag := flagAt(said.holders, "owneractionrequired"); flag != nil {
-		p.OwnerActionRequired = *flag
-	}
-	switch {
-	case !p.Retryable && p.RetryAfter == 0: // a wait would suggest that waiting helps
-	case stated:
-		p.RetryAfter = wait
-	case p.Category == problem.RateLimit:
-		words := said.words(p.Status)
-		p.RetryAfter = cmp.Or(limits.reset, limits.looseReset, waitInWords(words))
-		if p.RetryAfter == 0 && strings.Contains(words, "secondary rate limit") {
-			p.RetryAfter = secondaryLimitWait
-		}
-	default:
-		p.RetryAfter = limits.reset
-	}
-}
-
-func retryVerdict(header http.Header) (retry, ok bool) {
+// RetryVerdict is what a header says outright about calling again, if one does.
+func RetryVerdict(header http.Header) (retry, ok bool) {
 	for _, name := range verdictHeaders {
 		if value := strings.ToLower(header.Get(name)); value == "true" || value == "false" {
 			return value == "true", true
@@ -96,26 +58,27 @@ func retryVerdict(header http.Header) (retry, ok bool) {
 	return false, pushback != "" && !decimal.MatchString(pushback)
 }
 
-func readLimits(header http.Header) limits {
-	l := limits{now: time.Now()}
+// ReadLimits reads the waits and allowances in canonical headers.
+func ReadLimits(header http.Header) Limits {
+	l := Limits{Now: time.Now()}
 	if date, ok := parseDate(header.Get("Date")); ok {
-		l.now = date
+		l.Now = date
 	}
 	for _, name := range millisecondHeaders {
-		if !l.stated && decimal.MatchString(header.Get(name)) {
-			l.wait, l.stated = parseWait(header.Get(name), time.Millisecond, l.now)
-			l.exact = true
+		if !l.Stated && decimal.MatchString(header.Get(name)) {
+			l.Wait, l.Stated = parseWait(header.Get(name), time.Millisecond, l.Now)
+			l.Exact = true
 		}
 	}
 	for _, name := range secondHeaders {
-		if !l.stated {
-			l.wait, l.stated = parseWait(header.Get(name), time.Second, l.now)
+		if !l.Stated {
+			l.Wait, l.Stated = parseWait(header.Get(name), time.Second, l.Now)
 		}
 	}
 	// Vendors pair their headers by name: x-ratelimit-reset-tokens and x-ratelimit-remaining-tokens.
 	values := map[string]string{}
 	for name := range header {
-		if folded := fold(name); strings.Contains(folded, "ratelimit") {
+		if folded := Fold(name); strings.Contains(folded, "ratelimit") {
 			values[folded] = header.Get(name)
 		}
 	}
@@ -125,7 +88,7 @@ func readLimits(header http.Header) limits {
 			l.note(value, 0)
 		case strings.Contains(name, "reset") && values[name+"after"] == "":
 			counter := strings.Replace(strings.TrimSuffix(name, "after"), "reset", "remaining", 1)
-			l.note(values[counter], parseReset(value, l.now))
+			l.note(values[counter], parseReset(value, l.Now))
 		}
 	}
 	l.readRateLimitField(strings.Join(header.Values("RateLimit"), ","))
@@ -134,7 +97,7 @@ func readLimits(header http.Header) limits {
 
 // readRateLimitField reads the IETF draft's list of `"name";r=0;t=50`, and its
 // earlier form `limit=10, remaining=0, reset=50`.
-func (l *limits) readRateLimitField(field string) {
+func (l *Limits) readRateLimitField(field string) {
 	field = quotedPolicy.ReplaceAllString(field, "")
 	if strings.Contains(field, "remaining=") {
 		field = strings.ReplaceAll(field, ",", ";")
@@ -146,7 +109,7 @@ func (l *limits) readRateLimitField(field string) {
 			if param[1] == "r" || param[1] == "remaining" {
 				remaining = param[2]
 			} else if decimal.MatchString(param[2]) {
-				reset, _ = parseWait(param[2], time.Second, l.now)
+				reset, _ = parseWait(param[2], time.Second, l.Now)
 			}
 		}
 		l.note(remaining, reset)
@@ -154,11 +117,11 @@ func (l *limits) readRateLimitField(field string) {
 }
 
 // note records one allowance. Its reset means nothing while some of it remains.
-func (l *limits) note(remaining string, reset time.Duration) {
+func (l *Limits) note(remaining string, reset time.Duration) {
 	if remaining == "" {
-		l.looseReset = max(l.looseReset, reset)
+		l.LooseReset = max(l.LooseReset, reset)
 	} else if n, err := strconv.ParseFloat(remaining, 64); err == nil && n == 0 {
-		l.spent, l.reset = true, max(l.reset, reset)
+		l.Spent, l.Reset = true, max(l.Reset, reset)
 	}
 }
 
@@ -209,8 +172,8 @@ func parseDate(value string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// wait is the first wait that a member of the body states.
-func (said *statement) wait(now time.Time) time.Duration {
+// Wait is the first wait that a member of the body states.
+func (said *Statement) Wait(now time.Time) time.Duration {
 	for _, holder := range said.holders {
 		for _, member := range waitMembers {
 			value := at(holder, member.path)
@@ -226,8 +189,8 @@ func (said *statement) wait(now time.Time) time.Duration {
 	return 0
 }
 
-// waitInWords reads "try again in 20s" and "available in 30 seconds".
-func waitInWords(words string) time.Duration {
+// WaitInWords reads "try again in 20s" and "available in 30 seconds".
+func WaitInWords(words string) time.Duration {
 	match := waitInMessage.FindStringSubmatch(words)
 	if match == nil {
 		return 0

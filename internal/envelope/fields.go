@@ -1,13 +1,13 @@
-package httpproblem
+package envelope
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	jsonpointer "github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // maxPointer is the longest location of a field, in bytes.
@@ -18,19 +18,21 @@ var (
 	listPaths = strings.Fields(`errors errors.error detail details details.causes fieldviolations violations invalidparams
 		fielderrors validationerrors issues causes errorcauses modelstate fields rootcause`)
 	// mapPaths are those of listPaths at which an object is such a map.
-	mapPaths = set(`errors fielderrors validationerrors modelstate fields`)
+	mapPaths = Set(`errors fielderrors validationerrors modelstate fields`)
 	// locationPaths name the field that an entry is about.
 	locationPaths = strings.Fields(`pointer source.pointer source.parameter source.header loc field param parameter
 		property propertypath instancepath path fields name target`)
+	// locationName matches the other names for that, such as argument_name.
+	locationName   = regexp.MustCompile(`^(?:(?:field|param|parameter|arg|argument|prop|property|attr|attribute|column)(?:name|path|key)?|(?:data|json|key|input)(?:path|pointer))$`)
 	entryTextPaths = slices.Concat(messagePaths, strings.Fields(`defaultmessage reason issue error title`))
 	allowedPaths   = strings.Fields(`allowed allowedvalues params.allowedvalues options enum`)
 	// wholeInputNames stand for the input as a whole in a map of fields.
-	wholeInputNames = set(`non_field_errors __all__ _errors base $`)
+	wholeInputNames = Set(`non_field_errors __all__ _errors base $`)
 )
 
 // readFields collects the holder's field errors. An entry that names no field
 // describes the whole error and becomes a holder; loose strings are returned.
-func (said *statement) readFields(holder object) (messages []string) {
+func (said *Statement) readFields(holder object) (messages []string) {
 	if param := textAt(holder, "param", "field", "parameter", "target"); param != "" {
 		said.addField(pointer(param), cmp.Or(textAt(holder, "code"), "invalid"), nil)
 	}
@@ -71,26 +73,58 @@ func (said *statement) readFields(holder object) (messages []string) {
 	return messages
 }
 
-func (said *statement) readEntry(entry object) (messages []string) {
+func (said *Statement) readEntry(entry object) (messages []string) {
 	said.entries++
 	if said.entries > maxEntries || strings.HasSuffix(textAt(entry, "type"), "DebugInfo") {
 		return nil
 	}
 	text := textAt(entry, entryTextPaths...)
-	for _, path := range locationPaths {
-		if location := pointer(at(entry, path)); location != "" {
-			said.addField(location, cmp.Or(text, textAt(entry, "code", "type")), firstAt(entry, allowedPaths))
-			if code := textAt(entry, "extensions.code"); code != "" { // GraphQL's path is no input
-				said.codes = append(said.codes, code)
-			}
-			return nil
+	if location := locationOf(entry); location != "" {
+		said.addField(location, explained(cmp.Or(text, textAt(entry, "code", "type")), entry), firstAt(entry, allowedPaths))
+		// GraphQL's path is no input, so its code is about the whole request.
+		if code := textAt(entry, "extensions.code"); code != "" {
+			said.Codes = append(said.Codes, code)
+		} else if hasGraphQLPath(entry) && at(entry, "locations") != nil {
+			said.Codes = append(said.Codes, codesOf(entry)...)
 		}
+		return nil
 	}
 	said.holders = append(said.holders, entry)
 	if len(messagesOf(entry)) == 0 && !isCode(text) {
 		messages = append(messages, text)
 	}
 	return append(messages, said.readFields(entry)...)
+}
+
+// locationOf points to the field that an entry is about, and is "" if it names none.
+func locationOf(entry object) string {
+	for _, path := range locationPaths {
+		if location := pointer(at(entry, path)); location != "" {
+			return location
+		}
+	}
+	for _, name := range sortedNames(entry) {
+		if locationName.MatchString(Fold(name)) {
+			return pointer(entry[name])
+		}
+	}
+	return ""
+}
+
+// explained adds to a bare code such as "required" the sentence that its entry
+// holds under a name of the service's own.
+func explained(text string, entry object) string {
+	if text != "" && !isCode(text) {
+		return text
+	}
+	location := locationOf(entry)
+	for _, name := range sortedNames(entry) {
+		sentence, _ := entry[name].(string)
+		if isProse(sentence) && !isEcho(name) && !isWithheld(name) && pointer(sentence) != location {
+			return strings.TrimPrefix(text+": "+sentence, ": ")
+		}
+	}
+	return text
 }
 
 // wrapsEntries is true of XML's <Errors><Error>…</Error></Errors>.
@@ -103,7 +137,7 @@ func isFieldMap(root object) bool {
 	for name, value := range root {
 		_, listed := value.([]any)
 		container := listed || asObject(value) != nil
-		if !container || envelopeNames[fold(name)] {
+		if !container || envelopeNames[Fold(name)] {
 			return false
 		}
 		if listed {
@@ -113,18 +147,18 @@ func isFieldMap(root object) bool {
 	return lists > 0
 }
 
-var envelopeNames = set(`error errors error_messages messages detail details`)
+var envelopeNames = Set(`error errors error_messages messages detail details`)
 
 // readFieldMap reads a map from field to messages, which may nest. Unless the
 // map is known to be one, only a list of strings counts as messages.
-func (said *statement) readFieldMap(members object, prefix string, known bool) {
+func (said *Statement) readFieldMap(members object, prefix string, known bool) {
 	for _, name := range sortedNames(members) {
 		location := prefix
-		if !wholeInputNames[fold(name)] {
+		if !wholeInputNames[Fold(name)] {
 			location += pointer(name)
 		}
 		trace := isTrace(name) && name != "file" // an upload's field is often called that
-		noField := !known && (trace || slices.Contains(listPaths, fold(name)))
+		noField := !known && (trace || slices.Contains(listPaths, Fold(name)))
 		if noField || len(location) > maxPointer {
 			continue
 		}
@@ -149,12 +183,12 @@ func (said *statement) readFieldMap(members object, prefix string, known bool) {
 	}
 }
 
-func (said *statement) addField(location, text string, allowed any) {
-	if text == "" || len(location) > maxPointer || len(said.fields) == maxEntries || said.seenFields[[2]string{location, text}] {
+func (said *Statement) addField(location, text string, allowed any) {
+	if text == "" || len(location) > maxPointer || len(said.Fields) == maxEntries || said.seenFields[[2]string{location, text}] {
 		return
 	}
 	said.seenFields[[2]string{location, text}] = true
-	field := problem.FieldError{Pointer: location, Detail: withoutEchoes(text)}
+	field := Field{Pointer: location, Detail: withoutEchoes(text)}
 	if list, ok := allowed.([]any); ok {
 		for _, value := range list {
 			if text := spelling(value); text != "" {
@@ -162,7 +196,7 @@ func (said *statement) addField(location, text string, allowed any) {
 			}
 		}
 	}
-	said.fields = append(said.fields, field)
+	said.Fields = append(said.Fields, field)
 }
 
 // pointer writes a location as a JSON Pointer. A name stays one step, as the

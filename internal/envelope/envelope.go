@@ -1,4 +1,7 @@
-package httpproblem
+// Package envelope reads what a service says of a failure, in whatever shape:
+// its messages, field errors, codes and waits. What they mean is for
+// middleware/problem to decide.
+package envelope
 
 import (
 	"cmp"
@@ -8,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/redact"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // The shapes that services send, as paths of folded names. To read another
@@ -16,7 +18,7 @@ import (
 var (
 	// holderPaths lead to the objects that describe the error. The root is one too.
 	holderPaths = strings.Fields(`error error.error error.details error.innererror error.data errors.error
-		odataerror fault body.fault response.error detail details data.error meta status parameters`)
+		odataerror fault body.fault response.error detail details data.error meta status parameters error.metadata extensions`)
 	messagePaths = strings.Fields(`detail message errordescription errormessage errormsg msg description
 		errorsummary errortext exceptionmessage message.value message.message faultstring reason.text errormessages messages`)
 	// looseTextPaths hold a sentence at one service and a code at another.
@@ -30,35 +32,47 @@ var (
 	// factNames are kept from any envelope, since they say what to change.
 	factNames = strings.Fields(`needed provided decline_code`)
 	// spentNames have gone into other members, or say nothing.
-	spentNames = set(`message what_you_should_do footer cloudflare_error invalid_params violations`)
+	spentNames = Set(`message what_you_should_do footer cloudflare_error invalid_params violations`)
 )
 
 // maxEntries bounds the items that are read of any list, and the entries of a body.
 const maxEntries = 1000
 
-// statement is what a body says about the failure.
-type statement struct {
-	uri, title, detail, instance, hint string
-	fields                             []problem.FieldError
-	entries                            int // read so far
-	seenFields                         map[[2]string]bool
-	extensions                         object
-	codes                              []string
+// Statement is what a body says about the failure.
+type Statement struct {
+	URI, Title, Detail, Instance, Hint string
+	Fields                             []Field
+	Extensions                         map[string]any
+	Codes                              []string // from the specific to the general
+	MayHaveRun                         bool
+	// BadQuery says that a GraphQL server rejected the request before it ran any of it.
+	BadQuery bool
+
 	// holders are the objects that describe the error as a whole.
 	holders    []object
+	entries    int // read so far
+	seenFields map[[2]string]bool
 	isProblem  bool
-	mayHaveRun bool
 }
 
-func readEnvelope(doc document, status int) *statement {
-	said := &statement{isProblem: doc.isProblem, seenFields: map[[2]string]bool{}}
-	if status < 500 && isFieldMap(doc.root) {
-		said.readFieldMap(doc.root, "", false)
-		if len(said.fields) > 0 {
+// Field is a fault in one field of the input.
+type Field struct {
+	Pointer, Detail string
+	Allowed         []string
+}
+
+// Read finds what a body says. The status is the response's, or zero.
+// labelledProblem says that the body came as an RFC 9457 object.
+func Read(root map[string]any, status int, labelledProblem bool) *Statement {
+	said := &Statement{isProblem: labelledProblem || looksLikeProblem(root), seenFields: map[[2]string]bool{}}
+	if status < 500 && isFieldMap(root) {
+		said.readFieldMap(root, "", false)
+		if len(said.Fields) > 0 {
+			said.addStrays(root, status, said.doubt(status))
 			return said
 		}
 	}
-	said.holders = holdersOf(doc.root)
+	said.holders = holdersOf(root)
 	var messages []string
 	for _, holder := range slices.Clone(said.holders) {
 		messages = append(messages, said.readFields(holder)...)
@@ -66,21 +80,47 @@ func readEnvelope(doc document, status int) *statement {
 	var general []string
 	for _, holder := range said.holders {
 		general = append(general, messagesOf(holder)...)
-		said.codes = append(said.codes, codesOf(holder)...)
-		said.hint = cmp.Or(said.hint, emphasis.Replace(textAt(holder, hintPaths...)))
-		said.instance = cmp.Or(said.instance, textAt(holder, instancePaths...))
+		said.Codes = append(said.Codes, codesOf(holder)...)
+		said.Hint = cmp.Or(said.Hint, emphasis.Replace(textAt(holder, hintPaths...)))
+		said.Instance = cmp.Or(said.Instance, textAt(holder, instancePaths...))
 	}
-	said.title = textAt(doc.root, "title")
-	said.detail = sentences(append(general, messages...), status)
+	said.Title = textAt(root, "title")
+	said.Detail = sentences(append(general, messages...), status)
+	doubt := said.doubt(status)
 	if said.saysNothing(status) {
-		said.readUnknownShape(doc.root, status)
+		said.readUnknownShape(root, status)
 	}
-	said.readExtensions(doc)
-	// A GraphQL server that sends data has run some of the request.
-	partial := at(doc.root, "errors") != nil && len(asObject(at(doc.root, "data"))) > 0
-	said.mayHaveRun = partial || doc.root["may_have_run"] == true
+	said.addStrays(root, status, doubt)
+	said.readExtensions(root)
+	said.MayHaveRun = partlyRan(root) || root["may_have_run"] == true
+	said.BadQuery = isBadQuery(root)
 	return said
 }
+
+// Flag is nil unless the error has a boolean at one of the paths of folded names.
+func (said *Statement) Flag(paths ...string) *bool {
+	for _, holder := range said.holders {
+		for _, path := range paths {
+			if flag, ok := at(holder, path).(bool); ok {
+				return &flag
+			}
+		}
+	}
+	return nil
+}
+
+// Texts lists the strings that the error has at the paths of folded names.
+func (said *Statement) Texts(paths ...string) []string {
+	var texts []string
+	for _, holder := range said.holders {
+		if text := textAt(holder, paths...); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+var emphasis = strings.NewReplacer("**", "", "`", "")
 
 func asObject(value any) object {
 	members, _ := value.(object)
@@ -92,7 +132,7 @@ func holdersOf(root object) []object {
 	// A gateway may pass on the upstream body as its message.
 	for _, path := range []string{"message", "error", "error.message", "detail"} {
 		if text := textAt(root, path); strings.HasPrefix(text, `{"`) {
-			holders = append(holders, asObject(readJSON(text)))
+			holders = append(holders, asObject(ReadJSON(text)))
 		}
 	}
 	for _, outer := range slices.Clone(holders) {
@@ -126,20 +166,20 @@ func isCode(text string) bool {
 func codesOf(holder object) []string {
 	var codes []string
 	for _, path := range codePaths {
-		if code := bareCode(textAt(holder, path)); code != "" && !emptyCodes[fold(code)] && !decimal.MatchString(code) {
+		if code := BareCode(textAt(holder, path)); code != "" && !emptyCodes[Fold(code)] && !decimal.MatchString(code) {
 			codes = append(codes, code)
 		}
 	}
-	if code := bareCode(textAt(holder, "__type")); code != "" {
+	if code := BareCode(textAt(holder, "__type")); code != "" {
 		codes = append(codes, code)
 	}
 	return codes
 }
 
-var emptyCodes = set(`error failure fail failed about`)
+var emptyCodes = Set(`error failure fail failed about`)
 
-// bareCode drops the namespace that AWS puts around a code. It is "" for a URI or a sentence.
-func bareCode(text string) string {
+// BareCode drops the namespace that AWS puts around a code. It is "" for a URI or a sentence.
+func BareCode(text string) string {
 	code, rest, _ := strings.Cut(text, ":")
 	if !isCode(text) || strings.HasPrefix(rest, "//") {
 		return ""
@@ -168,22 +208,22 @@ func sentences(messages []string, status int) string {
 	return strings.Join(kept, "\n")
 }
 
-func (said *statement) saysNothing(status int) bool {
-	return len(said.fields) == 0 && (said.detail == "" || said.detail == http.StatusText(status))
+func (said *Statement) saysNothing(status int) bool {
+	return len(said.Fields) == 0 && (said.Detail == "" || said.Detail == http.StatusText(status))
 }
 
 // readUnknownShape is for a body with no message in a known place.
-func (said *statement) readUnknownShape(root object, status int) {
-	if said.isProblem || said.title != "" && len(said.codes) == 0 {
+func (said *Statement) readUnknownShape(root object, status int) {
+	if said.isProblem || said.Title != "" && len(said.Codes) == 0 {
 		return
 	}
-	if status < 500 && len(said.codes) == 0 {
+	if status < 500 && len(said.Codes) == 0 {
 		said.readFieldMap(root, "", false)
-		if len(said.fields) > 0 {
+		if len(said.Fields) > 0 {
 			return
 		}
 	}
-	said.detail = cmp.Or(redact.Plain(textAt(root, tracePaths...)), said.detail, strings.Join(flatten("", withoutEchoedMembers(root), nil), "; "))
+	said.Detail = cmp.Or(redact.Plain(textAt(root, tracePaths...)), said.Detail, strings.Join(flatten("", WithoutEchoedMembers(root), nil), "; "))
 }
 
 // flatten lists the texts and numbers in value, each with its name.
@@ -192,7 +232,7 @@ func flatten(name string, value any, lines []string) []string {
 	switch value := value.(type) {
 	case object:
 		for _, name := range sortedNames(value) {
-			if !redact.Field(name) && !metadataNames[fold(name)] {
+			if !redact.Field(name) && !metadataNames[Fold(name)] {
 				lines = flatten(name, value[name], lines)
 			}
 		}
@@ -209,26 +249,26 @@ func flatten(name string, value any, lines []string) []string {
 }
 
 // metadataNames are neither a message nor the name of a field.
-var metadataNames = set(`timestamp request_id trace_id documentation_url doc_url`)
+var metadataNames = Set(`timestamp request_id trace_id documentation_url doc_url`)
 
-func (said *statement) readExtensions(doc document) {
-	said.extensions = object{}
-	if doc.isProblem {
-		said.uri, _ = doc.root["type"].(string)
-		for name, value := range asObject(withoutEchoedMembers(doc.root)) {
-			if !spentNames[fold(name)] {
-				said.extensions[name] = value
+func (said *Statement) readExtensions(root object) {
+	said.Extensions = object{}
+	if said.isProblem {
+		said.URI, _ = root["type"].(string)
+		for name, value := range asObject(WithoutEchoedMembers(root)) {
+			if !spentNames[Fold(name)] {
+				said.Extensions[name] = value
 			}
 		}
 		return
 	}
-	if len(said.codes) > 0 && !strings.Contains(said.detail, said.codes[0]) {
-		said.extensions["code"] = said.codes[0]
+	if len(said.Codes) > 0 && !strings.Contains(said.Detail, said.Codes[0]) {
+		said.Extensions["code"] = said.Codes[0]
 	}
 	for _, holder := range said.holders {
 		for _, name := range factNames {
-			if text := textAt(holder, fold(name)); text != "" && !strings.Contains(said.detail, name+": ") {
-				said.extensions[name] = text
+			if text := textAt(holder, Fold(name)); text != "" && !strings.Contains(said.Detail, name+": ") {
+				said.Extensions[name] = text
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package httpproblem
+package envelope
 
 import (
 	"encoding/json"
@@ -12,8 +12,8 @@ import (
 // Their order says nothing, and they end up in a problem's Extensions.
 type object = map[string]any
 
-// fold makes errorCode, error_code and Error-Code the same name.
-func fold(name string) string {
+// Fold makes errorCode, error_code and Error-Code the same name.
+func Fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -22,7 +22,7 @@ func fold(name string) string {
 	}, name)
 }
 
-// sameName is fold(name) == folded, for ASCII and without the allocation.
+// sameName is Fold(name) == folded, for ASCII and without the allocation.
 func sameName(name, folded string) bool {
 	n := 0
 	for i := range len(name) {
@@ -75,18 +75,6 @@ func textAt(value any, paths ...string) string {
 	return ""
 }
 
-// flagAt is nil unless one of the holders has a boolean at one of the paths.
-func flagAt(holders []object, paths ...string) *bool {
-	for _, holder := range holders {
-		for _, path := range paths {
-			if flag, ok := at(holder, path).(bool); ok {
-				return &flag
-			}
-		}
-	}
-	return nil
-}
-
 // spelling is a string or a number as text, and "" for any other value.
 func spelling(value any) string {
 	switch value := value.(type) {
@@ -108,10 +96,11 @@ func firstEntries(value any) []any {
 
 func sortedNames(members object) []string { return slices.Sorted(maps.Keys(members)) }
 
-func set(words string) map[string]bool {
+// Set holds the folded words of a list that white space separates.
+func Set(words string) map[string]bool {
 	members := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
-		members[fold(word)] = true
+		members[Fold(word)] = true
 	}
 	return members
 }
