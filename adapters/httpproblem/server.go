@@ -128,7 +128,7 @@ func (f HandlerFunc) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if _, stated := public(err); !stated || watched.begun {
-		slog.ErrorContext(r.Context(), "httpproblem: handler failed", "method", r.Method, "pattern", r.Pattern, "error", redact.Text(err.Error()))
+		slog.ErrorContext(r.Context(), "httpproblem: handler failed", "method", r.Method, "pattern", r.Pattern, "error", redact.Text(redact.Bound(err.Error())))
 	}
 	if watched.begun {
 		panic(http.ErrAbortHandler)

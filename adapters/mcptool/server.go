@@ -83,7 +83,7 @@ func recovering(ctx context.Context, tool string, handle func() (mcp.Result, err
 	defer func() {
 		if value := recover(); value != nil {
 			slog.ErrorContext(ctx, "mcptool: handler panicked", "tool", tool,
-				"panic", redact.Text(fmt.Sprint(value)), "stack", string(debug.Stack()))
+				"panic", redact.Text(redact.Bound(fmt.Sprint(value))), "stack", string(debug.Stack()))
 			result, err = nil, problem.New(problem.Internal, "The tool crashed.", "")
 		}
 	}()

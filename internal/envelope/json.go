@@ -20,7 +20,7 @@ func looksLikeProblem(root object) bool {
 
 // Root gives a body of any JSON type as an object: a list holds errors, and a
 // string is a message.
-func Root(value any) object {
+func Root(value any) map[string]any {
 	switch value := value.(type) {
 	case object:
 		return value
