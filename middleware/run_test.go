@@ -2,6 +2,7 @@ package middleware_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -183,4 +184,28 @@ func TestCompactionOptionSparesALookalikeSuccess(t *testing.T) {
 	}
 	expect.Equal(t, "outside the run", shape(t, llm.Requests()[0].Messages), "short ok")
 	expect.Equal(t, "in the run", shape(t, llm.Requests()[1].Messages), "whole ok")
+}
+
+func TestOnlyASideEffectInBetweenLetsAFailingCallBeMadeAgain(t *testing.T) {
+	for want, between := range map[int64][]middleware.ToolOption{5: nil, 3: {middleware.Idempotent()}} {
+		ctx, _ := middleware.NewRun(t.Context())
+		tests := returning("", errors.New("2 tests failed"))
+		edit, runTests := middleware.Tool(returning("done", nil), between...), middleware.Tool(tests)
+		for range 5 {
+			_, editErr := edit.Call(ctx, "main.go")
+			_, err := runTests.Call(ctx, "{}")
+			expect.NoError(t, errors.Join(editErr, err))
+		}
+		expect.Equal(t, "test runs", tests.calls.Load(), want)
+	}
+}
+
+func TestWhiteSpaceInsideTextIsADifference(t *testing.T) {
+	ctx, _ := middleware.NewRun(t.Context())
+	python := returning("", errors.New("IndentationError"))
+	for indent := range 5 {
+		_, _, err := middleware.CallTool(ctx, python, `{"input":"if x:\n`+strings.Repeat(" ", indent)+`y()"}`)
+		expect.NoError(t, err)
+	}
+	expect.Equal(t, "calls", python.calls.Load(), 5)
 }

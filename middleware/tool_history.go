@@ -16,12 +16,13 @@ import (
 
 // A callHistory is what the run remembers of one call: one tool with one input.
 type callHistory struct {
-	memory *memory.Memory // nil outside a run
-	call   memory.Fingerprint
+	memory     *memory.Memory // nil outside a run
+	call       memory.Fingerprint
+	idempotent bool
 }
 
 func (t *tool) historyOf(ctx context.Context, input string) callHistory {
-	h := callHistory{memory: scope.Of(ctx).Memory}
+	h := callHistory{memory: scope.Of(ctx).Memory, idempotent: t.Idempotent}
 	if h.memory == nil {
 		return h
 	}
@@ -37,8 +38,10 @@ func (t *tool) historyOf(ctx context.Context, input string) callHistory {
 func (h callHistory) note(p *problem.Problem) {
 	switch {
 	case h.memory == nil:
-	case p == nil:
+	case p == nil && h.idempotent:
 		h.memory.NoteSuccess(h.call)
+	case p == nil:
+		h.memory.NoteSideEffect()
 	default:
 		f := memory.Failure{Key: failureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
 		if p.RetryAfter > 0 {
@@ -64,12 +67,13 @@ func (h callHistory) stuck() *problem.Problem {
 	return p
 }
 
-// callKey is the same for inputs that differ only in spacing or key order.
+// callKey is the same for JSON that differs only in layout or key order. White
+// space inside text is a difference, since it may be the very thing that was mended.
 func callKey(tool, input string) memory.Fingerprint {
 	if parsed := jsontree.Whole(input, jsontree.Strict); parsed.Err == nil && parsed.Conflicts == nil {
 		return memory.FingerprintOf(tool, jsontree.Canonical(parsed.Value.Plain()))
 	}
-	return memory.FingerprintOf(tool, strings.Join(strings.Fields(input), " "))
+	return memory.FingerprintOf(tool, strings.TrimSpace(input))
 }
 
 // failureKey is the same for problems that say the same thing.

@@ -35,6 +35,14 @@ func (m *Memory) NoteSuccess(call Fingerprint) {
 	m.failures.remove(call)
 }
 
+// NoteSideEffect wipes every call's slate. The world has changed, so a call that
+// kept failing, such as a test run before an edit, may now succeed.
+func (m *Memory) NoteSideEffect() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.failures = recent[[]Failure]{}
+}
+
 // Exhausted returns the failure that the call has met too often, if there is one.
 func (m *Memory) Exhausted(call Fingerprint) (Failure, bool) {
 	m.mu.Lock()
