@@ -23,6 +23,7 @@ func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 	if !t.Idempotent {
 		retract = inner.Effects.Begin()
 	}
+	inner.KeyFor = nestedKeys(inner.IdempotencyKey)
 	var heard relay
 	inner.Effects, inner.Relay = inner.Effects.Inner(), heard.from(t.behind)
 	text, failure := t.invoke(inner.In(ctx), run)

@@ -35,6 +35,7 @@ func (t *tool) call(ctx context.Context, input string, native bool) (string, *pr
 	if err := check.Cancellation(ctx, t.err); err != nil {
 		return "", nil, err
 	}
+	ctx = withIdempotencyKey(ctx, t.Name(), input)
 	var o outcome
 	keeper := func(ctx context.Context, books ledger.Ledger) (string, *problem.Problem, error) {
 		o = t.finish(ctx, t.settle(ctx, books, input, native))

@@ -296,3 +296,36 @@ func TestSavedReportsHoldNoResultOrCredential(t *testing.T) {
 	expect.Contains(t, saved.String(), "minLength", "one_of")
 	expect.Lacks(t, saved.String(), "private")
 }
+
+func TestAnIdempotencyKeyLastsForOneCall(t *testing.T) {
+	var keys []string
+	tool := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
+		keys = append(keys, middleware.IdempotencyKey(ctx))
+		return "", problem.New(problem.Unavailable, "Down.", "")
+	}}, middleware.Idempotent(), middleware.WithBackoff(0))
+	for range 2 {
+		_, err := tool.Call(t.Context(), "x")
+		expect.NoError(t, err)
+	}
+	expect.Equal(t, "keys", keys, []string{keys[0], keys[0], keys[2], keys[2]})
+	expect.Equal(t, "the two calls share a key", keys[0] == keys[2], false)
+	expect.Equal(t, "outside a tool", middleware.IdempotencyKey(t.Context()), "")
+}
+
+func TestToolsInsideARetriedToolKeepTheirKeys(t *testing.T) {
+	var keys []string
+	pay := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
+		keys = append(keys, middleware.IdempotencyKey(ctx))
+		return "paid", nil
+	}}, middleware.Idempotent())
+	payTwice := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
+		_, first := pay.Call(ctx, "5")
+		_, second := pay.Call(ctx, "5")
+		expect.NoError(t, errors.Join(first, second))
+		return "", problem.New(problem.Unavailable, "Down.", "")
+	}}, middleware.Idempotent(), middleware.WithBackoff(0))
+	_, err := payTwice.Call(t.Context(), "x")
+	expect.NoError(t, err)
+	expect.Equal(t, "keys", keys, []string{keys[0], keys[1], keys[0], keys[1]})
+	expect.Equal(t, "the two payments share a key", keys[0] == keys[1], false)
+}

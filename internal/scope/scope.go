@@ -35,6 +35,10 @@ type Scope struct {
 	Request *wire.Call
 	// CalledTools names the tool behind each call id in that request.
 	CalledTools map[string]string
+	// IdempotencyKey is that of the innermost tool call.
+	IdempotencyKey string
+	// KeyFor returns the key of a tool call made inside that call's current attempt, or is nil.
+	KeyFor func(tool, input string) string
 	// Relay, if set, is told how the next wrapped tool's call ended. It lets a
 	// wrapper hear of a failure through a user's decorator, which returns only text.
 	Relay func(tool *Tool, failure error)
