@@ -243,6 +243,19 @@ func TestHTTPFailures(t *testing.T) {
 	}
 }
 
+func TestASessionThatARefusalClosedNamesTheRefusal(t *testing.T) {
+	for code, category := range map[int32]string{401: `"auth"`, 403: `"permission"`, 400: `"unavailable"`} {
+		server := newServer()
+		addRaw(server, "ping", func() (*mcp.CallToolResult, error) { return nil, nil })
+		session, status := connect(t, server)
+		ping := toolsOf(t, session)["ping"]
+		status.Store(code)
+		expect(t, ping, "{}", `"is_error":true`)
+		_ = session.Wait() // its error is the refusal
+		expect(t, ping, "{}", category, "connection", `"retryable":false`, `"may_have_run":true`)
+	}
+}
+
 func TestAServerThatDiesMidCall(t *testing.T) {
 	cmd := exec.Command(os.Args[0])
 	cmd.Env = append(os.Environ(), "MCPTOOL_TEST_SERVER=1")

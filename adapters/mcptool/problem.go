@@ -119,8 +119,7 @@ func callProblem(tool string, err error) *problem.Problem {
 	pipeClosed := p.Category == problem.Internal && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrClosedPipe))
 	switch {
 	case errors.Is(err, mcp.ErrConnectionClosed), errors.Is(err, mcp.ErrSessionMissing), pipeClosed:
-		p = problem.New(problem.Unavailable, "The connection to the MCP server is closed.", "")
-		p.Retryable = false // a session does not reopen
+		p = closedProblem(err)
 	case answered && answer.Code == jsonrpc.CodeMethodNotFound:
 		p = missingTool(answer.Message)
 	case answered && answer.Code == jsonrpc.CodeInvalidParams:
@@ -139,15 +138,37 @@ func callProblem(tool string, err error) *problem.Problem {
 	return p
 }
 
+// closedProblem makes a problem of a session that has ended. The SDK ends one
+// whose credentials are refused, at times before the refused call returns, and
+// keeps the status as the cause.
+func closedProblem(err error) *problem.Problem {
+	p := problem.New(problem.Unavailable, "The connection to the MCP server is closed.", "")
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden} {
+		if namesStatus(err.Error(), status) {
+			p = problem.FromStatus(status)
+			p.Detail = "The MCP server refused access, and the connection is closed."
+			p.MayHaveRun = true // the refusal may have been another call's, with this one under way
+		}
+	}
+	p.Retryable = false // a session does not reopen
+	return p
+}
+
 // httpProblem finds the status of a failed HTTP request, which the SDK gives
 // only as its phrase. It returns p if there is none.
 func httpProblem(p *problem.Problem) *problem.Problem {
 	for status := http.StatusBadRequest; status <= http.StatusNetworkAuthenticationRequired; status++ {
-		if phrase := http.StatusText(status); phrase != "" && strings.Contains(p.Detail+":", ": "+phrase+":") {
+		if namesStatus(p.Detail, status) {
 			byStatus := problem.FromStatus(status)
 			byStatus.Detail = p.Detail
 			return byStatus
 		}
 	}
 	return p
+}
+
+// namesStatus reports whether the phrase of status is one link of an error's text.
+func namesStatus(text string, status int) bool {
+	phrase := http.StatusText(status)
+	return phrase != "" && strings.Contains(text+":", ": "+phrase+":")
 }
