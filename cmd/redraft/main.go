@@ -1,76 +1,76 @@
-// Command redraft reads the reports that a reports.Writer saved.
+// Command redraft checks a model's outputs against a spec file, runs a spec as a
+// batch job, serves specs as a proxy, and adds up saved reports.
 //
-//	redraft digest FILE...
-//
-// It ranks the criteria that failed. A FILE of - is standard input. A line that
-// cannot be read is named on standard error, and the rest is kept. The exit code
-// is 1 if a file cannot be opened or has no readable report, and 2 for bad usage.
+// Run "redraft help" for the commands, and "redraft help COMMAND" for one of them.
 package main
 
 import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"text/tabwriter"
 
-	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/internal/quote"
 )
 
-const usage = `usage: redraft digest FILE...
+// The exit codes.
+const (
+	exitOK        = 0
+	exitFailed    = 1 // the command ran, and something that it judged or read failed
+	exitCannotRun = 2 // bad usage, or a fault that kept the command from its work
+)
 
-Ranks the criteria that failed in reports saved by reports.Writer.
-A FILE of - is standard input.
-`
+// A command is one subcommand. Each has a file of its own, and a line in commands.
+type command struct {
+	name string
+	// arguments follow the name in the usage line.
+	arguments string
+	// summary is the line in the list of commands, and help the text under the usage line.
+	summary, help string
+	// run returns the exit code.
+	run func(c *console, args []string) int
+}
+
+func commands() []command {
+	return []command{
+		digestCommand(),
+	}
+}
 
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	for _, arg := range args {
-		if arg == "-h" || arg == "-help" || arg == "--help" {
-			fmt.Fprint(stdout, usage)
-			return 0
+	if len(args) == 0 {
+		printCommands(stderr)
+		return exitCannotRun
+	}
+	name, args := args[0], args[1:]
+	if name == "help" || isHelpFlag(name) {
+		if len(args) == 0 || args[0] == "help" || isHelpFlag(args[0]) {
+			printCommands(stdout)
+			return exitOK
 		}
+		name, args = args[0], []string{"-h"}
 	}
-	if len(args) < 2 || args[0] != "digest" {
-		fmt.Fprint(stderr, usage)
-		return 2
+	all := commands()
+	at := slices.IndexFunc(all, func(c command) bool { return c.name == name })
+	if at < 0 {
+		fmt.Fprintf(stderr, "redraft: unknown command %s\n\n", quote.String(name))
+		printCommands(stderr)
+		return exitCannotRun
 	}
-	var digest reports.Digest
-	code := 0
-	for _, name := range args[1:] {
-		if err := addFile(&digest, name, stdin, stderr); err != nil {
-			fmt.Fprintln(stderr, "redraft:", err)
-			code = 1
-		}
-	}
-	fmt.Fprint(stdout, &digest)
-	return code
+	return all[at].run(&console{command: all[at], stdin: stdin, stdout: stdout, stderr: stderr}, args)
 }
 
-func addFile(digest *reports.Digest, name string, stdin io.Reader, stderr io.Writer) error {
-	const mostNamed = 10
-	in := stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		in = file
+func isHelpFlag(arg string) bool { return arg == "-h" || arg == "-help" || arg == "--help" }
+
+func printCommands(w io.Writer) {
+	fmt.Fprint(w, "usage: redraft COMMAND [arguments]\n\nThe commands are:\n\n")
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, c := range commands() {
+		fmt.Fprintf(table, "  %s\t%s\n", c.name, c.summary)
 	}
-	read, skipped := 0, 0
-	for report, err := range reports.Read(in) {
-		if err == nil {
-			digest.Add(report)
-			read++
-		} else if skipped++; skipped <= mostNamed {
-			fmt.Fprintf(stderr, "redraft: %s: skipped: %v\n", name, err)
-		}
-	}
-	if skipped > mostNamed {
-		fmt.Fprintf(stderr, "redraft: %s: skipped %d more lines\n", name, skipped-mostNamed)
-	}
-	if read == 0 && skipped > 0 {
-		return fmt.Errorf("%s has no readable report", name)
-	}
-	return nil
+	_ = table.Flush() // nothing is left to tell of a failed write
+	fmt.Fprint(w, "\nUse \"redraft help COMMAND\" for more about a command.\n")
 }
