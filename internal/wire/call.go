@@ -18,13 +18,6 @@ type Call struct {
 	dropped Dropped
 }
 
-// Dropped is what a response said and its client did not pass on.
-type Dropped struct {
-	CutOff  bool   // the token limit ended the reply
-	Refused bool   // the model declined to answer
-	Refusal string // its words, if any
-}
-
 // Note records what the client is about to drop.
 func (c *Call) Note(d Dropped) {
 	if c == nil {
