@@ -10,6 +10,7 @@ import (
 	"github.com/tmc/langchaingo/callbacks"
 	"github.com/tmc/langchaingo/chains"
 
+	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -63,8 +64,6 @@ func statement(v validators.Validator, s settings, a agents.Agent) string {
 	return "For your final answer only, after any tool calls: " + stated.Instruction()
 }
 
-var reasoningTag = regexp.MustCompile(`(?i)</?(?:think|thinking|reasoning)>`)
-
 // wholeAnswer reads a ReAct agent's answer from the model's text again. The agent
 // splits at the last label, even one inside the answer, as in "OpenAI: ...". It
 // reports false if the answer stands only in the model's reasoning.
@@ -86,8 +85,7 @@ func (t traits) wholeAnswer(parsed, modelText string) (string, bool) {
 	if start < 0 { // the agent took another wording for the label
 		start = max(strings.LastIndex(modelText, parsed), 0)
 	}
-	tags := reasoningTag.FindAllString(modelText[:start], -1)
-	return strings.TrimSpace(modelText[start:]), len(tags) == 0 || tags[len(tags)-1][1] == '/'
+	return strings.TrimSpace(modelText[start:]), !control.EndsInReasoning(modelText[:start])
 }
 
 // opensString reports whether text has an odd number of unescaped double quotes.
