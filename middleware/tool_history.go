@@ -70,8 +70,8 @@ func (h callHistory) stuck() *problem.Problem {
 // callKey is the same for JSON that differs only in layout or key order. White
 // space inside text is a difference, since it may be the very thing that was mended.
 func callKey(tool, input string) memory.Fingerprint {
-	if parsed := jsontree.Whole(input, jsontree.Strict); parsed.Err == nil && parsed.Conflicts == nil {
-		return memory.FingerprintOf(tool, jsontree.Canonical(parsed.Value.Plain()))
+	if value := jsontree.Unambiguous(input); value != nil {
+		return memory.FingerprintOf(tool, jsontree.Canonical(value.Plain()))
 	}
 	return memory.FingerprintOf(tool, strings.TrimSpace(input))
 }

@@ -36,10 +36,10 @@ const maxEncodings = 3
 
 func (s *Source) add(text string, encodings int) {
 	if encodings > 0 {
-		parsed := jsontree.Whole(text, jsontree.Strict)
+		value := jsontree.Unambiguous(text)
 		// A number alone may be prose, in which 1.234 has two readings.
-		if parsed.Err == nil && len(parsed.Conflicts) == 0 && parsed.Value.Kind != jsontree.Number {
-			s.addJSON(parsed.Value, encodings-1)
+		if value != nil && value.Kind != jsontree.Number {
+			s.addJSON(value, encodings-1)
 			return
 		}
 	}

@@ -54,6 +54,16 @@ func Prefix(text string, offset int, mode Mode) Parsed {
 	return p.Parsed
 }
 
+// Unambiguous returns the value of a text that is strict JSON and gives no key
+// two different values. For any other text it returns nil.
+func Unambiguous(text string) *Value {
+	parsed := Whole(text, Strict)
+	if parsed.Err != nil || len(parsed.Conflicts) > 0 {
+		return nil
+	}
+	return parsed.Value
+}
+
 // Whole parses a text that holds one value, and white space around it.
 func Whole(text string, mode Mode) Parsed {
 	p := Prefix(text, SkipSpace(text, 0), mode)

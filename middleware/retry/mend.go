@@ -84,7 +84,7 @@ func (q *mendQuestion) read(ctx context.Context, answer string) (reading, error)
 
 // parse returns the answer's one JSON value, or nil.
 func (q *mendQuestion) parse(ctx context.Context, answer string) (*jsontree.Value, error) {
-	plain := plainJSON(answer)
+	plain := jsontree.Unambiguous(answer)
 	if q.reader.Strict || plain != nil && plain.Kind != jsontree.String {
 		return plain, nil
 	}

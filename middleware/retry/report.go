@@ -144,7 +144,7 @@ func sameOutput(a, b string) bool {
 	if a == b {
 		return true
 	}
-	first, second := plainJSON(a), plainJSON(b)
+	first, second := jsontree.Unambiguous(a), jsontree.Unambiguous(b)
 	return first != nil && second != nil && jsontree.Equal(first, second)
 }
 

@@ -48,7 +48,7 @@ func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
 	} else if a.Places != nil {
 		text = a.Output
 	}
-	value := plainJSON(text)
+	value := jsontree.Unambiguous(text)
 	if parts := compiled.Of(l.checks.Stated()); parts != nil {
 		// Only a schema says that JSON inside other text is the output.
 		value, _ = parts.Read(ctx, text) // an ended context is the next attempt's to report
@@ -59,21 +59,13 @@ func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
 	return value
 }
 
-// plainJSON returns nil unless the text is one JSON value and nothing else.
-func plainJSON(text string) *jsontree.Value {
-	if parsed := jsontree.Whole(text, jsontree.Strict); parsed.Conflicts == nil {
-		return parsed.Value
-	}
-	return nil
-}
-
 // describesValue reports whether a verdict's paths lead to the same parts in the
 // value that was checked as in the one that the checks made of it.
 func describesValue(v validators.Verdict, checked *jsontree.Value) bool {
 	if v.Output == "" {
 		return true
 	}
-	repaired := plainJSON(v.Output)
+	repaired := jsontree.Unambiguous(v.Output)
 	return repaired != nil && mend.SameItems(checked, repaired, check.Rejecting(v))
 }
 

@@ -67,8 +67,8 @@ func gather(ctx context.Context, s *schema.Schema, rejected validators.Verdict, 
 }
 
 func keywordsHold(ctx context.Context, s *schema.Schema, output string) bool {
-	parts, parsed := compiled.Of(s), jsontree.Whole(output, jsontree.Strict)
-	return parts != nil && parsed.Err == nil && parsed.Conflicts == nil && parts.Valid(ctx, parts.Graph.Root, parsed.Value)
+	parts, value := compiled.Of(s), jsontree.Unambiguous(output)
+	return parts != nil && value != nil && parts.Valid(ctx, parts.Graph.Root, value)
 }
 
 func isCostly(v validators.Validator) bool {
