@@ -51,6 +51,8 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
 		keepEveryItem(reply.Failures)
 	}
+	target := targetOf(client, stream.Resolve(options).Model)
+	reply.Provider, reply.Model = target.Provider, target.Model
 	x.lastReply = reply.Output
 	return reply, err
 }
@@ -89,13 +91,18 @@ func (x *exchange) layout(client llms.Model) layout {
 // deliver builds the caller's response from the best attempt, and streams it.
 func (x *exchange) deliver(ctx context.Context, report *retry.Report) (*llms.ContentResponse, error) {
 	best, _ := report.Best()
-	response := x.responses[best.Number-1]
+	// Of an attempt before a resume, only the text is left.
+	own := best.Number - (len(report.Attempts) - len(x.responses))
+	response := &llms.ContentResponse{}
+	if own > 0 {
+		response = x.responses[own-1]
+	}
 	var err error
 	if report.Stop == retry.StopInterim {
 		err = x.gate.Release(ctx)
 	} else {
 		response = withAnswer(response, best.Output, len(x.checks.All()) == 0)
-		if best.Number < len(x.responses) { // the gate holds a later attempt
+		if own < len(x.responses) { // the gate holds a later attempt
 			err = x.gate.Discard(ctx)
 		}
 		if err == nil {

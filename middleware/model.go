@@ -168,6 +168,7 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 	watched := m.options.With(option.Set(func(s *wrapper.Settings) {
 		s.ToolRequest = x.toolRequest
 		s.Material = func() ground.Material { return materialOf(messages) }
+		s.Request, s.Target = func() any { return messages }, targetOf(m.client, resolved.Model)
 		// A ReAct agent reads the reply by its labels, and a retry model behind a
 		// decorator would judge a few places as if they were the output.
 		s.Mend = s.Mend && !reAct && !m.retriesBehindDecorator()

@@ -68,6 +68,7 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 
 	stepwise := option.Set(func(s *wrapper.Settings) {
 		s.ToolRequest, s.Material = p.toolRequest, p.material
+		s.Request = func() any { return inputs }
 		s.Steps = &wrapper.Steps{Paused: &a.paused, ID: p.progress.Call}
 	})
 	opts := append(a.settings.forLoop(retry.KindAgent, stepwise), retry.WithResume(p.progress.Report))

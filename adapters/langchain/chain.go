@@ -75,12 +75,13 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	if scope.Of(ctx).Memory == nil {
 		ctx, _ = retry.NewRun(ctx)
 	}
+	requested := option.Set(func(s *wrapper.Settings) { s.Request = func() any { return inputs } })
 	if c.validator == nil {
 		var outputs map[string]any
 		_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (_ retry.Reply, err error) {
 			outputs, err = c.once(ctx, inputs, options)
 			return retry.Reply{}, err
-		}, c.settings.forLoop(retry.KindChain)...)
+		}, c.settings.forLoop(retry.KindChain, requested)...)
 		return outputs, err
 	}
 
@@ -116,7 +117,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		outputs = append(outputs, values)
 		text, err := checkedText(values, out)
 		return retry.Reply{Output: text}, err
-	}, c.settings.forLoop(retry.KindChain, grounded)...)
+	}, c.settings.forLoop(retry.KindChain, grounded, requested)...)
 	if err != nil {
 		return nil, gate.Abandon(ctx, err)
 	}

@@ -27,6 +27,8 @@ type Scope struct {
 	Effects *effect.Tracker
 	// Schema is the document that the call's failures refer to, or nil.
 	Schema json.Marshaler
+	// Target is where the first attempt of an observed call goes.
+	Target wire.Target
 	// Source is set while an output is checked. A schema looks for its grounded fields in it.
 	Source ground.Indexer
 	// OwnWords lists what the enclosing loops add to a request, which is no part of a source.

@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/wire"
 )
 
 const (
@@ -31,6 +32,10 @@ type Settings struct {
 
 	// Material, if set, returns what the wrapper's caller gave it. That is the source by default.
 	Material func() ground.Material
+	// Request, if set, returns the caller's request as a JSON value, for a report that is to hold it.
+	Request func() any
+	// Target is where the first attempt will go, for a span that starts before it.
+	Target wire.Target
 	// ToolRequest, if set, says which tools the latest reply asks for.
 	ToolRequest func(context.Context) effect.Request
 	// Steps, if set, makes an interim reply pause the call instead of ending it.

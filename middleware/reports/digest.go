@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/pointer"
@@ -17,6 +18,7 @@ import (
 const (
 	mostDigestRows  = 2000
 	countedValues   = 32 // per row
+	overflow        = "(other)"
 	shownValues     = 3
 	digestTextBytes = 120
 	// leastRetriesToBlame keeps one unlucky retry from blaming the prompt.
@@ -24,14 +26,16 @@ const (
 )
 
 // A Digest adds reports up by criterion, to show what a prompt or schema should
-// say better. As an Observer it adds each call's report. The zero Digest is
+// say better, and counts the calls that did not pass by their cause. As an Observer it adds each call's report. The zero Digest is
 // ready, and is safe for concurrent use.
 //
 // Its memory is bounded: past 2,000 rows, new kinds of failure share one row
-// whose criterion is "(other)".
+// whose criterion is "(other)", and so do new causes past 200. It keeps no
+// part of a report alive.
 type Digest struct {
 	mu    sync.Mutex
 	rows  map[rowKey]*rowTally
+	stops map[stopKey]*DigestStop
 	calls callTally
 }
 
@@ -101,6 +105,9 @@ func (d *Digest) Add(r *retry.Report) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.calls.add(r)
+	if !passed(r) {
+		d.countStop(r)
+	}
 
 	var earlier []*rowTally // the rows that rejected the attempt before
 	for i, a := range r.Attempts {
@@ -123,10 +130,15 @@ func (d *Digest) Add(r *retry.Report) {
 	}
 }
 
+// passed is false also for a tool call that came where a value was needed, which has a cause.
+func passed(r *retry.Report) bool {
+	return (r.Stop == retry.StopAccepted || r.Stop == retry.StopInterim) && r.Cause == retry.Cause{}
+}
+
 func (c *callTally) add(r *retry.Report) {
 	c.all++
 	switch {
-	case r.Stop != retry.StopAccepted && r.Stop != retry.StopInterim:
+	case !passed(r):
 		c.failed++
 	case len(r.Attempts) > 1:
 		c.afterRetry++
@@ -150,14 +162,18 @@ func (d *Digest) countFailures(name string, failures []validators.Failure) []*ro
 	return failed
 }
 
-func digestText(s string) string { return quote.Clip(s, digestTextBytes) }
+func digestText(s string) string { return keep(s, digestTextBytes) }
+
+// keep returns a short copy of s. A value or a key is often a slice of the reply
+// that it was read from, and would keep all of that reply alive.
+func keep(s string, limit int) string { return strings.Clone(quote.Clip(s, limit)) }
 
 func (d *Digest) row(key rowKey) *rowTally {
 	if d.rows == nil {
 		d.rows = map[rowKey]*rowTally{}
 	}
 	if d.rows[key] == nil && len(d.rows) >= mostDigestRows {
-		key = rowKey{criterion: "(other)", advisory: key.advisory}
+		key = rowKey{criterion: overflow, advisory: key.advisory}
 	}
 	if d.rows[key] == nil {
 		d.rows[key] = &rowTally{DigestRow: DigestRow{Name: key.name, Path: key.path, Criterion: key.criterion, Rule: key.rule, Advisory: key.advisory}}

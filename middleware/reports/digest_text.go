@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -9,11 +10,11 @@ import (
 	"github.com/redraft-go/redraft/internal/text"
 )
 
-// String prints the digest for a person: the totals, a table of every row, and
-// the criteria that retries never mend. The layout may change between releases.
+// String prints the digest for a person: the totals, why calls did not pass,
+// a table of every row, and the criteria that retries never mend. The layout may change between releases.
 func (d *Digest) String() string {
 	const valueBytes = 32
-	rows := d.Rows()
+	rows, stops := d.Rows(), d.Stops()
 	d.mu.Lock()
 	calls := d.calls
 	d.mu.Unlock()
@@ -21,6 +22,7 @@ func (d *Digest) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %d passed at once, %d after a retry, %d did not pass\n",
 		text.Count(calls.all, "call"), calls.atOnce, calls.afterRetry, calls.failed)
+	writeStops(&b, stops, calls.all)
 	if len(rows) == 0 {
 		return b.String()
 	}
@@ -42,6 +44,23 @@ func (d *Digest) String() string {
 		b.WriteString("\nRetries never mended these, so look at the prompt or the schema:\n  " + strings.Join(stuck, "\n  ") + "\n")
 	}
 	return b.String()
+}
+
+func writeStops(b *strings.Builder, stops []DigestStop, calls int) {
+	if len(stops) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nSTOPPED BY\tCALLS\tSHARE\tCAUSE")
+	for _, stop := range stops {
+		share := 100 * float64(stop.Calls) / float64(calls)
+		fmt.Fprintf(table, "%s\t%d\t%.1f%%\t%s\n", stop.label(), stop.Calls, share, cmp.Or(stop.Cause.String(), "-"))
+	}
+	_ = table.Flush() // a Builder does not fail
+}
+
+func (s DigestStop) label() string {
+	return quote.Line(strings.TrimSpace(s.Name + " (" + string(s.Stop) + ")"))
 }
 
 func (r DigestRow) label() string {

@@ -38,8 +38,9 @@ type Writer struct {
 	err  error
 }
 
-// NewWriter returns a writer that makes one Write to w for each report.
-func NewWriter(w io.Writer) *Writer { return &Writer{w: w} }
+// NewWriter returns a writer that makes one Write to w for each report. If w is
+// a file whose last line is torn, the first report starts on a new line.
+func NewWriter(w io.Writer) *Writer { return &Writer{w: w, torn: endsInsideLine(w)} }
 
 // Write saves one report.
 func (w *Writer) Write(r *retry.Report) error {
@@ -87,11 +88,15 @@ func (w *Writer) Err() error {
 	return w.err
 }
 
-var errLineTooLong = fmt.Errorf("the line is longer than %d MiB", mostLineBytes>>20)
+var (
+	errLineTooLong = fmt.Errorf("the line is longer than %d MiB", mostLineBytes>>20)
+	errTorn        = errors.New("torn or not JSON")
+)
 
 // Read yields the reports that a Writer saved, holding one line in
 // memory at a time. A byte order mark, CRLF and blank lines change nothing. A line
-// that is torn or is no report yields an error that names it, and reading goes on.
+// that is torn or is no report yields an error that names it, and reading goes on,
+// also with a report that a later writer appended to the torn line itself.
 func Read(r io.Reader) iter.Seq2[*retry.Report, error] {
 	return func(yield func(*retry.Report, error) bool) {
 		in := bufio.NewReader(r)
@@ -101,21 +106,41 @@ func Read(r io.Reader) iter.Seq2[*retry.Report, error] {
 		}
 		var line []byte
 		for number, more := 1, true; more; number++ {
-			var report *retry.Report
 			var err error
 			line, err = readLine(in, line[:0])
 			more = err == nil || errors.Is(err, errLineTooLong)
+			pass := func(report *retry.Report, err error) bool {
+				if err != nil {
+					return yield(nil, fmt.Errorf("line %d: %w", number, err))
+				}
+				return report == nil || yield(report, nil)
+			}
+			var wanted bool
 			if err == nil || errors.Is(err, io.EOF) {
-				report, err = decodeReport(line)
+				wanted = decodeLine(line, pass)
+			} else {
+				wanted = pass(nil, err)
 			}
-			if err != nil {
-				err = fmt.Errorf("line %d: %w", number, err)
-			}
-			if (report != nil || err != nil) && !yield(report, err) {
-				return
-			}
+			more = more && wanted
 		}
 	}
+}
+
+// decodeLine passes on what a line holds, and reports whether more is wanted.
+// A line that is not JSON may be a torn report with whole ones after it.
+func decodeLine(line []byte, pass func(*retry.Report, error) bool) bool {
+	report, err := decodeReport(line)
+	if !errors.Is(err, errTorn) {
+		return pass(report, err)
+	}
+	for len(line) > 0 {
+		var part []byte
+		part, line = cutReport(line)
+		if !pass(decodeReport(part)) {
+			return false
+		}
+	}
+	return true
 }
 
 // readLine appends the next line to line. It reads past the rest of one that is too long.
@@ -148,7 +173,7 @@ func decodeReport(line []byte) (*retry.Report, error) {
 	var syntax *json.SyntaxError
 	switch {
 	case errors.As(err, &syntax):
-		return nil, fmt.Errorf("torn or not JSON, at byte %d", syntax.Offset)
+		return nil, fmt.Errorf("%w, at byte %d", errTorn, syntax.Offset)
 	case saved.Version > reportVersion:
 		return nil, fmt.Errorf("the report has format version %d, and this release reads up to %d; upgrade redraft", saved.Version, reportVersion)
 	case saved.Version < 1:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 
@@ -43,6 +44,7 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	case retry.EventStop:
 		attrs = append(attrs, slog.String("stop", string(e.Report.Stop)),
 			slog.Int("attempts", len(e.Report.Attempts)), slog.Int("tokens", e.Report.Usage.TotalTokens))
+		attrs = append(attrs, explanation(e.Report)...)
 	}
 	if p := e.Problem; p != nil {
 		attrs = append(attrs, slog.String("error_category", string(p.Category)), slog.Int("status", p.Status),
@@ -56,10 +58,22 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	logger.LogAttrs(ctx, level, "redraft "+string(e.Type), attrs...)
 }
 
+// explanation gives a report's labels, and its cause without the message.
+func explanation(r *retry.Report) []slog.Attr {
+	var attrs, labels []slog.Attr
+	if r.Cause.Kind != "" {
+		attrs = append(attrs, slog.String("cause", retry.Cause{Kind: r.Cause.Kind, Status: r.Cause.Status}.String()))
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Labels)) {
+		labels = append(labels, slog.String(key, r.Labels[key]))
+	}
+	return append(attrs, slog.GroupAttrs("labels", labels...)) // a record drops an empty group
+}
+
 func levelOf(e retry.Event) slog.Level {
 	verdict := e.Attempt.Verdict
 	switch {
-	case e.Report != nil && e.Report.Stop != retry.StopAccepted && e.Report.Stop != retry.StopInterim:
+	case e.Report != nil && !passed(e.Report):
 		return slog.LevelWarn
 	case e.Type == retry.EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0:
 		return slog.LevelInfo
@@ -81,6 +95,9 @@ func (o LogObserver) attemptAttrs(ctx context.Context, a retry.Attempt) []slog.A
 	attrs := []slog.Attr{
 		slog.Int("attempt", a.Number), slog.Bool("passed", a.Verdict.OK() && !a.Broken), slog.Float64("score", a.Score),
 		slog.Int("tokens", a.Usage.TotalTokens), slog.Duration("duration", a.Duration),
+	}
+	if a.Model != "" {
+		attrs = append(attrs, slog.String("model", a.Model))
 	}
 	if len(failed) > 0 {
 		attrs = append(attrs, slog.String("failed", strings.Join(failed, ", ")))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
@@ -23,6 +24,8 @@ type call struct {
 	kept *Report
 	// steps is the cost of the interim replies since the last attempt. The next one takes it over.
 	steps Attempt
+	// open is the attempt under way, or nil.
+	open *pendingAttempt
 }
 
 func beginCall(ctx context.Context, s settings) (context.Context, *call) {
@@ -38,9 +41,10 @@ func beginCall(ctx context.Context, s settings) (context.Context, *call) {
 	if s.resumed != nil {
 		c.resume(s.resumed)
 	}
+	c.note(s)
 	if len(c.observers) > 0 {
 		inner := scope.Of(ctx)
-		inner.Schema = nil
+		inner.Schema, inner.Target = nil, s.Target
 		if stated := s.checks.Stated(); stated != nil {
 			inner.Schema = stated
 		}
@@ -55,6 +59,7 @@ func (c *call) event(t EventType) Event {
 
 func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err error) *Report {
 	c.report.Stop = stop
+	c.report.Cause = c.causeOf(p, err)
 	c.kept = c.run.keep(c.report, c.kept)
 	e := c.event(EventStop)
 	e.Report, e.Problem, e.Err = c.report, p, err
@@ -64,6 +69,7 @@ func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err
 
 type pendingAttempt struct {
 	call     *call
+	marks    context.Context // holds the values that observers gave the attempt
 	number   int
 	start    time.Time
 	effects  *effect.Tracker
@@ -83,7 +89,9 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 	}
 	e := c.event(EventAttemptStart)
 	e.Attempt.Number = a.number
-	return c.observers.begin(ctx, e), a
+	a.marks = c.observers.begin(ctx, e)
+	c.open = a
+	return a.marks, a
 }
 
 // within returns the context for the attempt's own work. The tokens and the side
@@ -105,17 +113,24 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 	usage := own.Add(nested)
 	a.outer.add(usage)
 	a.call.run.charge(own)
+	a.call.open = nil
+
+	target := cmp.Or(wire.Target{Provider: reply.Provider, Model: reply.Model}, a.nested.lastTarget())
+	a.outer.noteTarget(target)
 
 	steps := a.call.steps
 	attempt := Attempt{
-		Number:   a.number,
-		Places:   a.places,
-		Raw:      reply.Output,
-		Output:   cmp.Or(verdict.Output, reply.Output),
-		Verdict:  verdict,
-		Usage:    usage.Add(steps.Usage),
-		Duration: time.Since(a.start) + steps.Duration,
-		Broken:   err != nil,
+		Number:     a.number,
+		Provider:   target.Provider,
+		Model:      target.Model,
+		Places:     a.places,
+		Raw:        reply.Output,
+		Output:     cmp.Or(verdict.Output, reply.Output),
+		Verdict:    verdict,
+		Usage:      usage.Add(steps.Usage),
+		Duration:   time.Since(a.start) + steps.Duration,
+		Broken:     err != nil,
+		SideEffect: a.effects.Happened(),
 	}
 	if err == nil {
 		attempt.Score = score(verdict)
@@ -147,8 +162,10 @@ func score(v validators.Verdict) float64 {
 // keepBooks records a call whose attempts are made by a tool's own loop.
 func keepBooks(ctx context.Context, s settings, keeper ledger.Keeper) (*Report, error) {
 	ctx, c := beginCall(ctx, s)
-	stop, p, err := keeper(ctx, c)
-	return c.end(ctx, StopReason(stop), p, err), err
+	return c.guard(ctx, func(ctx context.Context, c *call) (*Report, error) {
+		stop, p, err := keeper(ctx, c)
+		return c.end(ctx, StopReason(stop), p, err), err
+	})
 }
 
 // Attempt is for a ledger.Keeper.

@@ -22,6 +22,9 @@ type Reply struct {
 	// Interim marks a reply that is no final answer, such as a tool call. It
 	// ends the loop as a success without being validated.
 	Interim bool
+	// Provider and Model say who was asked, as in "openai" and "gpt-4o", for the
+	// report and for telemetry. They are kept also beside an error, and may be empty.
+	Provider, Model string
 }
 
 // Do is the loop itself, around any client or agent: attempt, validate, and

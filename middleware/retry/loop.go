@@ -39,11 +39,16 @@ func (l *loop[T]) run(ctx context.Context) (*Report, error) {
 		l.err = errors.Join(l.err, errors.New("redraft: the attempt function is nil"))
 	}
 	if l.err != nil {
-		return &Report{Kind: Kind(l.Kind), Name: l.Name, Stop: StopError}, l.err
+		return &Report{Kind: Kind(l.Kind), Name: l.Name, Stop: StopError, Cause: classify(l.err)}, l.err
 	}
 	l.outcomes, l.source = map[int]outcome[T]{}, l.sourceIndexer(ctx)
 	accountsOf(ctx).meter.noteChecks(len(l.checks.All()) > 0)
 	ctx, call := beginCall(ctx, l.settings)
+	return call.guard(ctx, l.keepAsking)
+}
+
+// keepAsking makes attempts until one must be the last, and ends or pauses the call.
+func (l *loop[T]) keepAsking(ctx context.Context, call *call) (*Report, error) {
 	if err := l.searchable(); err != nil {
 		err = check.Broken(ctx, err)
 		return call.end(ctx, StopError, nil, err), err
@@ -67,6 +72,9 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	if err := check.Cancellation(ctx, nil); err != nil {
 		return StopError, err
 	}
+	if err := call.run.checkLimit(); err != nil {
+		return StopBudget, err
+	}
 	ctx, pending := call.beginAttempt(ctx)
 	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback())
 	reply, err := l.ask(pending.within(ctx), q.feedback())
@@ -89,7 +97,7 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 		return StopAccepted, nil
 	case check.HasFinal(result.Verdict):
 		return StopFinal, nil
-	case len(call.report.Attempts) > l.MaxRetries:
+	case call.report.judged() > l.MaxRetries:
 		return StopMaxRetries, nil
 	case pending.effects.Happened() && !l.Idempotent:
 		return StopSideEffect, nil

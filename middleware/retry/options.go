@@ -2,6 +2,7 @@ package retry
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/redraft-go/redraft/internal/option"
@@ -26,6 +27,11 @@ type (
 		option.Model
 		option.Agent
 	}
+	// ResumeOption suits Do, Value, a model and a chain.
+	ResumeOption interface {
+		Option
+		option.Model
+	}
 	// EffectOption suits Do, Value, a chain and a tool.
 	EffectOption interface {
 		Option
@@ -49,6 +55,7 @@ type settings struct {
 	wrapper.Settings
 	checks    check.Chain
 	observers observers
+	notes     notes
 	resumed   *Report
 	err       error // the bad arguments
 }
@@ -59,13 +66,15 @@ type resumption struct{ report *Report }
 func readSettings(options option.List) settings {
 	shared, err := wrapper.Read(options)
 	shared.Kind = cmp.Or(shared.Kind, string(KindLoop))
-	return settings{
+	s := settings{
 		Settings:  shared,
 		checks:    option.Apply(check.Chain{}, options),
 		observers: option.Apply[observers](nil, options),
 		resumed:   option.Apply(resumption{}, options).report,
-		err:       err,
+		notes:     option.Apply(notes{}, options),
 	}
+	s.err = errors.Join(err, s.checkResumable())
+	return s
 }
 
 // WithMaxRetries sets the retries after the first attempt, from 0 to 10. The default is 1.
@@ -140,13 +149,16 @@ func WithObserver(o Observer) ObserverOption {
 }
 
 // WithResume goes on from an earlier call's report, which may be nil and is not
-// changed. The next attempt gets the feedback on its last rejected attempt, and
-// the new report holds the attempts of both calls. The earlier ones count
-// towards the cap, but one attempt is always made.
+// changed. It may be one that was saved. Make the same request again: the next
+// attempt adds the feedback on the last rejected one, and the new report holds
+// the attempts and the labels of both calls. The earlier attempts count towards
+// the cap, unless an error ended them, but one attempt is always made. A wrapper
+// that is built with this option resumes in each of its calls, so build it for one.
 //
 // It is an error to resume a report that stopped for a side effect or for a
-// Final failure, or whose last attempt was accepted.
-func WithResume(earlier *Report) Option {
+// Final failure, or whose last attempt was accepted. So it is if an attempt had
+// a side effect, unless the loop is Idempotent.
+func WithResume(earlier *Report) ResumeOption {
 	over := earlier != nil && (earlier.Stop == StopSideEffect || earlier.Stop == StopFinal || earlier.Stop == StopAccepted)
 	return option.Set(func(r *resumption) { r.report = earlier }).
 		Require(!over, "WithResume: that call was accepted, or stopped because no attempt may follow")

@@ -40,8 +40,13 @@ func (e *RejectedError) Error() string {
 		ErrRejected, text.Count(len(e.Report.Attempts), "attempt"), e.Report.Stop.explained(), strings.Join(criteria, ", "))
 }
 
-// Is reports whether target is ErrRejected.
-func (e *RejectedError) Is(target error) bool { return target == ErrRejected }
+// Is matches ErrRejected, and ErrTokenLimit too if that limit kept a retry from being made.
+func (e *RejectedError) Is(target error) bool {
+	if target == ErrTokenLimit {
+		return e != nil && e.Report != nil && e.Report.Cause.Kind == causeTokenLimit
+	}
+	return target == ErrRejected
+}
 
 func (s StopReason) explained() string {
 	switch s {

@@ -2,6 +2,8 @@ package retry
 
 import (
 	"cmp"
+	"encoding/json"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -34,9 +36,9 @@ const (
 	StopFinal      StopReason = "final"       // another attempt cannot help
 	StopRepeated   StopReason = "repeated"    // the same failure came again
 	StopSideEffect StopReason = "side_effect" // another attempt could repeat a side effect
-	StopBudget     StopReason = "budget"      // the run's budget is spent
+	StopBudget     StopReason = "budget"      // the run's budget is spent, or its token limit reached
 	StopLongWait   StopReason = "long_wait"   // a tool asked for a wait too long to make
-	StopError      StopReason = "error"       // a provider's error, a broken check or cancellation
+	StopError      StopReason = "error"       // a provider's error, a broken check, a panic or cancellation
 )
 
 // Criteria of the failures that the decorators find themselves.
@@ -49,22 +51,35 @@ const (
 // you would keep a transcript. Of a tool's text it holds only the argument
 // values that were rejected, with credentials masked.
 type Report struct {
-	Kind     Kind       `json:"kind"`
-	Name     string     `json:"name,omitempty"`
-	Start    time.Time  `json:"start,omitzero"`
-	Attempts []Attempt  `json:"attempts"`
-	Stop     StopReason `json:"stop"`
+	Kind Kind   `json:"kind"`
+	Name string `json:"name,omitempty"`
+	// Labels are those of WithLabel.
+	Labels   map[string]string `json:"labels,omitempty"`
+	Start    time.Time         `json:"start,omitzero"`
+	Attempts []Attempt         `json:"attempts"`
+	Stop     StopReason        `json:"stop"`
+	// Cause is set if an error, a tool's failure or the token limit ended the call.
+	Cause Cause `json:"cause,omitzero"`
 	// Usage is the sum over the attempts.
 	Usage Usage `json:"usage,omitzero"`
 	// Salvaged is set if WithSalvage gave the answer. It is one of the attempts
 	// without its failing parts, each of which is a repair of the kind Dropped.
 	Salvaged *Attempt `json:"salvaged,omitempty"`
+	// Request is what the caller asked, if WithRequestInReport was given: a model's
+	// []llms.MessageContent, or the inputs of a chain or an agent. Credentials in it
+	// are masked, and nothing that the loop added is in it. Do, Value and a tool have none.
+	Request json.RawMessage `json:"request,omitempty"`
 }
 
 // An Attempt is one reply and its verdict.
 type Attempt struct {
 	// Number counts from 1.
 	Number int `json:"number"`
+	// Provider and Model say who was asked, and are empty if that is not known. A
+	// wrapped model knows them for langchaingo's own clients, and the model also
+	// from llms.WithModel. A chain or an agent takes those of the last wrapped model inside it.
+	Provider string `json:"provider,omitempty"`
+	Model    string `json:"model,omitempty"`
 	// Places are the JSON Pointers that a mend asked for. It is nil if the whole output was asked for.
 	Places []string `json:"places,omitempty"`
 	// Raw is the reply as it came, and Output is the reply after repair. After a
@@ -79,6 +94,8 @@ type Attempt struct {
 	Duration time.Duration `json:"duration_ns"`
 	// Broken means that an error ended the attempt before it had a verdict.
 	Broken bool `json:"broken,omitempty"`
+	// SideEffect means that a tool that is not Idempotent may have run in the attempt.
+	SideEffect bool `json:"side_effect,omitempty"`
 }
 
 // Best returns the salvaged attempt, else one that passed, else the one with the higher score, then
@@ -122,6 +139,17 @@ func compareAttempts(a, b Attempt) int {
 
 func (r *Report) last() Attempt { return r.Attempts[len(r.Attempts)-1] }
 
+// judged counts the attempts that reached a verdict. Only a resumed call goes on after any other.
+func (r *Report) judged() int {
+	n := 0
+	for _, a := range r.Attempts {
+		if !a.Broken {
+			n++
+		}
+	}
+	return n
+}
+
 // lastRejected returns the latest attempt that was judged and failed.
 func (r *Report) lastRejected() (Attempt, bool) {
 	for _, a := range slices.Backward(r.Attempts) {
@@ -150,6 +178,7 @@ func sameOutput(a, b string) bool {
 
 func (r *Report) clone() *Report {
 	c := *r
+	c.Labels, c.Request = maps.Clone(r.Labels), slices.Clone(r.Request)
 	c.Attempts = slices.Clone(r.Attempts)
 	for i, a := range c.Attempts {
 		c.Attempts[i] = a.clone()

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,8 +22,14 @@ func (r *Report) String() string {
 	if r.Usage.TotalTokens > 0 {
 		fmt.Fprintf(&b, ", %s", text.Count(r.Usage.TotalTokens, "token"))
 	}
+	for _, key := range slices.Sorted(maps.Keys(r.Labels)) {
+		fmt.Fprintf(&b, ", %s=%s", quote.Line(key), quote.String(r.Labels[key]))
+	}
 	for _, a := range r.Attempts {
 		fmt.Fprintf(&b, "\nattempt %d: %s", a.Number, a.outcome())
+		if a.Model != "" {
+			b.WriteString(", on " + quote.Line(a.Model))
+		}
 		failures := slices.Clone(a.Verdict.Failures)
 		for i, f := range failures {
 			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
@@ -46,6 +53,9 @@ func (r *Report) String() string {
 			}
 		}
 		fmt.Fprintf(&b, "\nsalvaged attempt %d, without %s", r.Salvaged.Number, quote.Line(quote.Clip(strings.Join(paths, ", "), pointBytes)))
+	}
+	if r.Cause != (Cause{}) {
+		b.WriteString("\ncause: " + r.Cause.String())
 	}
 	return redact.Text(b.String())
 }

@@ -2,6 +2,8 @@ package retry
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/redraft-go/redraft/internal/scope"
@@ -15,12 +17,25 @@ const longestPause = time.Hour
 func (c *call) resume(earlier *Report) {
 	own := earlier.clone()
 	own.Kind, own.Name = c.report.Kind, c.report.Name
-	own.Salvaged = nil
+	own.Salvaged, own.Cause = nil, Cause{}
 	for i := range own.Attempts {
 		own.Attempts[i].Number = i + 1 // a report from a file may number them otherwise
 	}
 	c.report = own
 	c.reopen()
+}
+
+// checkResumable refuses to go on from an attempt that had a side effect, which
+// the stop reason hides if the cap or an error came first. An agent resumes its
+// own steps, and guards them itself.
+func (s settings) checkResumable() error {
+	if s.resumed == nil || s.Idempotent || s.Steps != nil {
+		return nil
+	}
+	if slices.ContainsFunc(s.resumed.Attempts, func(a Attempt) bool { return a.SideEffect }) {
+		return errors.New("redraft: WithResume: that call ran a tool that is not Idempotent, and another attempt could repeat it")
+	}
+	return nil
 }
 
 // reopen takes back an interim reply. It was a step towards the next attempt,

@@ -21,6 +21,7 @@ type Run struct {
 	parent    *Run
 	observers observers
 	budget    budget
+	notes     notes
 
 	mu      sync.Mutex
 	retries int
@@ -28,7 +29,8 @@ type Run struct {
 	reports []*Report
 }
 
-type budget struct{ retries, tokens int }
+// A budget holds the soft caps on retries and tokens, and the hard limit on tokens.
+type budget struct{ retries, tokens, limit int }
 
 // accounts is this package's part of the context's scope.
 type accounts struct {
@@ -51,7 +53,8 @@ func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 	run := &Run{
 		parent:    outer.run,
 		observers: option.Apply[observers](nil, options),
-		budget:    option.Apply(budget{retries: unlimited, tokens: unlimited}, options),
+		budget:    option.Apply(budget{retries: unlimited, tokens: unlimited, limit: unlimited}, options),
+		notes:     option.Apply(notes{}, options),
 	}
 	inner := scope.Of(ctx)
 	inner.Accounts = accounts{run: run, meter: outer.meter}
@@ -62,13 +65,14 @@ func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 }
 
 // WithRetryBudget caps the retries of all wrappers in the run together. Zero or
-// less allows none. First attempts are always made.
+// less allows none. It stops no first attempt.
 func WithRetryBudget(n int) RunOption {
 	return option.Set(func(b *budget) { b.retries = max(n, 0) })
 }
 
-// WithTokenBudget stops asking a model again once the run has used n tokens.
-// First attempts are always made, so the total can pass n.
+// WithTokenBudget is the soft cap: it stops asking a model again once the run has
+// used n tokens. First attempts and an agent's steps are still made, so the total
+// can pass n by any amount. WithTokenLimit is the hard cap, which stops those too.
 func WithTokenBudget(n int) RunOption {
 	return option.Set(func(b *budget) { b.tokens = max(n, 0) })
 }
@@ -107,7 +111,8 @@ func (r *Run) spendRetry(needsTokens bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	noRetries := r.budget.retries != unlimited && r.retries >= r.budget.retries
-	noTokens := r.budget.tokens != unlimited && r.usage.TotalTokens >= r.budget.tokens
+	reached := func(n int) bool { return n != unlimited && r.usage.TotalTokens >= n }
+	noTokens := reached(r.budget.tokens) || reached(r.budget.limit)
 	if noRetries || needsTokens && noTokens || !r.parent.spendRetry(needsTokens) {
 		return false
 	}

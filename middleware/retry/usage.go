@@ -3,6 +3,8 @@ package retry
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/redraft-go/redraft/internal/wire"
 )
 
 // Usage counts tokens as the provider reported them.
@@ -45,6 +47,7 @@ func (u Usage) totalled() Usage {
 type meter struct {
 	mu        sync.Mutex
 	usage     Usage
+	target    wire.Target // of the last one that knew its own
 	sawChecks atomic.Bool
 }
 
@@ -61,6 +64,21 @@ func (m *meter) add(u Usage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.usage = m.usage.Add(u)
+}
+
+func (m *meter) noteTarget(t wire.Target) {
+	if m == nil || t == (wire.Target{}) {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.target = t
+}
+
+func (m *meter) lastTarget() wire.Target {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.target
 }
 
 func (m *meter) read() Usage {

@@ -46,8 +46,17 @@ func (e panicError) Unwrap() error { return e.error }
 
 // Broken returns the error of a call whose check ended in err.
 func Broken(ctx context.Context, err error) error {
-	return Cancellation(ctx, fmt.Errorf("redraft: the check broke: %w", err))
+	return Cancellation(ctx, brokenError{err})
 }
+
+// IsBroken reports whether err comes from Broken.
+func IsBroken(err error) bool { return errors.As(err, &brokenError{}) }
+
+type brokenError struct{ cause error }
+
+func (e brokenError) Error() string { return fmt.Sprintf("redraft: the check broke: %v", e.cause) }
+
+func (e brokenError) Unwrap() error { return e.cause }
 
 // Cancellation makes err match the context's end, if it has ended. Some clients
 // replace that error with their own, or return none with a part of the reply.
