@@ -45,9 +45,9 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 		inner.Request.Schema = &offered
 	}
 	messages := request(x.messages, x.statement.Instruction(), feedback, x.layout(client))
-	response, err := client.GenerateContent(inner.In(ctx), messages, options...)
+	response, err := send(inner.In(ctx), client, messages, options)
 	x.responses = append(x.responses, response)
-	reply, err := readResponse(response, err, inner.Request.Dropped())
+	reply, err := readResponse(ctx, response, err, inner.Request.Dropped(), wanted)
 	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
 		keepEveryItem(reply.Failures)
 	}

@@ -2,49 +2,80 @@ package middleware
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
 var errNoChoices = errors.New("redraft: the model's response has no choices")
 
-// bedrockStop matches the error in which Bedrock's client reports a stop reason.
-var bedrockStop = regexp.MustCompile(`^completed due to (\w+)\. Maybe try increasing max tokens$`)
+var (
+	// bedrockStop matches the error in which Bedrock's client reports a stop reason.
+	bedrockStop = regexp.MustCompile(`^completed due to (\w+)\. Maybe try increasing max tokens$`)
+	// badRequest matches the error in which OpenAI's client reports the message of a 400.
+	badRequest = regexp.MustCompile(`(?s)API returned unexpected status code: 400: (.*)`)
+)
 
-// readResponse makes a Reply of whatever a client returned.
-func readResponse(response *llms.ContentResponse, err error, dropped wire.Dropped) (retry.Reply, error) {
-	if err != nil {
-		if m := bedrockStop.FindStringSubmatch(err.Error()); m != nil {
-			dropped = withStopReason(dropped, m[1])
-		}
-		if failures := stopFailures(dropped); failures != nil {
-			return retry.Reply{Failures: failures}, nil
-		}
-		return retry.Reply{}, err
+// endingInError returns what a client's error says of a reply that the model did write.
+func endingInError(err error) wire.Dropped {
+	if m := bedrockStop.FindStringSubmatch(err.Error()); m != nil {
+		return wire.Finish(m[1])
 	}
+	if m := badRequest.FindStringSubmatch(err.Error()); m != nil {
+		return wire.FailureMessage(m[1])
+	}
+	return wire.Dropped{}
+}
+
+// endingOf returns what a choice's stop reason says.
+func endingOf(choice *llms.ContentChoice) wire.Dropped {
+	if madeBy(choice) == vertexClient { // its numbers are not the Gemini API's
+		switch choice.StopReason {
+		case "FinishReason(9)":
+			return wire.Finish("MALFORMED_FUNCTION_CALL")
+		case "FinishReason(10)":
+			return wire.Finish("MODEL_ARMOR")
+		}
+	}
+	return wire.Finish(choice.StopReason)
+}
+
+// readResponse makes a Reply of whatever a client returned. wanted may be nil.
+func readResponse(ctx context.Context, response *llms.ContentResponse, err error, dropped wire.Dropped, wanted *schema.Schema) (retry.Reply, error) {
 	choices := answerChoices(response)
-	if len(choices) == 0 && !dropped.Refused {
-		return retry.Reply{}, errNoChoices
+	if err == nil && len(choices) == 0 {
+		err = errNoChoices
+	}
+	if err != nil {
+		if failures := check.Ending(ctx, dropped, wanted); failures != nil {
+			return retry.Reply{Output: dropped.Output(), Failures: failures}, nil
+		}
+		return retry.Reply{}, dropped.Explain(err)
 	}
 	var reply retry.Reply
 	for _, choice := range choices {
 		reply.Output += choice.Content
 		reply.Interim = reply.Interim || len(choice.ToolCalls) > 0 || choice.FuncCall != nil
-		dropped = withStopReason(dropped, choice.StopReason)
+		dropped = dropped.With(endingOf(choice))
 		if reply.Usage == (retry.Usage{}) { // every choice repeats the whole request's usage
 			reply.Usage = usageOf(choice.GenerationInfo)
 		}
 	}
-	reply.Failures = stopFailures(dropped)
+	reply.Output = cmp.Or(reply.Output, dropped.Output())
+	reply.Failures = check.Ending(ctx, dropped, wanted)
+	if reply.Failures == nil {
+		return reply, dropped.Err()
+	}
 	return reply, nil
 }
 
@@ -64,38 +95,6 @@ func answerChoices(response *llms.ContentResponse) []*llms.ContentChoice {
 func isBlock(c *llms.ContentChoice) bool {
 	_, signed := c.GenerationInfo["ThinkingSignature"] // a cache may have lost the parts
 	return len(c.Parts) > 0 || signed
-}
-
-func withStopReason(d wire.Dropped, reason string) wire.Dropped {
-	word := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(reason, "_", "")), "finishreason")
-	switch word {
-	case "length", "maxtokens", "modellength", "modelcontextwindowexceeded":
-		d.CutOff = true
-	case "refusal", "contentfilter", "contentfiltered", "errortoxic", "guardrailintervened",
-		"safety", "recitation", "blocklist", "prohibitedcontent", "spii":
-		d.Refused = true
-	}
-	return d
-}
-
-func stopFailures(d wire.Dropped) []validators.Failure {
-	switch {
-	case d.Refused:
-		return []validators.Failure{{
-			Criterion: retry.Refused,
-			Expected:  "an answer",
-			Received:  d.Refusal,
-			Hint:      "The provider refused or filtered the reply.",
-			Final:     true,
-		}}
-	case d.CutOff:
-		return []validators.Failure{{
-			Criterion: retry.CutOff,
-			Expected:  "a complete reply",
-			Hint:      "It was cut off by the token limit. Make it shorter.",
-		}}
-	}
-	return nil
 }
 
 var jsonStart = regexp.MustCompile(`\{\s*"|\[\s*["{]|^\s*\[`)
@@ -142,7 +141,7 @@ func withAnswer(response *llms.ContentResponse, text string, keepAlternatives bo
 	accepted := &llms.ContentResponse{Choices: []*llms.ContentChoice{answer}}
 	if keepAlternatives {
 		for _, other := range response.Choices {
-			if other != nil && !slices.Contains(choices, other) && withStopReason(wire.Dropped{}, other.StopReason) == (wire.Dropped{}) {
+			if other != nil && !slices.Contains(choices, other) && endingOf(other) == (wire.Dropped{}) {
 				accepted.Choices = append(accepted.Choices, other)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/scope"
@@ -72,22 +73,73 @@ func editEach(parent *object, key string, edit func(*object) bool) bool {
 	return changed
 }
 
-func observeAnthropic(event []byte, seen *wire.Dropped) {
+// replayAnthropic restores the digits of earlier calls, which the client rounds on the way out too.
+func replayAnthropic(body *object, history []wire.Turn) bool {
+	isCall := func(block object) bool { return field[string](block, "type") == "tool_use" }
+	return replayCalls(body, history, callLayout{messages: "messages", calls: "content", isCall: isCall},
+		func(block *object, call wire.TurnCall) bool {
+			sent := block.get("input")
+			if !wire.Differ(string(sent), call.Arguments) || !sameAsFloats(sent, []byte(call.Arguments)) {
+				return false
+			}
+			block.set("input", json.RawMessage(call.Arguments))
+			return true
+		})
+}
+
+// sameAsFloats reports whether two JSON texts differ by no more than rounding.
+func sameAsFloats(a, b []byte) bool {
+	var first, second any
+	return json.Unmarshal(a, &first) == nil && json.Unmarshal(b, &second) == nil && reflect.DeepEqual(first, second)
+}
+
+func observeAnthropic(event []byte, seen *observation) {
 	type stop struct {
 		Reason  string                       `json:"stop_reason"`
 		Details struct{ Explanation string } `json:"stop_details"`
 	}
+	type block struct {
+		Type  string
+		Input json.RawMessage
+	}
 	var response struct {
 		stop
-		Delta stop // of a message_delta event
-	}
-	_ = json.Unmarshal(event, &response) // what does not decode says nothing
-	for _, s := range []stop{response.stop, response.Delta} {
-		switch s.Reason {
-		case "refusal":
-			seen.Refused, seen.Refusal = true, s.Details.Explanation
-		case "max_tokens", "model_context_window_exceeded":
-			seen.CutOff = true
+		Type    string
+		Error   json.RawMessage
+		Content []block
+		// These belong to the events of a stream, whose blocks come one after another.
+		Block block `json:"content_block"`
+		Delta struct {
+			stop
+			PartialJSON string `json:"partial_json"`
+			Signature   string
 		}
 	}
+	_ = json.Unmarshal(event, &response) // what does not decode says nothing
+	seen.fail(response.Error)
+	for _, b := range response.Content {
+		if b.Type == "tool_use" {
+			seen.calls = append(seen.calls, seenCall{arguments: b.Input})
+		}
+	}
+	switch response.Block.Type {
+	case "tool_use":
+		seen.calls = append(seen.calls, seenCall{})
+	case "thinking":
+		seen.signatures = append(seen.signatures, "")
+	}
+	if last := len(seen.calls) - 1; last >= 0 {
+		seen.calls[last].arguments = append(seen.calls[last].arguments, response.Delta.PartialJSON...)
+	}
+	if last := len(seen.signatures) - 1; last >= 0 {
+		seen.signatures[last] += response.Delta.Signature
+	}
+	for _, s := range []stop{response.stop, response.Delta.stop} {
+		seen.finish(s.Reason)
+		if s.Reason == "refusal" {
+			seen.Refusal = s.Details.Explanation
+		}
+	}
+	seen.began = seen.began || response.Type == "content_block_delta"
+	seen.ended = seen.ended || response.Type == "message_stop"
 }

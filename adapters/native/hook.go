@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
@@ -19,15 +20,17 @@ const maxRequest = 64 << 20
 
 // A provider is what differs between the hooks.
 type provider struct {
-	path string // the end of its chat endpoint
+	paths []string // the ends of its chat endpoints
 	// mark, if set, edits every request, and reports whether it changed anything.
 	mark func(ctx context.Context, body *object) bool
-	// constrain adds the schema, and reports whether it could.
+	// replay, if set, restores earlier turns, and reports whether it changed anything.
+	replay func(body *object, history []wire.Turn) bool
+	// constrain, if set, adds the schema, and reports whether it could.
 	constrain func(body *object, schema *graph.Graph) bool
 	// observe adds to seen what a whole response, or one event of a stream, says.
-	observe func(event []byte, seen *wire.Dropped)
-	// lines is whether every response is JSON Lines, streamed or not.
-	lines bool
+	observe func(event []byte, seen *observation)
+	// framing says how the response to a request is cut into events.
+	framing func(req *http.Request, body object) framing
 }
 
 type hook struct {
@@ -44,13 +47,15 @@ func (h *hook) CloseIdleConnections() {
 
 func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	call := scope.Of(req.Context()).Request
-	isChat := req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, h.path)
+	isPath := func(end string) bool { return strings.HasSuffix(req.URL.Path, end) }
+	isChat := req.Method == http.MethodPost && slices.ContainsFunc(h.paths, isPath)
 	hasBody := req.Body != nil && req.Body != http.NoBody
 	hasWork := call != nil || h.mark != nil
 	if !isChat || !hasBody || !hasWork {
 		return h.next().RoundTrip(req)
 	}
 	call.Note(wire.Dropped{}) // forget an earlier request of the same call
+	call.NoteTurn(nil)
 
 	plain, whole, rest := peek(req.Body, maxRequest)
 	var body object
@@ -60,26 +65,30 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 		return h.next().RoundTrip(unchanged)
 	}
 	rest.Close()
-	if h.mark != nil && h.mark(req.Context(), &body) {
+	marked := h.mark != nil && h.mark(req.Context(), &body)
+	replayed := h.replay != nil && call != nil && len(call.History) > 0 && h.replay(&body, call.History)
+	if marked || replayed {
 		plain = body.encode()
 	}
 	var constrained []byte
-	if call != nil && call.Schema != nil && !continuesReply(body) && h.constrain(&body, call.Schema) {
+	hasSchema := h.constrain != nil && call != nil && call.Schema != nil
+	if hasSchema && !continuesReply(body) && h.constrain(&body, call.Schema) {
 		constrained = body.encode()
 	}
 
-	resp, err := h.send(req, constrained, plain)
-	if err == nil && call != nil && resp.StatusCode == http.StatusOK && resp.Body != nil {
-		h.watch(resp, call, h.lines || field[bool](body, "stream"))
+	frames := h.framing(req, body)
+	resp, err := h.send(req, constrained, plain, frames)
+	if err == nil && call != nil && resp.Body != nil {
+		h.watch(resp, call, frames)
 	}
 	return resp, err
 }
 
 // send tries the constrained body, if there is one, and the plain one if the server refuses that.
-func (h *hook) send(req *http.Request, constrained, plain []byte) (*http.Response, error) {
+func (h *hook) send(req *http.Request, constrained, plain []byte, frames framing) (*http.Response, error) {
 	if constrained != nil {
 		resp, err := h.next().RoundTrip(withBody(req, constrained))
-		if err != nil || !h.refusedSchema(resp) {
+		if err != nil || !h.refusedSchema(resp, frames) {
 			return resp, err
 		}
 		resp.Body.Close()

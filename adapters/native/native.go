@@ -1,11 +1,12 @@
 // Package native adds to a request what langchaingo's clients cannot send, and
 // recovers from the response what they drop.
 //
-// Each hook is an HTTP client to hand to the provider's constructor. Under
-// middleware.Model or middleware.Generate it sends the call's schema as the
+// Each hook is an HTTP client to hand to the provider's constructor. Under a
+// wrapped model, retry.Do or retry.Value it sends the call's schema as the
 // provider's structured output, loosened to what that provider accepts; the
 // full schema is still checked afterwards. If the server refuses the schema,
-// the request goes once more without it.
+// the request goes once more without it. It also reports a reply that the
+// provider cut off, broke off or rejected.
 //
 // A hook knows its requests by the end of the path, whatever the host or model.
 // Any other request goes out unchanged, as does one that it cannot edit: a body
@@ -13,32 +14,69 @@
 // keeps no state, and is safe for concurrent use.
 package native
 
-import "net/http"
+import (
+	"net/http"
+	"strings"
+)
 
 // Anthropic returns a copy of base, which may be nil, for anthropic.WithHTTPClient.
 //
 // It sends the schema as output_config.format, and reports a refusal that has no
 // content. It also sets is_error on each tool result that is a problem, with or
 // without a wrapped model. In a run, a success that only looks like a problem is
-// not flagged.
+// not flagged. Under a wrapped model it restores the digits of tool arguments,
+// which the client rounds, and the signatures of streamed thinking.
 func Anthropic(base *http.Client) *http.Client {
-	return hooked(base, provider{path: "/messages", mark: flagFailures, constrain: setOutputFormat, observe: observeAnthropic})
+	return hooked(base, provider{
+		paths: []string{"/messages"}, framing: linesIfAsked,
+		mark: flagFailures, replay: replayAnthropic, constrain: setOutputFormat, observe: observeAnthropic,
+	})
 }
 
 // OpenAI returns a copy of base, which may be nil, for openai.WithHTTPClient.
 //
 // It sends the schema of an object as response_format, in strict mode where that
 // excludes no valid answer. A request that offers tools gets no schema. It reports
-// a refusal, and a cut-off that a later chunk of a stream would hide.
+// a refusal, and a cut-off that a later chunk of a stream would hide. Under a wrapped
+// model it replays DeepSeek's reasoning_content and Gemini's extra_content.
 func OpenAI(base *http.Client) *http.Client {
-	return hooked(base, provider{path: "/chat/completions", constrain: setResponseFormat, observe: observeOpenAI})
+	return hooked(base, provider{
+		paths: []string{"/chat/completions"}, framing: linesIfAsked,
+		replay: replayOpenAI, constrain: setResponseFormat, observe: observeOpenAI,
+	})
 }
 
 // Ollama returns a copy of base, which may be nil, for ollama.WithHTTPClient.
 //
 // It sends the schema as format, and reports a reply that the token limit cut off.
 func Ollama(base *http.Client) *http.Client {
-	return hooked(base, provider{path: "/api/chat", constrain: setFormat, observe: observeOllama, lines: true})
+	always := func(*http.Request, object) framing { return lines }
+	return hooked(base, provider{paths: []string{"/api/chat"}, framing: always, constrain: setFormat, observe: observeOllama})
+}
+
+// Gemini returns a copy of base, which may be nil, for googleai.WithHTTPClient.
+//
+// Under a wrapped model it replays the thought signatures of tool calls, without
+// which Gemini 3 refuses the request that follows a tool. It sends no schema.
+func Gemini(base *http.Client) *http.Client {
+	const whole, streamed = ":generateContent", ":streamGenerateContent"
+	byURL := func(req *http.Request, _ object) framing {
+		switch {
+		case strings.HasSuffix(req.URL.Path, whole):
+			return oneValue
+		case req.URL.Query().Get("alt") == "sse":
+			return lines
+		}
+		return arrayItems
+	}
+	return hooked(base, provider{paths: []string{whole, streamed}, framing: byURL, replay: replayGemini, observe: observeGemini})
+}
+
+func linesIfAsked(_ *http.Request, body object) framing {
+	if field[bool](body, "stream") {
+		return lines
+	}
+	return oneValue
 }
 
 func hooked(base *http.Client, p provider) *http.Client {

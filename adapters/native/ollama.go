@@ -5,7 +5,6 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/subset"
-	"github.com/redraft-go/redraft/internal/wire"
 )
 
 func setFormat(body *object, schema *graph.Graph) bool {
@@ -20,10 +19,15 @@ func setFormat(body *object, schema *graph.Graph) bool {
 	return true
 }
 
-func observeOllama(event []byte, seen *wire.Dropped) {
+func observeOllama(event []byte, seen *observation) {
 	var response struct {
+		Error      json.RawMessage
+		Done       bool
 		DoneReason string `json:"done_reason"`
 	}
 	_ = json.Unmarshal(event, &response) // what does not decode says nothing
-	seen.CutOff = seen.CutOff || response.DoneReason == "length"
+	seen.fail(response.Error)
+	seen.finish(response.DoneReason)
+	seen.began = seen.began || seen.fault == nil // it sends no line before its first token
+	seen.ended = seen.ended || response.Done
 }

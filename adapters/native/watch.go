@@ -1,71 +1,76 @@
 package native
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
-// What is larger than these passes to the client unread.
-const (
-	maxResponse = 16 << 20
-	maxLine     = 1 << 20 // above the longest line that any of the clients reads
-)
+// maxResponse is the size past which a whole response goes to the client unread.
+const maxResponse = 16 << 20
 
 // watch notes on call what the response says, before the client can read that far.
-func (h *hook) watch(resp *http.Response, call *wire.Call, streamed bool) {
-	var seen wire.Dropped
-	note := func(event []byte) {
-		h.observe(event, &seen)
-		call.Note(seen)
+func (h *hook) watch(resp *http.Response, call *wire.Call, frames framing) {
+	if resp.StatusCode == http.StatusBadRequest {
+		var text []byte
+		text, _, resp.Body = peek(resp.Body, maxResponse)
+		if failure := errorIn(text); failure.Malformed {
+			call.Note(failure)
+		}
 	}
-	if streamed {
-		resp.Body = &lineWatcher{ReadCloser: resp.Body, note: note}
+	if resp.StatusCode != http.StatusOK {
+		return
+	}
+	seen := &observation{}
+	note := func(event []byte) {
+		h.observe(event, seen)
+		call.Note(seen.Dropped)
+		if seen.ended {
+			call.NoteTurn(seen.turn())
+		}
+	}
+	if frames != oneValue {
+		resp.Body = &watcher{body: resp.Body, events: newSplitter(frames, note), stopped: func() {
+			if !seen.ended {
+				call.Note(seen.With(wire.Unfinished()))
+			}
+		}}
 		return
 	}
 	// A client stops at the closing brace, so there is no waiting for it to reach the end.
 	head, whole, again := peek(resp.Body, maxResponse)
 	resp.Body = again
 	if whole {
+		seen.ended = true
 		note(head)
 	}
 }
 
-// A lineWatcher sees each line of JSON Lines or server-sent events, and holds nothing back.
-type lineWatcher struct {
-	io.ReadCloser
-	note    func(event []byte)
-	line    []byte
-	tooLong bool
+// A watcher sees each event of a stream, and holds nothing back.
+type watcher struct {
+	body   io.ReadCloser
+	events *splitter
+	// stopped is called when the server has no more to give.
+	stopped func()
+	closed  atomic.Bool // some clients read on one goroutine, and close on another
 }
 
-func (w *lineWatcher) Read(p []byte) (int, error) {
-	n, err := w.ReadCloser.Read(p)
-	for piece := range bytes.Lines(p[:n]) {
-		w.tooLong = w.tooLong || len(w.line)+len(piece) > maxLine
-		if !w.tooLong {
-			w.line = append(w.line, piece...)
-		}
-		if piece[len(piece)-1] == '\n' {
-			w.endLine()
-		}
-	}
-	if err != nil {
-		w.endLine()
+func (w *watcher) Read(p []byte) (int, error) {
+	n, err := w.body.Read(p)
+	w.events.write(p[:n])
+	if err != nil && !w.closed.Load() {
+		w.events.end()
+		w.stopped()
 	}
 	return n, err
 }
 
-func (w *lineWatcher) endLine() {
-	event := bytes.TrimSpace(bytes.TrimPrefix(w.line, []byte("data:")))
-	if !w.tooLong && bytes.HasPrefix(event, []byte("{")) {
-		w.note(event)
-	}
-	w.line, w.tooLong = w.line[:0], false
+func (w *watcher) Close() error {
+	w.closed.Store(true)
+	return w.body.Close()
 }
 
 // peek reads up to limit bytes of body, and reports whether that was all of it.
@@ -73,17 +78,6 @@ func (w *lineWatcher) endLine() {
 func peek(body io.ReadCloser, limit int64) (head []byte, whole bool, again io.ReadCloser) {
 	head, err := io.ReadAll(io.LimitReader(body, limit+1))
 	return head, err == nil && int64(len(head)) <= limit, replay(head, err, body, body)
-}
-
-// peekLine is peek for the first line of a stream, and does not wait for more.
-func peekLine(body io.ReadCloser, limit int) (line []byte, again io.ReadCloser) {
-	buffered := bufio.NewReaderSize(body, limit)
-	line, err := buffered.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		err = nil
-	}
-	line = bytes.Clone(line)
-	return line, replay(line, err, buffered, body)
 }
 
 // replay gives head, and then err or else the rest.

@@ -25,6 +25,8 @@ type Dropped struct {
 	Generation string
 	// Cause is the provider's account of a broken-off or malformed reply.
 	Cause string
+	// Rounded means that the client may have changed a number in a tool call.
+	Rounded bool
 }
 
 // With returns all that d and other say. Where both have a text, d's stands.
@@ -38,6 +40,7 @@ func (d Dropped) With(other Dropped) Dropped {
 		BadCall:    d.BadCall || other.BadCall,
 		Generation: cmp.Or(d.Generation, other.Generation),
 		Cause:      cmp.Or(d.Cause, other.Cause),
+		Rounded:    d.Rounded || other.Rounded,
 	}
 }
 
@@ -47,6 +50,26 @@ func (d Dropped) Err() error {
 		return nil
 	}
 	return fmt.Errorf("redraft: the provider broke off its reply: %.300q", d.Cause)
+}
+
+// Explain returns the error of a request whose client returned err, which may be nil.
+func (d Dropped) Explain(err error) error {
+	switch {
+	case !d.BrokenOff:
+		return err
+	case err == nil:
+		return d.Err()
+	}
+	return fmt.Errorf("%w: %w", d.Err(), err)
+}
+
+// Output returns the malformed text to show as the model's rejected reply. A call
+// is not shown, since a model that sees one written as text writes the next so too.
+func (d Dropped) Output() string {
+	if d.BadCall {
+		return ""
+	}
+	return d.Generation
 }
 
 // Unfinished describes a stream that ended without its last event.
@@ -89,6 +112,7 @@ func geminiReason(number int) string {
 	names := [...]string{
 		"", "stop", "maxtokens", "safety", "recitation", "other", "language", "blocklist",
 		"prohibitedcontent", "spii", "malformedfunctioncall", "imagesafety", "unexpectedtoolcall",
+		"toomanytoolcalls", "imageprohibitedcontent", "other", "other", "imagerecitation",
 	}
 	if number < 0 || number >= len(names) {
 		return "other"

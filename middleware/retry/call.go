@@ -99,7 +99,8 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 func (a *pendingAttempt) within(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
 	inner.Accounts, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
-	inner.Source = nil // a check may call a wrapper, whose own work is no check
+	inner.Source = nil  // a check may call a wrapper, whose own work is no check
+	inner.Request = nil // an enclosing loop's schema is not that of this attempt's requests
 	if a.ownWords != nil {
 		inner.OwnWords = append(slices.Clip(inner.OwnWords), a.ownWords)
 	}

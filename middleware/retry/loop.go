@@ -77,7 +77,7 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	}
 	ctx, pending := call.beginAttempt(ctx)
 	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback())
-	reply, err := l.ask(pending.within(ctx), q.feedback())
+	reply, err := l.askThroughHook(pending.within(ctx), q.feedback())
 	err = check.Cancellation(ctx, err)
 
 	var result outcome[T]
@@ -153,6 +153,7 @@ func (l *loop[T]) check(ctx context.Context, output string) (check.Result[T], er
 func (l *loop[T]) withSource(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
 	inner.Source = l.source
+	inner.Request = nil // a check may ask a model, but not for the output
 	return inner.In(ctx)
 }
 

@@ -1,0 +1,91 @@
+package native
+
+import (
+	"bytes"
+	"slices"
+)
+
+// maxEvent is the size past which an event goes to the client unread. It is above
+// the longest line that any of the clients reads.
+const maxEvent = 1 << 20
+
+// A framing is a way to cut a response into events.
+type framing int
+
+const (
+	oneValue   framing = iota
+	lines              // JSON Lines or server-sent events
+	arrayItems         // the objects in one JSON array
+)
+
+// A splitter is given a stream in pieces of any size, and calls back with each event.
+type splitter struct {
+	frames framing
+	note   func(event []byte)
+
+	event   []byte
+	tooLong bool
+	// These say where in an array the last piece ended.
+	depth             int
+	inString, escaped bool
+}
+
+func newSplitter(frames framing, note func(event []byte)) *splitter {
+	return &splitter{frames: frames, note: note}
+}
+
+func (s *splitter) write(piece []byte) {
+	if s.frames == arrayItems {
+		s.writeItems(piece)
+		return
+	}
+	for line := range bytes.Lines(piece) {
+		s.keep(line)
+		if line[len(line)-1] == '\n' {
+			s.end()
+		}
+	}
+}
+
+func (s *splitter) writeItems(piece []byte) {
+	for i, c := range piece {
+		if s.depth == 0 && c != '{' {
+			continue
+		}
+		s.keep(piece[i : i+1])
+		switch {
+		case s.escaped:
+			s.escaped = false
+		case s.inString:
+			s.inString, s.escaped = c != '"', c == '\\'
+		case c == '"':
+			s.inString = true
+		case c == '{':
+			s.depth++
+		case c == '}':
+			s.depth--
+		}
+		if s.depth == 0 {
+			s.end()
+		}
+	}
+}
+
+func (s *splitter) keep(text []byte) {
+	s.tooLong = s.tooLong || len(s.event)+len(text) > maxEvent
+	if !s.tooLong {
+		s.event = append(s.event, text...)
+	}
+}
+
+// end finishes the current event.
+func (s *splitter) end() {
+	event := bytes.TrimSpace(bytes.TrimPrefix(s.event, []byte("data:")))
+	if failure, ok := bytes.CutPrefix(event, []byte("error:")); ok { // llama-server's older form
+		event = slices.Concat([]byte(`{"error":`), failure, []byte("}"))
+	}
+	if !s.tooLong && (bytes.HasPrefix(event, []byte("{")) || string(event) == "[DONE]") {
+		s.note(event)
+	}
+	s.event, s.tooLong = s.event[:0], false
+}
