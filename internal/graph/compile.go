@@ -99,7 +99,7 @@ func (c *compiler) checkUnused() {
 
 func (c *compiler) fail(at place, format string, args ...any) {
 	if c.err == nil {
-		c.err = fmt.Errorf("%s: %w", at, fmt.Errorf(format, args...))
+		c.err = &Fault{Location: at.location(), Err: fmt.Errorf(format, args...)}
 	}
 }
 
@@ -125,7 +125,7 @@ func (c *compiler) node(schema *jsontree.Value, at place, outer scope) *Node {
 	if n := c.nodes[key]; n != nil {
 		return n
 	}
-	n := &Node{Types: All, where: at.String()}
+	n := &Node{Types: All, where: at.location()}
 	c.nodes[key] = n
 	switch {
 	case c.err != nil:

@@ -102,7 +102,7 @@ type Node struct {
 	// Allows sums up the types that can pass. It errs towards too many.
 	Allows Types
 
-	where     string
+	where     Location
 	refers    bool // AllOf[0] was written as a reference
 	typeNames []string
 	declared  map[string]*Node

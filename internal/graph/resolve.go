@@ -36,7 +36,9 @@ type place struct {
 	pointer string
 }
 
-func (p place) String() string { return p.document.name + "#" + p.pointer }
+func (p place) location() Location { return Location{p.document.name, p.pointer} }
+
+func (p place) String() string { return p.location().String() }
 
 func (p place) at(segments string) place { return place{p.resource, p.pointer + segments} }
 

@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"fmt"
+	"errors"
 	"slices"
 	"sync"
 
@@ -250,7 +250,7 @@ func (g *Graph) survey(n *Node, state map[*Node]progress, all []*Node) []*Node {
 func (n *Node) sumTypes(state map[*Node]progress) error {
 	switch state[n] {
 	case entered:
-		return fmt.Errorf("%s: the schema refers to itself without end", n.where)
+		return &Fault{Location: n.where, Err: errors.New("the schema refers to itself without end")}
 	case left:
 		return nil
 	}

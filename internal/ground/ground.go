@@ -15,6 +15,7 @@ import (
 
 // A Source is a set of texts to search. It is safe for concurrent use.
 type Source struct {
+	given     []string
 	texts     [][]token
 	numbers   map[number]bool
 	dates     map[date]bool
@@ -24,12 +25,15 @@ type Source struct {
 // NewSource indexes texts, in time and memory linear in their length. No match
 // spans two of them. Of a text that is JSON, each key and scalar is a text.
 func NewSource(texts ...string) *Source {
-	s := &Source{numbers: map[number]bool{}, dates: map[date]bool{}, addresses: map[string]bool{}}
+	s := &Source{given: texts, numbers: map[number]bool{}, dates: map[date]bool{}, addresses: map[string]bool{}}
 	for _, text := range texts {
 		s.add(text, maxEncodings)
 	}
 	return s
 }
+
+// Given returns the texts that were indexed. They must not be changed.
+func (s *Source) Given() []string { return s.given }
 
 // maxEncodings is how deep JSON is read inside the strings of other JSON.
 const maxEncodings = 3

@@ -34,7 +34,7 @@ type Reply struct {
 // attempt holds the output. Giving up is a *RejectedError. An error from attempt
 // or from v, or the end of ctx, ends the call at once and keeps its cause.
 func Do(ctx context.Context, v validators.Validator, attempt func(context.Context, *Feedback) (Reply, error), opts ...Option) (*Report, error) {
-	options := option.ListOf(opts)
+	options := withDefaults(option.ListOf(opts), v)
 	s := readSettings(options)
 	if keeper := option.Apply[ledger.Keeper](nil, options); keeper != nil {
 		return keepBooks(ctx, s, keeper)
@@ -49,7 +49,7 @@ func Do(ctx context.Context, v validators.Validator, attempt func(context.Contex
 //
 // The prompt is the caller's, so put schema.MustFor[T]().Instruction() in it.
 func Value[T any](ctx context.Context, attempt func(context.Context, *Feedback) (Reply, error), opts ...Option) (T, *Report, error) {
-	s := readSettings(option.ListOf(opts))
+	s := readSettings(withDefaults(option.ListOf(opts), nil))
 	if s.checks.Schema == nil {
 		var err error
 		s.checks.Schema, err = schema.For[T]()

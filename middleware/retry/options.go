@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
@@ -75,6 +76,17 @@ func readSettings(options option.List) settings {
 	}
 	s.err = errors.Join(err, s.checkResumable())
 	return s
+}
+
+// withDefaults puts first the options that a check brings along, as one from a
+// spec file brings its name and its cap. The caller's own therefore win.
+func withDefaults(options option.List, v validators.Validator) option.List {
+	for _, part := range append([]validators.Validator{v}, option.Apply(check.Chain{}, options).All()...) {
+		if bringer, ok := unwrap.First[interface{ Options() WrapperOption }](part); ok {
+			return option.ListOf([]WrapperOption{bringer.Options()}).With(options...)
+		}
+	}
+	return options
 }
 
 // WithMaxRetries sets the retries after the first attempt, from 0 to 10. The default is 1.

@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/spell"
 	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -40,7 +41,7 @@ type explainer struct {
 	found    int
 	kinds    map[kind]int
 	visited  map[visit]bool
-	speller  speller
+	speller  spell.Speller
 	path     jsontree.Path
 	// about is the description of the property that is being explained.
 	about string

@@ -69,7 +69,7 @@ func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice 
 				strays = append(strays, member.Key)
 			}
 		}
-		if stray, ok := e.speller.nearest(name, strays); ok {
+		if stray, ok := e.speller.Nearest(name, strays); ok {
 			advice = "Rename " + jsontree.NewString(stray).Brief() + " to " + jsontree.NewString(name).Brief() + "."
 		}
 	}
@@ -106,7 +106,7 @@ func (e *explainer) unknown(n *graph.Node, object *jsontree.Value, i int) valida
 	if slices.ContainsFunc(absent, func(name string) bool { return member.Get(name) != nil }) {
 		f.Hint = "Remove it, and move its properties up one level."
 		f.Related = []string{""}
-	} else if name, ok := e.speller.nearest(member.Key, absent); ok {
+	} else if name, ok := e.speller.Nearest(member.Key, absent); ok {
 		f.Hint = "Rename it to " + jsontree.NewString(name).Brief() + "."
 		f.Related = []string{jsontree.Segment(name)}
 	}

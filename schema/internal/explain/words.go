@@ -57,7 +57,7 @@ func (e *explainer) notListed(choices []*jsontree.Value, v *jsontree.Value) vali
 // choices writes a failure's Allowed. A long list starts with what is nearest to got.
 func (e *explainer) choices(choices []*jsontree.Value, got *jsontree.Value) []string {
 	if len(choices) > shortList && got != nil && !got.IsContainer() {
-		choices = e.speller.sorted(got, choices)
+		choices = e.speller.Sorted(got, choices)
 	}
 	var texts []string
 	for _, choice := range choices[:min(len(choices), maxAllowed)] {

@@ -1,13 +1,16 @@
-package explain
+// Package spell finds the name that a misspelt one was meant to be.
+package spell
 
 import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/quote"
 )
 
 const (
@@ -16,8 +19,9 @@ const (
 	maxLetters     = 64
 )
 
-// A speller finds the texts that are most like another.
-type speller struct{ comparisons int }
+// A Speller finds the texts that are most like another. Its work is bounded, so
+// use a new one for each reply or file.
+type Speller struct{ comparisons int }
 
 // letters drops case and punctuation, so that dueDate equals due_date.
 func letters(s string) []rune {
@@ -31,7 +35,7 @@ func letters(s string) []rune {
 }
 
 // unlikeness runs from 0, for the same letters, to 1.
-func (s *speller) unlikeness(a []rune, other string) float64 {
+func (s *Speller) unlikeness(a []rune, other string) float64 {
 	if s.comparisons > maxComparisons {
 		return 1
 	}
@@ -87,8 +91,8 @@ func distance(a, b []rune) int {
 	return rows[len(a)%3][len(b)]
 }
 
-// nearest returns the name that the given one is most likely a slip for.
-func (s *speller) nearest(given string, names []string) (string, bool) {
+// Nearest returns the name that the given one is most likely a slip for.
+func (s *Speller) Nearest(given string, names []string) (string, bool) {
 	wanted := letters(given)
 	best, least := "", math.Inf(1)
 	for _, name := range names {
@@ -99,8 +103,8 @@ func (s *speller) nearest(given string, names []string) (string, bool) {
 	return best, least <= nearEnough
 }
 
-// sorted returns the choices, those most like got first.
-func (s *speller) sorted(got *jsontree.Value, choices []*jsontree.Value) []*jsontree.Value {
+// Sorted returns the choices, those most like got first.
+func (s *Speller) Sorted(got *jsontree.Value, choices []*jsontree.Value) []*jsontree.Value {
 	if s.comparisons > maxComparisons {
 		return choices
 	}
@@ -113,4 +117,23 @@ func (s *speller) sorted(got *jsontree.Value, choices []*jsontree.Value) []*json
 		}
 	}
 	return slices.SortedStableFunc(slices.Values(choices), func(a, b *jsontree.Value) int { return cmp.Compare(unlike[a], unlike[b]) })
+}
+
+// number is infinite for a literal too large for a float, which sorts it last.
+func number(literal string) float64 {
+	n, _ := strconv.ParseFloat(literal, 64)
+	return n
+}
+
+// Suggest ends a person's error message about a wrong name: with the name that
+// was probably meant, or else with those that there are.
+func Suggest(given string, names []string) string {
+	const mostListed = 20
+	if meant, ok := new(Speller).Nearest(given, names); ok {
+		return "; did you mean " + quote.String(meant) + "?"
+	}
+	if len(names) == 0 || len(names) > mostListed {
+		return ""
+	}
+	return "; the names here are " + quote.Line(strings.Join(names, ", "))
 }
