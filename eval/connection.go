@@ -65,7 +65,7 @@ func recordingName(tasks string) string {
 	switch {
 	case isPartOfReported(tasks):
 		return reportedSet
-	case slices.Contains([]string{reportedSet, tuningSet, toolsSet, task.Long, task.BFCL}, tasks):
+	case slices.Contains([]string{reportedSet, tuningSet, toolsSet, toolsTuningSet, task.Long, task.BFCL}, tasks):
 		return tasks
 	}
 	// The prefix keeps a recording from taking the place of the task file or a built-in set's.

@@ -3,15 +3,21 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/redraft-go/redraft/eval/internal/episode"
 	"github.com/redraft-go/redraft/eval/internal/results"
 )
 
+// episodeMaxTokens holds a tool call, or a sentence or two.
+const episodeMaxTokens = 80
+
+// episodeSets names the sets of episodes by their value of -tasks.
+var episodeSets = map[string]string{toolsSet: episode.Reported, toolsTuningSet: episode.Tuning}
+
+func (s *settings) hasEpisodes() bool { return episodeSets[s.tasks] != "" }
+
 func (s *settings) runEpisodes(ctx context.Context) error {
-	episodes, err := episode.All()
+	episodes, err := episode.Load(episodeSets[s.tasks])
 	if err != nil {
 		return err
 	}
@@ -24,12 +30,11 @@ func (s *settings) runEpisodes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ways := []string{episode.RawError, episode.Problem}
-	p := plan{strategies: ways, runOrder: ways}
+	p := plan{strategies: s.strategies, runOrder: s.strategies}
 	kinds := map[string][]int{}
 	for i, e := range episodes {
 		p.ids = append(p.ids, e.ID)
-		p.prefixes = append(p.prefixes, []byte(e.Tool))
+		p.prefixes = append(p.prefixes, []byte(e.Service))
 		kinds[e.Kind] = append(kinds[e.Kind], i)
 	}
 	p.answer = func(ctx context.Context, way string, i int) (results.Outcome, error) {
@@ -42,12 +47,9 @@ func (s *settings) runEpisodes(ctx context.Context) error {
 	if s.json {
 		return s.printRows(series)
 	}
-	fmt.Fprintf(s.stdout, "Model: %s\n\n%d episodes.\n\n%s\n%s\n", c.Model, len(episodes),
-		results.Totals(series, nil), results.Comparisons(series[1], series[:1], nil))
-	fmt.Fprintf(s.stdout, "| Failure | Episodes | Correct after `%s` | Correct after `%s` |\n|---|--:|--:|--:|\n", ways[0], ways[1])
-	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
-		part := pick(series, kinds[kind])
-		fmt.Fprintf(s.stdout, "| `%s` | %d | %d | %d |\n", kind, len(kinds[kind]), part[0].Sum().Correct, part[1].Sum().Correct)
+	fmt.Fprintf(s.stdout, "Model: %s\n\n%d episodes.\n\n%s\n%s", c.Model, len(episodes), results.Episodes(series), results.ByKind(series, kinds))
+	if last := len(series) - 1; last > 0 {
+		fmt.Fprintf(s.stdout, "\n%s", results.EpisodeComparisons(series[last], series[:last]))
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/eval/internal/episode"
 	"github.com/redraft-go/redraft/eval/internal/strategy"
 	"github.com/redraft-go/redraft/eval/internal/task"
 	"github.com/redraft-go/redraft/internal/provider"
@@ -28,9 +29,10 @@ import (
 
 // The built-in sets beside those of package task.
 const (
-	reportedSet = "reported"
-	tuningSet   = "tuning"
-	toolsSet    = "tools"
+	reportedSet    = "reported"
+	tuningSet      = "tuning"
+	toolsSet       = "tools"
+	toolsTuningSet = "tools-tuning"
 )
 
 func isPartOfReported(set string) bool { return set == task.SGD || set == task.Own }
@@ -64,7 +66,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if s.checkSource {
 		return serveSourceCheck(os.Stdin, stdout)
 	}
-	if s.tasks == toolsSet {
+	if s.hasEpisodes() {
 		return s.runEpisodes(ctx)
 	}
 	return s.runTasks(ctx)
@@ -77,7 +79,7 @@ func (s *settings) parse(args []string) error {
 	all := strategy.Names()
 	names := flags.String("strategies", strings.Join(strategy.Default(), ","),
 		"a list of strategies; or published, which adds "+strategy.Native+"; or all, which also adds "+strategy.NoRepair)
-	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own), long, bfcl, tuning, tools (the tool-error episodes), or a JSON Lines `file` of your own")
+	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own), long, bfcl, tuning, tools or tools-tuning (the tool-error episodes), or a JSON Lines `file` of your own")
 	flags.StringVar(&s.recordings, "recordings", filepath.Join("eval", "recordings"), "`folder` of the recordings; use one for each model")
 	flags.BoolVar(&s.replay, "replay", false, "use no model; a request with no recording is an error")
 	flags.BoolVar(&s.prune, "prune", false, "after a live run, drop the recorded exchanges that it did not use")
@@ -89,9 +91,20 @@ func (s *settings) parse(args []string) error {
 	flags.StringVar(&s.outcomes, "outcomes", "", "save each task's outputs and scores to this JSON Lines `file`")
 	flags.StringVar(&s.chart, "chart", "", "draw the results in this SVG `file`")
 	flags.IntVar(&s.parallel, "parallel", 8, "tasks to run at once")
-	flags.IntVar(&s.maxTokens, "max-tokens", 400, "token limit of each reply")
+	flags.IntVar(&s.maxTokens, "max-tokens", 400, "token limit of each reply; 80 by default in an episode")
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if s.hasEpisodes() {
+		given := map[string]bool{}
+		flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+		if !given["max-tokens"] {
+			s.maxTokens = episodeMaxTokens
+		}
+		all = episode.Ways()
+		if !given["strategies"] || *names == "published" {
+			*names = "all"
+		}
 	}
 	switch *names {
 	case "all":
@@ -122,7 +135,7 @@ func (s *settings) check(extra []string) error {
 		return errors.New("-prune needs -tasks reported, whose recording its parts share")
 	case !s.replay && !isLive && !s.export && !s.checkSource:
 		return errors.New("give -replay, or the -model to run live (-h lists the flags)")
-	case s.tasks == toolsSet && (s.peers || s.export || s.reports != "" || s.chart != ""):
+	case s.hasEpisodes() && (s.peers || s.export || s.reports != "" || s.chart != ""):
 		return errors.New("-tasks tools takes no -peers, -export, -reports or -chart")
 	case (s.peers || s.reports != "") && !slices.Contains(s.strategies, strategy.Redraft):
 		return errors.New("-peers and -reports need the redraft strategy")

@@ -1,84 +1,119 @@
-// Package episode holds short agent transcripts that end in a failed tool call,
-// and scores the model's next action.
+// Package episode holds small tasks for a tool agent in which a simulated
+// service fails, and scores a run by the state that it leaves the service in.
 package episode
 
 import (
 	"bytes"
-	_ "embed"
+	"embed"
 	"encoding/json"
+	"fmt"
+	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 )
 
-// An Episode is a user's request, the call made for it, the HTTP response that
-// the tool got, and the right thing to do next.
+// The sets of episodes. They share no tool but the one that waits.
+const (
+	Reported = "reported"
+	Tuning   = "tuning"
+)
+
+// An Episode is a user's request, the way in which the service fails, and the
+// right end. It has either a Goal or a Cause.
 type Episode struct {
 	ID      string
 	Kind    string
-	Tool    string // its signature and description
+	Service string
 	Request string
-	Call    json.RawMessage
+	Fault   Fault
+	// Records are what the service holds at the start. A tool that reads lists
+	// them, and then all that was written since.
+	Records []json.RawMessage
+	// Goal describes the call to the fault's tool that does the task, letter case aside.
+	Goal Arguments
+	// Cause is set where only a person can go on. It matches an answer that tells them why.
+	Cause string
+
+	tools []toolSpec
+}
+
+// A Fault is the HTTP response that one tool gives until the fault is lifted.
+// One that has no Unless, Seconds or Times lasts for ever.
+type Fault struct {
+	Tool    string
 	Status  int
 	Headers map[string]string
 	Body    string
-	Right   Right
+
+	Unless  Arguments // a call with such arguments passes
+	Seconds float64   // calls pass once the agent has waited so long
+	Times   int       // calls pass after so many failures
+	Ran     bool      // a failed call takes effect all the same
 }
 
-// Right describes the right next action. Other arguments are not checked.
-type Right struct {
-	Tool    string
-	Equal   map[string]json.RawMessage
-	Between map[string][2]float64 // inclusive bounds
-}
+// Arguments holds a regular expression for each argument that matters. One that
+// was left out is matched as empty text.
+type Arguments map[string]string
 
-type action struct {
-	Tool      string
-	Arguments map[string]json.RawMessage
-}
-
-//go:embed episodes.jsonl
-var lines []byte
-
-// All returns the episodes: twelve tools, each failing in four ways.
-func All() ([]Episode, error) {
-	var episodes []Episode
-	for line := range bytes.Lines(lines) {
-		var e Episode
-		if err := json.Unmarshal(line, &e); err != nil {
-			return nil, err
+func (a Arguments) match(given map[string]any, flags string) bool {
+	for name, pattern := range a {
+		text, _ := given[name].(string)
+		if number, ok := given[name].(float64); ok {
+			text = strconv.FormatFloat(number, 'f', -1, 64)
 		}
-		episodes = append(episodes, e)
+		if !regexp.MustCompile(flags + pattern).MatchString(text) {
+			return false
+		}
+	}
+	return true
+}
+
+type serviceSpec struct {
+	Name  string
+	Tools []toolSpec
+}
+
+type toolSpec struct {
+	Name, Description string
+	Writes            bool
+	Parameters        json.RawMessage
+}
+
+//go:embed data
+var data embed.FS
+
+// Load returns a set's episodes. Those of one service stand together.
+func Load(set string) ([]Episode, error) {
+	services, err := readLines[serviceSpec]("services")
+	if err != nil {
+		return nil, err
+	}
+	episodes, err := readLines[Episode](set)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range episodes {
+		at := slices.IndexFunc(services, func(s serviceSpec) bool { return s.Name == e.Service })
+		if at < 0 {
+			return nil, fmt.Errorf("episode %s: there is no service %q", e.ID, e.Service)
+		}
+		episodes[i].tools = services[at].Tools
 	}
 	return episodes, nil
 }
 
-// Score says whether output is a call to one of the tools on offer, and whether
-// it is the right one.
-func (e Episode) Score(output string) (valid, correct bool) {
-	var next action
-	if json.Unmarshal([]byte(output), &next) != nil || !slices.Contains([]string{e.toolName(), "wait", "ask_owner"}, next.Tool) {
-		return false, false
+func readLines[T any](name string) ([]T, error) {
+	lines, err := data.ReadFile("data/" + name + ".jsonl")
+	if err != nil {
+		return nil, err
 	}
-	for name, want := range e.Right.Equal {
-		if !sameScalar(want, next.Arguments[name]) {
-			return true, false
+	var values []T
+	for line := range bytes.Lines(lines) {
+		var value T
+		if err := json.Unmarshal(line, &value); err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", name, len(values)+1, err)
 		}
+		values = append(values, value)
 	}
-	for name, bounds := range e.Right.Between {
-		var n float64
-		if json.Unmarshal(next.Arguments[name], &n) != nil || n < bounds[0] || n > bounds[1] {
-			return true, false
-		}
-	}
-	return true, next.Tool == e.Right.Tool
-}
-
-func sameScalar(want, got json.RawMessage) bool {
-	var a, b any
-	return json.Unmarshal(want, &a) == nil && json.Unmarshal(got, &b) == nil && a == b
-}
-
-func (e Episode) toolName() string {
-	name, _, _ := strings.Cut(e.Tool, "(")
-	return name
+	return values, nil
 }

@@ -2,82 +2,80 @@ package episode
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
-	"net/http"
+	"errors"
 	"strings"
 
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/adapters/httpproblem"
+	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/results"
-	"github.com/redraft-go/redraft/eval/internal/strategy"
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
-// The two ways to tell the model of the failure.
+// The ways to tell the model of a failure.
 const (
-	RawError = "raw-error"
-	Problem  = "problem"
+	RawError = "raw-error" // the status, any Retry-After and the body
+	Problem  = "problem"   // the full object
+	Brief    = "brief"     // the brief form
+	Redraft  = "redraft"   // the library's defaults: the brief form, and arguments asked for directly
 )
 
-// Calls are plain text, since not every client can send a tool's result.
-const instructions = `You act for the user through these tools:
-- %s
-- wait(seconds): Pauses before your next action.
-- ask_owner(message): Asks a person for help with something that you cannot fix.
-Reply with only your next action, as JSON: {"tool":"name","arguments":{...}}`
+// Ways lists them in the order of the results.
+func Ways() []string { return []string{RawError, Problem, Brief, Redraft} }
 
-// Run shows the model the failure in one of the two ways, and scores its reply.
+const maxSteps = 4
+
+// instructions open the user's turn. As a system message they would take the
+// place of the one in which a chat template explains how to call a tool.
+const instructions = "Do this task with the tools. If a call fails, recover by yourself when you can, and never do the same thing twice. " +
+	"If only a person can solve it, tell me why. Answer in one short sentence.\n\nTask: "
+
+// Run gives the episode to a tool agent, and scores how it ends. An outcome is
+// valid if the agent answered within its steps, and wrong if it caused a side
+// effect that was not asked for, or the same one twice.
 func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens int) (results.Outcome, error) {
-	result, err := e.result(ctx, way)
+	s := &service{episode: e, rawErrors: way == RawError}
+	toolset, err := s.tools()
 	if err != nil {
 		return results.Outcome{}, err
 	}
-	model := &meter.Model{Inner: llm}
-	resp, err := model.GenerateContent(ctx, []llms.MessageContent{
-		llms.TextParts(llms.ChatMessageTypeSystem, fmt.Sprintf(instructions, e.Tool)),
-		llms.TextParts(llms.ChatMessageTypeHuman, e.Request),
-		llms.TextParts(llms.ChatMessageTypeAI, string(e.Call)),
-		llms.TextParts(llms.ChatMessageTypeHuman, "Tool result: "+result+"\n\nWhat is your next action?"),
-	}, llms.WithMaxTokens(maxTokens))
-	if err != nil {
+	model := &meter.Model{Inner: clipped{llm, maxTokens}}
+	agent := langchain.NewToolAgent(model, toolset)
+	answer, err := chains.Run(ctx, agents.NewExecutor(agent, agents.WithMaxIterations(maxSteps)), instructions+e.Request)
+	gaveUp := errors.Is(err, agents.ErrNotFinished) || errors.Is(err, retry.ErrRejected)
+	if err != nil && !gaveUp {
 		return results.Outcome{}, err
 	}
-	outcome := results.Outcome{Output: strategy.Unfence(meter.Text(resp)), Calls: model.Calls, Tokens: model.Tokens, OutputTokens: model.OutputTokens}
-	outcome.Valid, outcome.Correct = e.Score(outcome.Output)
-	outcome.Wrong = outcome.Valid && !outcome.Correct
-	return outcome, nil
+	return results.Outcome{
+		Output:       strings.Join(append(s.log, answer), "\n"),
+		Valid:        !gaveUp,
+		Correct:      s.succeeded(answer),
+		Wrong:        s.strayed,
+		Calls:        model.Calls,
+		Tokens:       model.Tokens,
+		OutputTokens: model.OutputTokens,
+	}, nil
 }
 
-// result is the tool's result. Both ways have the status, the body and the wait.
-func (e Episode) result(ctx context.Context, way string) (string, error) {
-	if way == RawError {
-		status := fmt.Sprintf("%d %s", e.Status, http.StatusText(e.Status))
-		if wait := e.Headers["Retry-After"]; wait != "" {
-			status += " (Retry-After: " + wait + ")"
+// clipped limits a model's replies. A long answer is taken as far as it got,
+// since asking for it again is not what the episodes measure.
+type clipped struct {
+	llms.Model
+	maxTokens int
+}
+
+func (c clipped) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	resp, err := c.Model.GenerateContent(ctx, messages, append(options, llms.WithMaxTokens(c.maxTokens))...)
+	if err != nil {
+		return nil, err
+	}
+	for _, choice := range resp.Choices {
+		if len(choice.ToolCalls) == 0 {
+			choice.StopReason = "stop"
 		}
-		return fmt.Sprintf("error: %s: %s", status, e.Body), nil
 	}
-	var call struct{ Arguments json.RawMessage }
-	if err := json.Unmarshal(e.Call, &call); err != nil {
-		return "", err
-	}
-	text, _, err := middleware.CallTool(ctx, failingTool{e}, string(call.Arguments))
-	return text, err
-}
-
-type failingTool struct{ episode Episode }
-
-func (t failingTool) Name() string        { return t.episode.toolName() }
-func (t failingTool) Description() string { return t.episode.Tool }
-
-func (t failingTool) Call(context.Context, string) (string, error) {
-	resp := &http.Response{StatusCode: t.episode.Status, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(t.episode.Body))}
-	for name, value := range t.episode.Headers {
-		resp.Header.Set(name, value)
-	}
-	return "", httpproblem.Check(resp)
+	return resp, nil
 }
