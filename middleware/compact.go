@@ -55,6 +55,23 @@ func Compact(ctx context.Context, messages []llms.MessageContent) []llms.Message
 	return edited(messages, edits)
 }
 
+// shortenProblems puts each failure in the brief form. Unlike Compact it also
+// edits what stands before signed thinking: the model wrote that after reading
+// the brief form, and a result is shortened alike on every request.
+func shortenProblems(ctx context.Context, messages []llms.MessageContent) []llms.MessageContent {
+	edits := map[place]llms.ContentPart{}
+	for _, u := range toolUses(ctx, messages) {
+		if u.problem != nil {
+			u.result.Content = problem.Shorten(u.result.Content, u.call.Name)
+			edits[u.resultAt] = u.result
+		}
+	}
+	if len(edits) == 0 {
+		return messages
+	}
+	return edited(messages, edits)
+}
+
 type place struct{ message, part int }
 
 // A toolUse is a call with its result.
@@ -137,7 +154,19 @@ func (u *toolUse) times() int {
 }
 
 // compacted returns the result's text, standing for that many more repeats.
+// A result that was brief stays so.
 func (u *toolUse) compacted(folded int) string {
+	if folded == 0 && !u.recovered {
+		return u.result.Content
+	}
+	text := u.inFull(folded)
+	if wasBrief := problem.Shorten(u.result.Content, u.call.Name) == u.result.Content; wasBrief {
+		return problem.Shorten(text, u.call.Name)
+	}
+	return text
+}
+
+func (u *toolUse) inFull(folded int) string {
 	const titleBytes = 60
 	times := u.times() + folded
 	if u.recovered {
@@ -152,9 +181,6 @@ func (u *toolUse) compacted(folded int) string {
 			line += `,"` + timesMember + `":` + strconv.Itoa(times)
 		}
 		return line + "}"
-	}
-	if folded == 0 {
-		return u.result.Content
 	}
 	counted := *u.problem
 	counted.Extensions = map[string]any{}

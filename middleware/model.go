@@ -163,6 +163,9 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 	if m.compact {
 		messages = Compact(ctx, messages)
 	}
+	if scope.Of(ctx).Memory != nil {
+		messages = shortenProblems(ctx, messages)
+	}
 
 	x := &exchange{model: m, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
 	watched := m.options.With(option.Set(func(s *wrapper.Settings) {

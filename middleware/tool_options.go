@@ -66,8 +66,8 @@ func WithClassifier(classify problem.Classifier) ToolOption {
 		Require(classify != nil, "WithClassifier: the classifier is nil")
 }
 
-// WithRendering sets how a problem is written for the model: its size, and
-// redactors besides the built-in one. The options add up.
+// WithRendering sets how a problem is written for the model: its form, its size,
+// and redactors besides the built-in one. The options add up.
 func WithRendering(opts ...problem.RenderOption) ToolOption {
 	return option.Set(func(s *toolSettings) { s.rendering = append(s.rendering, opts...) })
 }

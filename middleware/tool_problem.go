@@ -133,7 +133,7 @@ func (t *tool) present(ctx context.Context, o outcome) (text string, err error) 
 	if o.relayed && o.text != "" && len(t.hooks) == 0 && len(t.rendering) == len(t.behind.rendering) {
 		return o.text, nil // nothing here would word it otherwise, so the decorator's text stands
 	}
-	return o.problem.Render(t.rendering...), nil
+	return o.problem.Render(extend(t.rendering, problem.WithTool(t.Name()))...), nil
 }
 
 func (t *tool) clip(result string) string {

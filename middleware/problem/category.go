@@ -3,6 +3,7 @@ package problem
 import (
 	"cmp"
 	"net/http"
+	"slices"
 )
 
 // Category is the kind of a failure. Any value but the ten below counts as unset.
@@ -67,14 +68,23 @@ var statusCategories = map[int]Category{
 	402: Quota,
 	403: Permission, 451: Permission,
 	404: NotFound, 410: NotFound,
-	409: Conflict, 412: Conflict, 423: Conflict,
+	409: Conflict, 412: Conflict, 423: Conflict, 424: Conflict,
 	408: Timeout, 504: Timeout, 524: Timeout,
 	425: Unavailable,
 	429: RateLimit,
-	500: Internal, 501: Internal,
+	499: Internal, 500: Internal, 501: Internal,
+}
+
+// refusesRequestForm is true of the statuses that refuse a request's method,
+// headers or protocol. The tool's code chose those, so no argument mends them.
+func refusesRequestForm(status int) bool {
+	return slices.Contains([]int{405, 406, 411, 415, 417, 421, 426, 428, 431}, status)
 }
 
 func statusCategory(status int) Category {
+	if refusesRequestForm(status) {
+		return Internal
+	}
 	switch status / 100 {
 	case 4:
 		return cmp.Or(statusCategories[status], InvalidInput)

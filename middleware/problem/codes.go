@@ -118,6 +118,8 @@ func categorize(status int, said *envelope.Statement, header http.Header, limits
 		return Quota
 	case decided:
 		return category
+	case refusesRequestForm(status) && len(said.Fields) > 0: // such as an upload of the wrong type
+		return InvalidInput
 	case quotaCode && healsSoon:
 		return RateLimit
 	case quotaCode:

@@ -228,7 +228,7 @@ func fromClassifiers(err error, classifiers []Classifier) *Problem {
 func (p *Problem) outcomeUnknown() bool {
 	switch p.Category {
 	case Timeout, Unavailable, Internal:
-		return p.Status != http.StatusNotImplemented && p.Status != http.StatusTooEarly
+		return p.Status != http.StatusNotImplemented && p.Status != http.StatusTooEarly && !refusesRequestForm(p.Status)
 	}
 	return false
 }

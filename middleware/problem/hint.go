@@ -3,6 +3,7 @@ package problem
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"regexp"
 	"strings"
 	"time"
@@ -36,6 +37,10 @@ func (p *Problem) defaultHint() string {
 		return p.retryHint()
 	case p.OwnerActionRequired:
 		return cmp.Or(ownerHints[p.Category], "Do not repeat this call. Tell the user that the service's owner has to fix this.")
+	case p.isDeclinedPayment():
+		return "Do not repeat this call. Tell the user that the payment was declined."
+	case p.isTooLarge():
+		return "The request is too large. Send less, or tell the user."
 	case p.Category == InvalidInput && len(p.Errors) > 0:
 		return "Fix the fields listed in errors, then call again."
 	case p.Category == InvalidInput:
@@ -46,6 +51,16 @@ func (p *Problem) defaultHint() string {
 		return "Read the current state, then change the call to fit it."
 	}
 	return "Do not repeat this call. Try another way, or tell the user what failed."
+}
+
+// isDeclinedPayment is true of input that is well formed, and that only its owner can replace.
+func (p *Problem) isDeclinedPayment() bool {
+	return p.Category == InvalidInput && p.Status == http.StatusPaymentRequired
+}
+
+// isTooLarge is true of input that may be right in every part.
+func (p *Problem) isTooLarge() bool {
+	return p.Category == InvalidInput && (p.Status == http.StatusRequestEntityTooLarge || p.Status == http.StatusRequestURITooLong)
 }
 
 func (p *Problem) retryHint() string {
@@ -81,9 +96,14 @@ func (p *Problem) cautiousHint() string {
 			}
 		}
 	}
-	switch rest := strings.TrimSpace(kept.String()); {
-	case rest != "":
+	if rest := strings.TrimSpace(kept.String()); rest != "" {
 		return hintCheck + hintIfNot + rest
+	}
+	return p.defaultCaution()
+}
+
+func (p *Problem) defaultCaution() string {
+	switch {
 	case p.OwnerActionRequired:
 		return hintCheck + hintTellOwner
 	case p.Retryable && p.RetryAfter > 0:

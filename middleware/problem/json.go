@@ -69,11 +69,16 @@ func (p *Problem) encode() []byte {
 		Retryable: p.Retryable, RetryAfter: p.RetryAfter.Seconds(),
 		OwnerActionRequired: p.OwnerActionRequired, MayHaveRun: p.MayHaveRun,
 	})
-	if len(p.Extensions) == 0 {
+	return addMembers(object, p.Extensions)
+}
+
+// addMembers writes more members at the end of an encoded object that has some.
+func addMembers(object []byte, more map[string]any) []byte {
+	if len(more) == 0 {
 		return object
 	}
 	object[len(object)-1] = ','
-	return append(object, marshal(p.Extensions)[1:]...)
+	return append(object, marshal(more)[1:]...)
 }
 
 // marshal leaves < and & as they are, and returns nil for what is not JSON.
@@ -115,24 +120,52 @@ func (p *Problem) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Parse reads the text that [Problem.Render] or MarshalJSON wrote. It reports
-// false for anything but one JSON object with is_error true, a title, a hint,
-// one of the ten categories and both flags, so that a tool's ordinary result is
-// not taken for a failure.
+// Parse reads the text that [Problem.Render] or MarshalJSON wrote, in the full
+// form or the [Brief] one. So that a tool's ordinary result is not taken for a
+// failure, it reports false for anything but one JSON object with is_error true,
+// a hint and one of the ten categories, which has either a title and both flags,
+// or no title and no flag that is false.
 func Parse(text string) (*Problem, bool) {
+	object, form := recognize(text)
+	switch form {
+	case noProblem:
+		return nil, false
+	case briefForm:
+		// An absent flag is false here, whatever the category's default.
+		object["retryable"] = as[bool](object["retryable"])
+		object["owner_action_required"] = as[bool](object["owner_action_required"])
+	}
+	return fromObject(object), true
+}
+
+type form int
+
+const (
+	noProblem form = iota
+	fullForm
+	briefForm
+)
+
+func recognize(text string) (map[string]any, form) {
 	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
 	if !strings.HasPrefix(text, "{") || !strings.Contains(text, `"is_error"`) {
-		return nil, false
+		return nil, noProblem
 	}
 	value, _ := decode([]byte(text))
 	object, _ := value.(map[string]any)
 	hasCategory := Category(as[string](object["error_category"])).ifKnown() != ""
-	hasTexts := is[string](object["title"]) && is[string](object["hint"])
-	hasFlags := is[bool](object["retryable"]) && is[bool](object["owner_action_required"])
-	if !as[bool](object["is_error"]) || !hasCategory || !hasTexts || !hasFlags {
-		return nil, false
+	if !as[bool](object["is_error"]) || !hasCategory || !is[string](object["hint"]) {
+		return nil, noProblem
 	}
-	return fromObject(object), true
+	title, retryable, needsOwner := object["title"], object["retryable"], object["owner_action_required"]
+	absentOrTrue := func(flag any) bool { return flag == nil || as[bool](flag) }
+	switch {
+	case is[string](title) && is[bool](retryable) && is[bool](needsOwner):
+		return object, fullForm
+	case title == nil && absentOrTrue(retryable) && absentOrTrue(needsOwner):
+		return object, briefForm
+	}
+	return nil, noProblem
 }
 
 func fromObject(object map[string]any) *Problem {
@@ -164,7 +197,7 @@ func fromObject(object map[string]any) *Problem {
 	}
 	p.Errors = fieldErrors(object["errors"])
 	// The wire does not say who wrote the hint. One that these very fields give is taken as derived.
-	if p.Hint == p.defaultHint() {
+	if p.Hint == p.defaultHint() || p.MayHaveRun && p.Hint == p.defaultCaution() {
 		p.derivedHint = p.Hint
 	}
 	for name, value := range object {

@@ -50,6 +50,8 @@ func WithRedactor(redactor func(string) string) RenderOption {
 type renderer struct {
 	maxBytes  int
 	redactors []func(string) string
+	brief     bool
+	tool      string
 }
 
 // Render writes the text for a model: one line of valid JSON within the size
@@ -74,10 +76,13 @@ func (p *Problem) Render(opts ...RenderOption) string {
 	}
 	out = out.bounded(r.maxBytes).mapText(r.clean).filled() // cleaning may have emptied the title or the hint
 	out.Type = cmp.Or(out.Type, blankType)
+	if r.brief {
+		return string(fit(out.abridged(r.tool), r.maxBytes, (*Problem).encodeBrief))
+	}
 	if out.MayHaveRun {
 		out.Hint = out.cautiousHint()
 	}
-	return string(fit(out, r.maxBytes))
+	return string(fit(out, r.maxBytes, (*Problem).encode))
 }
 
 // bounded returns a copy without the field errors and extensions that could
@@ -118,8 +123,8 @@ func (r *renderer) redactOwn(text string) string {
 }
 
 // fit encodes as much of p as limit allows.
-func fit(p *Problem, limit int) []byte {
-	if whole := p.encode(); len(whole) <= limit {
+func fit(p *Problem, limit int, encode func(*Problem) []byte) []byte {
+	if whole := encode(p); len(whole) <= limit {
 		return whole
 	}
 	bare := *p
@@ -127,15 +132,15 @@ func fit(p *Problem, limit int) []byte {
 	if count, ok := p.Extensions[omittedName]; ok && number(count) < 1e9 && len(marshal(count)) < 10 {
 		bare.Extensions[omittedName] = count
 	}
-	if room := limit - len(bare.encode()); room >= 0 {
+	if room := limit - len(encode(&bare)); room >= 0 {
 		addSmallest(bare.Extensions, p.Extensions, room)
-		return bare.encode()
+		return encode(&bare)
 	}
 	// The largest share that fits is found by bisection; share 0 always does.
-	best := shrink(&bare, 0).encode()
+	best := encode(shrink(&bare, 0))
 	for low, high := 1, limit; low <= high; {
 		share := (low + high) / 2
-		if text := shrink(&bare, share).encode(); len(text) <= limit {
+		if text := encode(shrink(&bare, share)); len(text) <= limit {
 			best = text
 			low = share + 1
 		} else {
@@ -179,7 +184,7 @@ func shrink(p *Problem, share int) *Problem {
 		out.Title = kinds[p.Category].title
 	}
 	if out.Hint != p.Hint && share < len(hintCheck)+len("…") {
-		out.Hint = p.briefHint()
+		out.Hint = p.shortestHint()
 	}
 	out.Errors = nil
 	for room := share; len(out.Errors) < len(p.Errors); {
@@ -198,7 +203,7 @@ func shrink(p *Problem, share int) *Problem {
 	return &out
 }
 
-func (p *Problem) briefHint() string {
+func (p *Problem) shortestHint() string {
 	if p.MayHaveRun {
 		return hintCheck
 	}
