@@ -2,6 +2,7 @@ package otelredraft
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	"go.opentelemetry.io/otel"
@@ -63,6 +64,7 @@ func (l *labels) admit(value string) string {
 	case l.seen == nil:
 		l.seen = map[string]bool{}
 	}
+	value = strings.Clone(value) // it may be a slice of a whole reply
 	l.seen[value] = true
 	return value
 }

@@ -1,13 +1,31 @@
 // Package otelredraft reports redraft's calls as OpenTelemetry spans and
 // metrics, by the GenAI semantic conventions at v1.41.0. No model or tool text
 // is ever recorded.
+//
+// Failures are redraft.failure events on an attempt's span, and scores are
+// gen_ai.evaluation.result events. An invoke_agent span covers the executor's
+// whole call, with an attempt for each step. A call's span has its labels as
+// redraft.label.KEY, and the Kind of its retry.Cause as error.type.
+//
+// The metrics, with their own attributes:
+//
+//	gen_ai.client.operation.duration  redraft.stop, error.type
+//	gen_ai.client.token.usage         gen_ai.token.type; a token counts once, however wrappers nest
+//	redraft.attempts                  redraft.outcome: passed, rejected or error
+//	redraft.failures                  redraft.criterion (a tool's category), redraft.path, redraft.advisory
+//	redraft.repairs                   redraft.repair
+//	redraft.wait.duration
+//
+// All carry gen_ai.operation.name, gen_ai.provider.name, redraft.kind and the
+// name. Names, models, paths and criteria are each bounded at 100 values, and
+// later ones become _OTHER. A path has a * for an array index and for any key
+// that the schema does not name, since the model wrote that key.
 package otelredraft
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
@@ -17,6 +35,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -28,8 +47,7 @@ type Option interface{ apply(*config) }
 type config struct {
 	tracers trace.TracerProvider
 	meters  metric.MeterProvider
-	model   []attribute.KeyValue
-	name    string // of the model
+	named   wire.Target // by WithModel
 }
 
 type optionFunc func(*config)
@@ -46,13 +64,12 @@ func WithMeterProvider(p metric.MeterProvider) Option {
 	return optionFunc(func(c *config) { c.meters = p })
 }
 
-// WithModel sets gen_ai.provider.name and gen_ai.request.model on model calls,
-// as in "openai" and "gpt-4o". An llms.Model does not tell them.
+// WithModel sets gen_ai.provider.name and gen_ai.request.model as in "openai"
+// and "gpt-4o", in place of what a retry.Attempt knows of them. It is for a client
+// that is not langchaingo's own, or that speaks OpenAI's format to another
+// provider. A provider that is known neither way is "_OTHER".
 func WithModel(provider, model string) Option {
-	return optionFunc(func(c *config) {
-		c.name = model
-		c.model = []attribute.KeyValue{attribute.String("gen_ai.provider.name", provider), attribute.String("gen_ai.request.model", model)}
-	})
+	return optionFunc(func(c *config) { c.named = wire.Target{Provider: provider, Model: model} })
 }
 
 // New returns an observer for retry.WithObserver. Each call is a span, with
@@ -76,31 +93,37 @@ type observer struct {
 	config
 	tracer trace.Tracer
 	instruments
-	names, paths, words labels
+	names, paths, words, models labels
 }
 
 // spanKey finds this observer's own span, though other tracers mark the context too.
 type spanKey struct{ owner *observer }
 
+// An openSpan has its own start, since a resumed report has that of the earlier call.
+type openSpan struct {
+	trace.Span
+	start time.Time
+}
+
 func (o *observer) Begin(ctx context.Context, e retry.Event) context.Context {
-	name, attrs := o.describe(e)
-	if e.Type == retry.EventAttemptStart {
-		name, attrs = "redraft.attempt", []attribute.KeyValue{attribute.Int("redraft.attempt.number", e.Attempt.Number)}
+	d := description{name: "redraft.attempt", kind: trace.SpanKindInternal, span: []attribute.KeyValue{attribute.Int("redraft.attempt.number", e.Attempt.Number)}}
+	if e.Type == retry.EventStart {
+		d = o.describe(ctx, e)
 	}
-	ctx, span := o.tracer.Start(ctx, name, trace.WithAttributes(attrs...))
-	return context.WithValue(ctx, spanKey{o}, span)
+	ctx, span := o.tracer.Start(ctx, d.name, trace.WithSpanKind(d.kind), trace.WithAttributes(d.span...))
+	return context.WithValue(ctx, spanKey{o}, openSpan{Span: span, start: time.Now()})
 }
 
 func (o *observer) Observe(ctx context.Context, e retry.Event) {
-	span, ok := ctx.Value(spanKey{o}).(trace.Span)
+	span, ok := ctx.Value(spanKey{o}).(openSpan)
 	if !ok { // Begin was not passed on by whatever wraps this observer
-		span = trace.SpanFromContext(context.Background())
+		span.Span = trace.SpanFromContext(context.Background())
 	}
 	switch e.Type {
 	case retry.EventAttempt:
 		o.endAttempt(ctx, span, e)
 	case retry.EventWait:
-		_, attrs := o.describe(e)
+		attrs := o.describe(ctx, e).shared
 		span.AddEvent("redraft.wait", trace.WithAttributes(attribute.Float64("redraft.wait.seconds", e.Wait.Seconds())))
 		o.waits.Record(ctx, e.Wait.Seconds(), metric.WithAttributes(attrs...))
 	case retry.EventStop:
@@ -108,30 +131,8 @@ func (o *observer) Observe(ctx context.Context, e retry.Event) {
 	}
 }
 
-// describe returns a call's span name, and the attributes that all its metrics share.
-func (o *observer) describe(e retry.Event) (string, []attribute.KeyValue) {
-	name := o.names.admit(e.Name)
-	operation, subject, nameKey := "chat", o.name, "redraft.name"
-	switch e.Kind {
-	case retry.KindTool:
-		operation, subject, nameKey = "execute_tool", name, "gen_ai.tool.name"
-	case retry.KindAgent:
-		operation, subject, nameKey = "invoke_agent", name, "gen_ai.agent.name"
-	case retry.KindChain:
-		operation, subject, nameKey = "invoke_workflow", name, "gen_ai.workflow.name"
-	}
-	attrs := []attribute.KeyValue{attribute.String("gen_ai.operation.name", operation), attribute.String("redraft.kind", string(e.Kind))}
-	if name != "" {
-		attrs = append(attrs, attribute.String(nameKey, name))
-	}
-	if operation == "chat" {
-		attrs = append(attrs, o.model...)
-	}
-	return strings.TrimSpace(operation + " " + subject), attrs
-}
-
 func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Event) {
-	_, shared := o.describe(e)
+	shared := o.describe(ctx, e).shared
 	with := func(more ...attribute.KeyValue) metric.MeasurementOption {
 		return metric.WithAttributes(append(more, shared...)...)
 	}
@@ -160,24 +161,35 @@ func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Even
 		span.AddEvent("gen_ai.evaluation.result", trace.WithAttributes(
 			attribute.String("gen_ai.evaluation.name", s.Name), attribute.Float64("gen_ai.evaluation.score.value", s.Value)))
 	}
+	if a.Model != "" { // not under gen_ai, where a backend would count the call twice
+		span.SetAttributes(attribute.String("redraft.provider", o.models.admit(a.Provider)), attribute.String("redraft.model", o.models.admit(a.Model)))
+	}
 	span.SetAttributes(outcome, attribute.Float64("redraft.score", a.Score), attribute.Int("redraft.repairs", len(a.Verdict.Repairs)))
 	end(span, errorType(e))
 }
 
-func (o *observer) endCall(ctx context.Context, span trace.Span, e retry.Event) {
-	_, attrs := o.describe(e)
+func (o *observer) endCall(ctx context.Context, span openSpan, e retry.Event) {
+	d := o.describe(ctx, e)
+	attrs := d.shared
 	r, failure := e.Report, errorType(e)
 	attrs = append(attrs, attribute.String("redraft.stop", string(r.Stop)))
 	if failure != "" {
 		attrs = append(attrs, attribute.String("error.type", failure))
 	}
-	o.duration.Record(ctx, time.Since(r.Start).Seconds(), metric.WithAttributes(attrs...))
+	o.duration.Record(ctx, time.Since(cmp.Or(span.start, r.Start)).Seconds(), metric.WithAttributes(attrs...))
 
+	// Only now is the model known where the attempt itself says it.
+	span.SetName(d.name)
+	span.SetAttributes(d.span...)
+	for key, value := range r.Labels {
+		span.SetAttributes(attribute.String("redraft.label."+key, value))
+	}
 	span.SetAttributes(attribute.String("redraft.stop", string(r.Stop)), attribute.Int("redraft.attempts", len(r.Attempts)))
 	if u := r.Usage; u != (retry.Usage{}) {
 		span.SetAttributes(
 			attribute.Int("gen_ai.usage.input_tokens", u.InputTokens),
 			attribute.Int("gen_ai.usage.output_tokens", u.OutputTokens),
+			attribute.Int("gen_ai.usage.reasoning.output_tokens", u.ReasoningTokens),
 			attribute.Int("gen_ai.usage.cache_read.input_tokens", u.CacheReadTokens),
 			attribute.Int("gen_ai.usage.cache_creation.input_tokens", u.CacheWriteTokens))
 	}
@@ -209,6 +221,8 @@ func errorType(e retry.Event) string {
 		return string(e.Problem.Category)
 	case e.Err == nil:
 		return ""
+	case e.Report != nil && e.Report.Cause.Kind != "" && e.Report.Cause.Kind != "other":
+		return e.Report.Cause.Kind
 	case errors.Is(e.Err, retry.ErrRejected):
 		return "rejected"
 	case errors.Is(e.Err, context.Canceled):
