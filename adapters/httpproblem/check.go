@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -62,7 +63,7 @@ func interpret(resp *http.Response, doc document, cause *responseError) *problem
 			p.Instance = resolve(p.Instance, resp.Request)
 		}
 	}
-	p = sanitize(p, append(envelope.EchoedSecrets(doc.root), sentCredentials(resp.Request)...))
+	p = sanitize(p, append(envelope.EchoedSecrets(doc.root), redact.Sent(resp.Request)...))
 	cause.problemStatus, cause.detail = p.Status, p.Detail
 	p.Cause = cause
 	return p

@@ -2,8 +2,6 @@ package recording
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,14 +9,13 @@ import (
 	"net/http/httptest"
 
 	"github.com/redraft-go/redraft/internal/provider"
+	"github.com/redraft-go/redraft/internal/recording/store"
 )
-
-const maxBody = 64 << 20
 
 // Replay serves the recording on loopback until stop is called, and returns the
 // configuration of a client for it. A request with no recording is an error.
 func (r *Recording) Replay() (client provider.Config, stop func()) {
-	return r.Record(provider.Config{Provider: r.header.Provider, Model: r.header.Model, Key: provider.NoKey})
+	return r.Record(provider.Config{Provider: r.Provider(), Model: r.Model(), Key: provider.NoKey})
 }
 
 // Record is Replay for a recording from Open, except that a request with no
@@ -47,23 +44,23 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 }
 
 func (h *handler) respond(req *http.Request) (status int, body string, err error) {
-	request, err := readAll(req.Body)
+	request, err := store.ReadBody(req.Body)
 	if err != nil {
 		return 0, "", err
 	}
-	sum := sha256.Sum256(append([]byte(req.URL.Path+"\n"), request...))
-	key := hex.EncodeToString(sum[:])
-	if response, ok := h.recording.find(key); ok {
-		return http.StatusOK, response, nil
+	key := store.Key(req.URL.Path, request)
+	if saved, ok := h.recording.Find(key); ok {
+		return http.StatusOK, saved.Response, nil
 	}
 	if h.live.URL == "" {
 		return 0, "", fmt.Errorf("no recording of request %s: it is new or its wording has changed, so it needs a live model", key[:12])
 	}
 	status, body, err = h.forward(req, request)
-	if err == nil && status == http.StatusOK {
-		body, err = h.recording.add(key, body)
+	if err != nil || status != http.StatusOK {
+		return status, body, err
 	}
-	return status, body, err
+	saved, err := h.recording.Add(store.Exchange{Request: key, Response: body})
+	return status, saved.Response, err
 }
 
 func (h *handler) forward(req *http.Request, request []byte) (int, string, error) {
@@ -78,7 +75,7 @@ func (h *handler) forward(req *http.Request, request []byte) (int, string, error
 		return 0, "", err
 	}
 	defer resp.Body.Close()
-	body, err := readAll(resp.Body)
+	body, err := store.ReadBody(resp.Body)
 	if err != nil {
 		return 0, "", err
 	}
@@ -100,12 +97,4 @@ func (h *handler) errorBody(err error) string {
 		return fmt.Sprintf(`{"error":%s}`, message)
 	}
 	return fmt.Sprintf(`{"error":{"message":%s}}`, message)
-}
-
-func readAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	if len(data) > maxBody {
-		return nil, fmt.Errorf("a body is over %d MiB", maxBody>>20)
-	}
-	return data, err
 }

@@ -21,6 +21,22 @@ type span struct{ start, end int }
 // format, also under URL, JSON and HTML escapes and between tags.
 func Text(s string) string { return mask(s, find(s, maxEscapeDepth)) }
 
+// Keys is the part of [Text] that goes by no label: it masks only keys of a known
+// format and the passwords in URLs and connection strings. It is for text that
+// must otherwise stay as it is.
+func Keys(s string) string {
+	unlabelled := func(s string) []span {
+		return slices.Concat(formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
+	}
+	spans := unlabelled(s)
+	if decoded, moved := unescape(s); len(moved) > 0 {
+		for _, found := range unlabelled(decoded) {
+			spans = append(spans, moved.origin(found))
+		}
+	}
+	return mask(s, spans)
+}
+
 // Clean makes s fit for a model: [Bound], [Text] and [Plain] together.
 func Clean(s string) string {
 	masked := Text(Bound(s)) // a tag may be a secret's label

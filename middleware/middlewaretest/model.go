@@ -1,5 +1,6 @@
-// Package middlewaretest has a scripted llms.Model for testing an app's
-// prompts, validators and tools with no key and no network.
+// Package middlewaretest tests an app's prompts, validators and tools with no
+// key and no network: [Model] answers from a script, and [Replay] with what a real
+// model said to [Record].
 package middlewaretest
 
 import (

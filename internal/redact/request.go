@@ -1,23 +1,21 @@
-package httpproblem
+package redact
 
 import (
 	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/redraft-go/redraft/internal/redact"
 )
 
-// sentCredentials lists the credentials in a request, whatever their format.
-func sentCredentials(req *http.Request) []string {
+// Sent lists the credentials in a request, whatever their format.
+func Sent(req *http.Request) []string {
 	if req == nil {
 		return nil
 	}
 	var secrets []string
 	for name, values := range req.Header {
-		isKey := strings.HasSuffix(name, "-Key") && redact.Parameter(name)
-		if name != "Cookie" && (redact.Field(name) || isKey) { // cookies are taken one by one, below
+		isKey := strings.HasSuffix(name, "-Key") && Parameter(name)
+		if name != "Cookie" && (Field(name) || isKey) { // cookies are taken one by one, below
 			for _, value := range values {
 				secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
 			}
@@ -38,7 +36,7 @@ func sentCredentials(req *http.Request) []string {
 	secrets = append(secrets, cmp.Or(password, req.URL.User.Username()))
 	for name, values := range req.URL.Query() {
 		for _, value := range values {
-			if redact.Field(name) || redact.Parameter(name) && len(value) >= 16 {
+			if Field(name) || Parameter(name) && len(value) >= 16 {
 				secrets = append(secrets, value, url.QueryEscape(value))
 			}
 		}
