@@ -22,11 +22,15 @@ type exchange struct {
 	gate        *stream.Gate
 	responses   []*llms.ContentResponse // one per attempt
 	lastReply   string
+	resumed     bool // the first request was already a re-ask
 }
 
 func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 	if err := x.gate.Discard(ctx); err != nil {
 		return retry.Reply{}, err
+	}
+	if len(x.responses) == 0 {
+		x.resumed = feedback != nil
 	}
 	client, options := x.destination(feedback)
 	inner := scope.Of(ctx)

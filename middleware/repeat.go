@@ -15,7 +15,7 @@ import (
 // Outside a run nothing says that a tool is idempotent, so none is taken to be.
 func (x *exchange) toolRequest(ctx context.Context) effect.Request {
 	last := len(x.responses) - 1
-	if last == 0 {
+	if last == 0 && !x.resumed {
 		return effect.Request{}
 	}
 	request := effect.Request{Idempotent: scope.Of(ctx).Memory.Idempotent}
@@ -26,7 +26,10 @@ func (x *exchange) toolRequest(ctx context.Context) effect.Request {
 		}
 	}
 	// What the first reply asked for was the model's own choice.
-	chosen := x.toolsCalled(x.responses[0].AssistantMessage())
+	var chosen []string
+	if !x.resumed {
+		chosen = x.toolsCalled(x.responses[0].AssistantMessage())
+	}
 	asked := x.toolsCalled(x.responses[last].AssistantMessage())
 	request.Asked = slices.DeleteFunc(asked, func(tool string) bool { return effect.Among(chosen, tool) })
 	return request

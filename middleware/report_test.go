@@ -80,3 +80,16 @@ func TestResumeNeverRepeatsASideEffect(t *testing.T) {
 	_, _ = retry.Do(t.Context(), nil, attempt, retry.WithResume(earlier), retry.Idempotent())
 	expect.Equal(t, "payments once allowed", pay.calls.Load(), 2)
 }
+
+func TestAResumedModelDoesNotCallAToolAgainOnFeedback(t *testing.T) {
+	pay := middlewaretest.ToolCall("1", "pay", "{}")
+	messages := []llms.MessageContent{
+		llms.TextParts(llms.ChatMessageTypeHuman, "Pay."),
+		{Role: llms.ChatMessageTypeAI, Parts: []llms.ContentPart{pay}},
+		{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{llms.ToolCallResponse{ToolCallID: "1", Content: "paid"}}},
+	}
+	llm := middlewaretest.NewScript(middlewaretest.Reply{Text: "bad"}, middlewaretest.Reply{ToolCalls: []llms.ToolCall{pay}})
+	_, err := middleware.Model(llm, saysGood, retry.WithMaxRetries(0)).GenerateContent(t.Context(), messages)
+	_, err = middleware.Model(llm, saysGood, retry.WithResume(rejection(t, err))).GenerateContent(t.Context(), messages)
+	expect.Error(t, err, "repeated_side_effect")
+}
