@@ -29,6 +29,8 @@ const (
 // say better, and counts the calls that did not pass by their cause. As an Observer it adds each call's report. The zero Digest is
 // ready, and is safe for concurrent use.
 //
+// A resumed report holds its earlier attempts, so add it or the earlier one, not both.
+//
 // Its memory is bounded: past 2,000 rows, new kinds of failure share one row
 // whose criterion is "(other)", and so do new causes past 200. It keeps no
 // part of a report alive.

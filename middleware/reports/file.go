@@ -30,6 +30,9 @@ type savedReport struct {
 // A Writer saves reports as JSON Lines, which Read loads. As an
 // Observer it saves each call's report. It is safe for concurrent use.
 //
+// Each line is a retry.Report with "redraft_report": 1, the format's version.
+// Bytes that are not UTF-8 are saved as U+FFFD.
+//
 // Reports hold the model's text, unmasked, so guard the file as a transcript.
 type Writer struct {
 	mu   sync.Mutex

@@ -18,6 +18,9 @@ import (
 
 // A LogObserver writes events to a log/slog logger: at Warn a call that did not
 // pass, at Info a rejected or repaired attempt and a wait, and at Debug the rest.
+//
+// A path has a * for an array index and for any key that the schema does not
+// name, since the model wrote that key. To mask more, use the handler's ReplaceAttr.
 type LogObserver struct {
 	// Logger is slog.Default() if nil.
 	Logger *slog.Logger
