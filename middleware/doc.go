@@ -9,4 +9,18 @@
 // A wrapper is immutable and safe for concurrent use if what it wraps is.
 // Constructors never panic: a bad argument is an error from the first call,
 // before any model or tool runs.
+//
+// # Details of a wrapped model
+//
+//   - The schema is stated in the user's last turn, before the question. The caller's messages are never changed.
+//   - Choices other than the accepted one are dropped if there are checks, which did not see them.
+//   - After a cut-off, prose is asked for shorter. JSON never is, since the model
+//     would drop items: give it more tokens with [WithAttemptOptions].
+//   - A tool call that was cut off is rejected. Only inside a run can a tool be known
+//     to be Idempotent, and so be called again in answer to a re-ask.
+//   - A reasoning callback gets the accepted attempt's reasoning.
+//   - A wrapper that adds checks does not inherit best effort from the one that it wraps.
+//   - A decorator of your own between two wrappers keeps them apart, each with its
+//     own cap. If it has Unwrap, a schema that both have is stated once.
+//   - A model with a schema refuses a ReAct agent's call at once. Use langchain.Agent.
 package middleware

@@ -18,6 +18,18 @@ import (
 // spelling, but not as a part of a longer one. Null, true and false pass. With
 // no text in source, the check is broken.
 //
+// In a string, a closing sign (B-) and a comparison (< 5) count, and an email
+// address or a URL is one word. A number may be 1,234.50, 1.234,50, 5k, $5m or
+// English words, but is not found inside a code (A123B). A date needs its year, and
+// the time of day is not looked for. A source that is JSON is searched by its keys
+// and scalars, each on its own.
+//
+// The search has no grammar, so it errs both ways. It finds a number in a date, a
+// time, a fraction or a URL, or with letters on one side (5kg); words across a full
+// stop; a word without its sign ("A" in A+); and both readings of 1,234. It misses
+// a name within an address; 30 in 1h30m; 300 in 300K; "$5" in $5.00; "ı" for I; CSV
+// cells that read as one number (5,100.00); and escapes in JSON that is only a part of a text.
+//
 // Put it after a schema. A schema can also mark its own fields: see retry.WithSource.
 func Grounded(source string, paths ...string) Validator {
 	if err := checkPaths(paths); err != nil {

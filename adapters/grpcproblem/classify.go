@@ -48,6 +48,20 @@ var titles = map[codes.Code]string{
 // The code gives the category, RetryInfo the wait, and BadRequest the field
 // errors. DebugInfo is left out. No status promises that nothing ran: even
 // UNAVAILABLE may come after the server has done the work.
+//
+//   - invalid_input: InvalidArgument and OutOfRange.
+//   - not_found, auth and permission: NotFound, Unauthenticated and PermissionDenied.
+//   - conflict: AlreadyExists, FailedPrecondition and Aborted, which alone is retryable.
+//   - rate_limit: ResourceExhausted. It is a quota for a daily or monthly limit, or
+//     a QuotaFailure with no wait and no short window.
+//   - timeout: DeadlineExceeded.
+//   - unavailable: Unavailable. A failed TLS handshake is not retryable.
+//   - internal, not retryable: any other code, and a message over the size limit.
+//
+// RetryInfo makes retryable any failure that does not need the owner. ErrorInfo's
+// reason counts as a known code does in an HTTP body. QuotaFailure,
+// PreconditionFailure, ResourceInfo and LocalizedMessage go into the detail.
+// Trailers are no part of the error, so grpc-retry-pushback-ms is not seen.
 func Classify(err error) *problem.Problem {
 	w := walk{left: maxErrors}
 	return w.classify(err)

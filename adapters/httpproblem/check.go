@@ -1,9 +1,3 @@
-// Package httpproblem turns failed HTTP responses into problems that a model
-// can act on, and problems into HTTP responses.
-//
-// A client sends through [Transport] and passes each response to [Check], or
-// to [CheckBody] if the service sends failures with status 200. A server returns
-// errors from a [HandlerFunc], or calls [Write].
 package httpproblem
 
 import (
@@ -124,7 +118,8 @@ const accept = mediaType + ", */*"
 
 // Transport asks for application/problem+json in each request that has no
 // Accept header, and changes nothing else: a failed response is still a
-// response, for [Check]. A nil base means [http.DefaultTransport].
+// response, for [Check]. A nil base means [http.DefaultTransport]. If a server
+// picks the format of its successes by that header, set your own.
 func Transport(base http.RoundTripper) http.RoundTripper {
 	return &transport{cmp.Or(base, http.DefaultTransport)}
 }

@@ -42,7 +42,9 @@ var statusOf = map[problem.Category]int{
 // A *[problem.Problem] in err is sent without its cause, with its own status or
 // else its category's, and with Retry-After if it has a wait. The text of any
 // other error stays in, and so does a problem that Check made of another
-// service's answer: the client learns only whether and when to call again.
+// service's answer: the client learns only whether and when to call again. It
+// gets 504 for a timeout, 503 for another retryable failure (502 for another
+// service's), 413 for too large a body, and else 500.
 //
 // A 401 carries the WWW-Authenticate header that the handler has set, or else a
 // Bearer challenge.

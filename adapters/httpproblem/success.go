@@ -26,6 +26,11 @@ var (
 // that. A failure of no known kind is internal and not retryable, and one that
 // comes with partial data has MayHaveRun set.
 //
+// A boolean ok or success decides alone. A record with an id and a status other
+// than "error", such as a failed job's, is a success, and so is a list. Else a
+// status of "fail", "failed", "failure" or 400 to 599 is a failure too, as are a
+// problem's content type and XML whose root is Error.
+//
 // It reads a 2xx body to its end, within the request's own deadline, and puts
 // it back whole in resp.Body, which the caller still closes. An error in reading
 // is returned. A stream, or a body of more than 16 MiB, counts as a success.

@@ -40,7 +40,25 @@ func Trusted() Option { return trusted{} }
 // to [middleware.Tools].
 //
 // A tool whose schema does not compile is left out: the others come back,
-// together with an error that names it.
+// together with an error that names it. The list is read once, up to 10,000 tools.
+//
+// The model reads a result's text and embedded text resources, and then its
+// structured content unless the text holds the same value. Content whose audience
+// lacks the assistant is left out. An image, audio, a binary resource, a link and
+// an unanswered request for input each become a note. A failure becomes:
+//
+//   - The problem that the result holds, or else what its JSON says, read as an HTTP
+//     body is, with its other members as extensions. A protocol error's data is
+//     read only if it states an HTTP status.
+//   - invalid_input for an official SDK's rejection of the arguments, with
+//     may_have_run if it names another tool, and for any other code -32602.
+//   - internal, not retryable, for an SDK's rejection of the handler's output, and
+//     for a failure of no known kind, with all its text.
+//   - not_found for an unknown or disabled tool. The TypeScript SDK uses -32602 for
+//     this and for both rejections, so they are told apart by its wording.
+//   - The category of its status for an HTTP failure. The SDK does not pass on Retry-After.
+//   - unavailable, not retryable, for a closed connection or a lost session, or the
+//     category of the 401 or 403 that closed it.
 func Tools(ctx context.Context, session *mcp.ClientSession, opts ...Option) ([]tools.Tool, error) {
 	if session == nil {
 		return nil, errors.New("mcptool: the session is nil")

@@ -51,6 +51,10 @@ func WithRendering(opts ...problem.RenderOption) ServerOption {
 // errors of typed and raw handlers, their own isError results, rejected
 // arguments and panics, whose value and stack go to [slog.Default] alone.
 //
+// The answer has no structuredContent, which would have to fit the tool's output
+// schema. Of a handler's own isError result it keeps the text, and the status and
+// wait of the structured content, but no content that is for the user alone.
+//
 // A bare *jsonrpc.Error, as for an unknown tool, stays a protocol error. No
 // handler is run twice.
 func Middleware(opts ...ServerOption) mcp.Middleware {

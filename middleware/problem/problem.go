@@ -1,10 +1,3 @@
-// Package problem describes a failure so that a model can act on it: an
-// RFC 9457 problem object that also says what kind of failure it was, whether
-// and when the call can succeed, and what to do next.
-//
-// A tool's author states a problem with [New]. [From] makes one of any Go
-// error, [Problem.Render] writes the text for the model, and [Parse] reads
-// that text back.
 package problem
 
 import (

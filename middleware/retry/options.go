@@ -107,6 +107,7 @@ func WithValidator(v validators.Validator) LoopOption {
 // WithBestEffort returns the best attempt as a success when none passed. It is
 // still a *RejectedError if that attempt was unreadable, cut off or Final, or
 // if a typed value is wanted and none that fits the schema can be made of it.
+// A validators.Final check sees that attempt even if a Sequence stopped before it.
 func WithBestEffort() LoopOption {
 	return option.Set(func(s *wrapper.Settings) { s.BestEffort = true })
 }
@@ -125,6 +126,9 @@ func WithMending(on bool) LoopOption {
 // properties and list items that hold a failure, and checks the rest again in
 // full. It never drops a required property from its object, nor passes a Final
 // failure. Report.Salvaged records every drop.
+//
+// It drops the smallest part around each failure, in up to ten rounds, and is tried
+// before WithBestEffort. Report.Stop keeps the reason why the loop gave up.
 //
 // A value that lacks a part may be as wrong as one that has it wrong, so read the drops.
 func WithSalvage() LoopOption {

@@ -18,7 +18,16 @@ import (
 // "x-grounded": true. The search is that of validators.Grounded.
 //
 // Without it, a model, a chain and an agent search what their caller gave them,
-// and Do and Value have nothing to search, which is a broken check.
+// and Do and Value have nothing to search, which is a broken check. That is:
+//
+//   - For a model, the system and user messages and the tool results, but not the
+//     model's turns, tool problems or what redraft added. An image is a broken check.
+//   - For a chain, its text and document inputs, but not its memory or what it fetches.
+//   - For an agent, the user's input and the tool results, but not its memory.
+//
+// On a list, an object or an embedded struct the mark covers all that is inside,
+// with the keys that the schema does not declare. A tool's input, and a direct
+// call of Validate or Decode, have no source and are not searched.
 func WithSource(texts ...string) LoopOption {
 	texts = append([]string{}, texts...) // not nil, which means that none is named
 	return option.Set(func(s *wrapper.Settings) { s.Source = texts })
