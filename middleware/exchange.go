@@ -6,9 +6,11 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/client"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -22,17 +24,16 @@ type exchange struct {
 	gate        *stream.Gate
 	responses   []*llms.ContentResponse // one per attempt
 	lastReply   string
-	resumed     bool // the first request was already a re-ask
+	// reasked says of each attempt whether it had feedback. The first has in a resumed call.
+	reasked []bool
+	calls   *toolcall.Checks // nil if tool calls pass unchecked
 }
 
 func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 	if err := x.gate.Discard(ctx); err != nil {
 		return retry.Reply{}, err
 	}
-	if len(x.responses) == 0 {
-		x.resumed = feedback != nil
-	}
-	client, options := x.destination(feedback)
+	llm, options := x.destination(feedback)
 	inner := scope.Of(ctx)
 	inner.Request = &wire.Call{}
 	wanted := x.checks.Stated()
@@ -48,27 +49,30 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 		offered.NullOmits = x.statement != nil && !parts.Strict
 		inner.Request.Schema = &offered
 	}
-	messages := request(x.messages, x.statement.Instruction(), feedback, x.layout(client))
-	response, err := send(inner.In(ctx), client, messages, options)
+	messages := request(x.messages, x.statement.Instruction(), feedback, x.layout(llm))
+	response, err := send(inner.In(ctx), llm, messages, options)
 	x.responses = append(x.responses, response)
 	reply, err := readResponse(ctx, response, err, inner.Request.Dropped(), wanted)
 	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
 		keepEveryItem(reply.Failures)
 	}
-	target := targetOf(client, stream.Resolve(options).Model)
+	target := client.TargetOf(llm, stream.Resolve(options).Model)
 	reply.Provider, reply.Model = target.Provider, target.Model
-	x.lastReply = reply.Output
+	x.lastReply, x.reasked = reply.Output, append(x.reasked, feedback != nil)
+	if x.calls != nil {
+		x.calls.Latest = callsOf(response)
+	}
 	return reply, err
 }
 
 // destination returns the client and the call options for the next attempt.
 // Options are appended, never resolved and resent, which would erase a client's defaults.
 func (x *exchange) destination(feedback *retry.Feedback) (llms.Model, []llms.CallOption) {
-	client, options := x.client, x.callOptions
+	llm, options := x.client, x.callOptions
 	if feedback != nil && x.retryModel != nil {
-		client = x.retryModel
-		if wrapped, ok := asWrapped(client); ok {
-			client, options = wrapped.client, slices.Concat(options, wrapped.streaming.CallOptions)
+		llm = x.retryModel
+		if wrapped, ok := asWrapped(llm); ok {
+			llm, options = wrapped.client, slices.Concat(options, wrapped.streaming.CallOptions)
 		}
 	}
 	if x.attemptOptions != nil {
@@ -79,13 +83,15 @@ func (x *exchange) destination(feedback *retry.Feedback) (llms.Model, []llms.Cal
 		}
 		options = slices.Concat(options, x.attemptOptions(len(x.responses)+1, feedback))
 	}
-	return client, slices.Concat(options, x.gate.Options())
+	return llm, slices.Concat(options, x.gate.Options())
 }
 
-func (x *exchange) layout(client llms.Model) layout {
+func (x *exchange) layout(llm llms.Model) layout {
 	switch {
-	case sendsFirstMessageOnly(client):
+	case client.SendsFirstMessageOnly(llm):
 		return firstMessageOnly
+	case x.calls != nil && x.calls.Refused != nil && !client.NeedsAlternateTurns(llm):
+		return afterResults
 	case x.freshContext:
 		return oneTurn
 	}
@@ -102,9 +108,14 @@ func (x *exchange) deliver(ctx context.Context, report *retry.Report) (*llms.Con
 		response = x.responses[own-1]
 	}
 	var err error
-	if report.Stop == retry.StopInterim {
+	switch {
+	case x.changedCalls():
+		// What was streamed holds the calls as they came.
+		response = withCalls(x.responses[x.calls.Reply-1], x.calls.Accepted)
+		err = x.gate.Accept(ctx, textOf(response))
+	case report.Stop == retry.StopInterim:
 		err = x.gate.Release(ctx)
-	} else {
+	default:
 		response = withAnswer(response, best.Output, len(x.checks.All()) == 0)
 		if own < len(x.responses) { // the gate holds a later attempt
 			err = x.gate.Discard(ctx)
@@ -120,4 +131,14 @@ func (x *exchange) deliver(ctx context.Context, report *retry.Report) (*llms.Con
 		response = withUsage(response, report.Usage)
 	}
 	return response, nil
+}
+
+// changedCalls reports whether the caller is owed other calls than the latest response, as it stands, makes.
+func (x *exchange) changedCalls() bool {
+	if x.calls == nil || x.calls.Accepted == nil {
+		return false
+	}
+	latest := x.responses[len(x.responses)-1]
+	hasAlternatives := len(answerChoices(latest)) < len(latest.Choices)
+	return x.calls.Reply != len(x.responses) || hasAlternatives || !slices.Equal(x.calls.Accepted, x.calls.Latest)
 }

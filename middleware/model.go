@@ -8,6 +8,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/client"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
@@ -26,8 +27,9 @@ import (
 // The first schema in v is stated in the prompt, and where only some places of a
 // JSON value fail, only those are asked for again. The accepted, repaired text is
 // choice 0, with the usage of all attempts, and is all that a streaming callback
-// gets. A reply with tool calls is no final answer, and passes unchanged, unless
-// it answers a re-ask by calling again a tool that is not known to be Idempotent.
+// gets. A reply with tool calls is no final answer, and passes unchanged without
+// WithToolCallChecks, unless it answers a re-ask by calling again a tool that has
+// run and is not known to be Idempotent.
 //
 // Wrapping a wrapped model merges the two: the inner checks run first, the outer
 // options win, and retries do not multiply. The result has an Unwrap() llms.Model
@@ -167,11 +169,16 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 		messages = shortenProblems(ctx, messages)
 	}
 
-	x := &exchange{model: m, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
+	calls, err := m.callChecks(resolved)
+	if err != nil {
+		return nil, err
+	}
+
+	x := &exchange{model: m, calls: calls, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
 	watched := m.options.With(option.Set(func(s *wrapper.Settings) {
-		s.ToolRequest = x.toolRequest
+		s.ToolRequest, s.ToolCalls = x.toolRequest, calls
 		s.Material = func() ground.Material { return materialOf(messages) }
-		s.Request, s.Target = func() any { return messages }, targetOf(m.client, resolved.Model)
+		s.Request, s.Target = func() any { return messages }, client.TargetOf(m.client, resolved.Model)
 		// A ReAct agent reads the reply by its labels, and a retry model behind a
 		// decorator would judge a few places as if they were the output.
 		s.Mend = s.Mend && !reAct && !m.retriesBehindDecorator()

@@ -11,6 +11,7 @@ import (
 type modelSettings struct {
 	freshContext   bool
 	compact        bool
+	checksCalls    bool
 	retryModel     llms.Model
 	attemptOptions func(attempt int, feedback *retry.Feedback) []llms.CallOption
 }

@@ -16,6 +16,7 @@ type layout int
 const (
 	conversation     layout = iota // the rejected output and the feedback are new turns
 	oneTurn                        // they are folded into the user's last turn
+	afterResults                   // as oneTurn, but no reply came between the tools' results and the feedback
 	firstMessageOnly               // they and the schema are folded into the first text
 )
 
@@ -48,6 +49,8 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 			llms.TextParts(llms.ChatMessageTypeHuman, feedback.Message))
 	case last >= 0 && fromUser(messages[last]):
 		return addText(messages, last, folded, after)
+	case l != afterResults && last >= 0 && messages[last].Role == llms.ChatMessageTypeTool:
+		messages = extend(messages, llms.TextParts(llms.ChatMessageTypeAI, prompt.NoReply))
 	}
 	return addText(messages, -1, folded, after)
 }

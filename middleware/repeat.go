@@ -1,55 +1,110 @@
 package middleware
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/toolcall"
 )
 
-// toolRequest says what the latest response calls only because it was re-asked.
+// toolRequest sets the latest response's calls against those of the messages.
 // Outside a run nothing says that a tool is idempotent, so none is taken to be.
 func (x *exchange) toolRequest(ctx context.Context) effect.Request {
-	last := len(x.responses) - 1
-	if last == 0 && !x.resumed {
+	if !slices.Contains(x.reasked, true) {
 		return effect.Request{}
 	}
-	request := effect.Request{Idempotent: scope.Of(ctx).Memory.Idempotent}
-	for _, m := range slices.Backward(x.messages) {
-		request.Ran = append(request.Ran, x.toolsCalled(m)...)
-		if fromUser(m) {
-			break
+	first, latest := x.responses[0], x.responses[len(x.responses)-1]
+	if x.reasked[0] {
+		first = nil // no reply was the model's own choice
+	}
+	request := effect.Request{
+		Asked:      callsOf(latest),
+		Chosen:     callsOf(first),
+		Past:       pastUses(x.messages, x.reAct),
+		Idempotent: scope.Of(ctx).Memory.Idempotent,
+	}
+	if x.reAct {
+		for _, action := range toolcall.InReAct(textOf(latest)) {
+			request.Asked = append(request.Asked, action.Call)
 		}
+		request.Chosen = append(request.Chosen, newActions(textOf(first), request.Past)...)
 	}
-	// What the first reply asked for was the model's own choice.
-	var chosen []string
-	if !x.resumed {
-		chosen = x.toolsCalled(x.responses[0].AssistantMessage())
-	}
-	asked := x.toolsCalled(x.responses[last].AssistantMessage())
-	request.Asked = slices.DeleteFunc(asked, func(tool string) bool { return effect.Among(chosen, tool) })
 	return request
 }
 
-var reActAction = regexp.MustCompile(`(?i)Action:\s*(.+?)\s*Action\s+Input:`)
+// pastAnAction matches a ReAct reply that has gone on from an action to its result, or to an answer.
+var pastAnAction = regexp.MustCompile(`(?i)Observation:|Final Answer ?:|answer is:|(?-i:\bAI:)`)
 
-func (x *exchange) toolsCalled(m llms.MessageContent) []string {
-	var names []string
-	for _, part := range m.Parts {
-		if call, ok := part.(llms.ToolCall); ok && call.FunctionCall != nil {
-			names = append(names, call.FunctionCall.Name)
+// newActions returns the actions that a ReAct reply chose. Those in an answer are
+// only a recap of what ran, and so is one that was cut off while it copied a past one.
+func newActions(reply string, past []toolcall.Use) []toolcall.Call {
+	if pastAnAction.MatchString(reply) {
+		return nil
+	}
+	var calls []toolcall.Call
+	for _, action := range toolcall.InReAct(reply) {
+		isCopied := func(use toolcall.Use) bool {
+			return toolcall.SameTool(use.Name, action.Name) && strings.HasPrefix(use.Arguments, action.Arguments)
 		}
-		if text, ok := part.(llms.TextContent); ok && x.reAct {
-			for _, action := range reActAction.FindAllStringSubmatch(text.Text, -1) {
-				names = append(names, action[1])
+		if !slices.ContainsFunc(past, isCopied) {
+			calls = append(calls, action.Call)
+		}
+	}
+	return calls
+}
+
+// pastUses returns the calls since the user last spoke, with their results. A
+// ReAct agent's are in the text of that turn.
+func pastUses(messages []llms.MessageContent, reAct bool) []toolcall.Use {
+	start := 0
+	for i, m := range messages {
+		if fromUser(m) && !slices.ContainsFunc(m.Parts, isToolResult) {
+			start = i
+		}
+	}
+	var uses []toolcall.Use
+	for _, m := range messages[start:] {
+		for _, part := range m.Parts {
+			switch part := part.(type) {
+			case llms.ToolCall:
+				if part.FunctionCall != nil {
+					uses = append(uses, toolcall.Use{Call: callOf(part)})
+				}
+			case llms.ToolCallResponse:
+				uses = withResult(uses, part)
+			case llms.TextContent:
+				if reAct {
+					uses = append(uses, toolcall.InReAct(part.Text)...)
+				}
 			}
 		}
 	}
-	return names
+	return uses
+}
+
+// withResult gives a result to the first call that waits for it. A legacy
+// function's result may have no call before it, and then stands for one.
+func withResult(uses []toolcall.Use, result llms.ToolCallResponse) []toolcall.Use {
+	at := slices.IndexFunc(uses, func(use toolcall.Use) bool {
+		return use.Result == "" && use.ID == result.ToolCallID && (result.Name == "" || result.Name == use.Name)
+	})
+	if at < 0 {
+		return append(uses, toolcall.Use{Call: toolcall.Call{Name: result.Name}, Result: result.Content})
+	}
+	uses[at].Result = cmp.Or(result.Content, " ") // an empty result must not leave the call waiting
+	return uses
+}
+
+func isToolResult(part llms.ContentPart) bool {
+	_, ok := part.(llms.ToolCallResponse)
+	return ok
 }
 
 func toolsByCallID(messages []llms.MessageContent) map[string]string {

@@ -21,7 +21,7 @@ import (
 
 // Tool returns t with its errors and panics turned into problems, which come
 // back as the result, with a nil error, so that an agent goes on. The caller's
-// own cancellation, a broken validator and a hook's error stay Go errors.
+// own cancellation, a broken validator and the error of a hook or a gate stay Go errors.
 //
 // A failed call is repeated, once by default, only if the failure is retryable
 // and t is Idempotent or its error says that nothing ran.
@@ -45,6 +45,8 @@ func Tools(ts []tools.Tool, opts ...ToolOption) []tools.Tool {
 
 type tool struct {
 	effect.Promise
+	// Handle holds the schema that the model is shown, if there is one, for the tool agent to read.
+	compiled.Handle
 	inner   tools.Tool
 	options option.List // those of every wrapper that was merged into this one
 	shared  wrapper.Settings
@@ -92,6 +94,7 @@ func newTool(inner tools.Tool, options option.List) *tool {
 	t.Idempotent = t.shared.Idempotent
 	t.toolSettings = option.Apply(toolSettings{maxWait: defaultMaxWait, backoff: defaultBackoff}, t.options)
 	t.checked = t.inputChain().Stated()
+	t.Handle = compiled.Hold(compiled.Of(t.inputSchema()))
 	return t
 }
 

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -19,33 +18,47 @@ import (
 // attempt runs the tool once, and checks its result.
 func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 	inner := scope.Of(ctx)
-	retract := func() {}
+	var own effect.Effect
 	if !t.Idempotent {
-		retract = inner.Effects.Begin()
+		own = inner.Effects.Begin()
 	}
 	inner.KeyFor = nestedKeys(inner.IdempotencyKey)
 	var heard relay
 	inner.Effects, inner.Relay = inner.Effects.Inner(), heard.from(t.behind)
 	text, failure := t.invoke(inner.In(ctx), run)
 
+	if ending := heard.interruption(); ending != nil && failure != nil && ctx.Err() == nil {
+		if ending.Owed == "" && !inner.Effects.Happened() {
+			own.Retract()
+		}
+		return outcome{err: failure, owed: ending.Owed}
+	}
 	if p := heard.problem(t.behind, text); p != nil && failure == nil {
+		if !p.MayHaveRun && !inner.Effects.TookEffect() {
+			own.Refuse()
+		}
 		return outcome{text: text, problem: p, relayed: true}
 	}
-	p, err := t.classify(failure, inner.Effects.Happened())
+	p, err := t.classify(failure, inner.Effects)
 	switch {
 	case err != nil:
-		return outcome{err: err}
+		return t.brokenOff(err)
 	case p != nil && ctx.Err() != nil:
-		return outcome{err: check.Cancellation(ctx, failure)}
+		return t.brokenOff(check.Cancellation(ctx, failure))
 	case p != nil:
 		if p.NothingRan {
-			retract()
+			own.Retract()
+		} else if !p.MayHaveRun {
+			own.Refuse()
 		}
-		return outcome{problem: p, relayed: heard.failure.Load() != nil}
+		return outcome{problem: p, relayed: heard.failure() != nil}
 	}
 
 	verdict, err := check.Run(ctx, validators.Sequence(t.outputChecks...), text)
-	o := outcome{text: cmp.Or(verdict.Output, text), verdict: verdict, err: err}
+	if err != nil {
+		return t.brokenOff(err)
+	}
+	o := outcome{text: cmp.Or(verdict.Output, text), verdict: verdict}
 	o.verdict.Failures = slices.Clone(verdict.Failures)
 	for i := range o.verdict.Failures {
 		o.verdict.Failures[i].Received = "" // a tool's report holds none of its result
@@ -54,6 +67,13 @@ func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 		o.problem = outputProblem(verdict, t.Idempotent)
 	}
 	return o
+}
+
+// brokenOff is the outcome of a call that an error ended after the tool had started.
+func (t *tool) brokenOff(err error) outcome {
+	p := problem.New(problem.Unavailable, "The call was interrupted, and its result is not known.", "")
+	p.MayHaveRun = !t.Idempotent
+	return outcome{err: err, owed: p.Render()}
 }
 
 // invoke calls the inner tool under the timeout. A panic comes back as an error.
@@ -110,38 +130,4 @@ func recovering(ctx context.Context, run invocation) (text string, err error) {
 		}
 	}()
 	return run(ctx)
-}
-
-// A relay hears how a wrapped tool's call ended, through the user's decorator in front of it.
-type relay struct {
-	ended   atomic.Bool
-	failure atomic.Pointer[problem.Problem]
-}
-
-// from returns the function for the scope, which is nil if no tool stands behind.
-func (r *relay) from(behind *tool) func(*scope.Tool, error) {
-	if behind == nil {
-		return nil
-	}
-	return func(caller *scope.Tool, failure error) {
-		if caller == behind.identity {
-			p, _ := failure.(*problem.Problem) //nolint:errorlint // a wrapped tool relays a bare one
-			r.failure.Store(p)
-			r.ended.Store(true)
-		}
-	}
-}
-
-// problem returns the failure of the tool behind, if the decorator's text passes one on.
-func (r *relay) problem(behind *tool, text string) *problem.Problem {
-	switch {
-	case behind == nil:
-		return nil
-	case !r.ended.Load(): // a cache answered for it, so the text is all there is to go by
-		p, _ := problem.Parse(text)
-		return p
-	case !strings.Contains(text, `"is_error"`): // the decorator recovered, perhaps by another tool
-		return nil
-	}
-	return r.failure.Load()
 }

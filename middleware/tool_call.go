@@ -28,11 +28,14 @@ type outcome struct {
 	stop    retry.StopReason
 	// relayed means that a wrapped tool behind a decorator failed. text is the decorator's, if it gave one.
 	relayed bool
+	// owed goes with err, and is scope.Ending's Owed.
+	owed string
 }
 
 // call runs the tool. If native, the input is in the shape of its Definition.
 func (t *tool) call(ctx context.Context, input string, native bool) (string, *problem.Problem, error) {
 	if err := check.Cancellation(ctx, t.err); err != nil {
+		t.tell(ctx, outcome{err: err})
 		return "", nil, err
 	}
 	ctx = withIdempotencyKey(ctx, t.Name(), input)
@@ -54,15 +57,14 @@ func (t *tool) call(ctx context.Context, input string, native bool) (string, *pr
 func (t *tool) finish(ctx context.Context, o outcome) outcome {
 	if o.err == nil {
 		o.text, o.err = t.present(ctx, o)
+		o.owed = o.text
 	}
+	t.tell(ctx, o)
 	if o.err != nil {
 		o.text, o.stop = "", retry.StopError
 		return o
 	}
 	outer := scope.Of(ctx)
-	if outer.Relay != nil {
-		outer.Relay(t.identity, o.failure())
-	}
 	if outer.Memory != nil {
 		outer.Memory.NoteTool(t.Name(), t.Idempotent)
 		if _, lookalike := problem.Parse(o.text); lookalike || o.problem != nil {
@@ -72,28 +74,33 @@ func (t *tool) finish(ctx context.Context, o outcome) outcome {
 	return o
 }
 
-// failure is the problem as an error that is nil for a success.
-func (o outcome) failure() error {
-	if o.problem == nil {
-		return nil
+// tell passes the end of a call to an outer wrapper that listens for it.
+func (t *tool) tell(ctx context.Context, o outcome) {
+	relay := scope.Of(ctx).Relay
+	if relay == nil {
+		return
 	}
-	return o.problem
+	ending := scope.Ending{Tool: t.identity, Interrupted: o.err != nil, Owed: o.owed}
+	if o.problem != nil {
+		ending.Failure = o.problem
+	}
+	relay(ending)
 }
 
-// settle checks the input, refuses a call that keeps failing, and runs any other.
+// settle checks the input, refuses a call that keeps failing or is not approved, and runs any other.
 func (t *tool) settle(ctx context.Context, books ledger.Ledger, arguments string, native bool) outcome {
 	in, err := t.checkInput(ctx, arguments, native)
 	if err != nil {
 		return outcome{err: err}
 	}
-	in.verdict = maskExcerpts(in.verdict, arguments)
+	in.verdict = check.MaskExcerpts(in.verdict, arguments)
 	history := t.historyOf(ctx, in.text)
 	if stuck := history.stuck(); stuck != nil {
 		return decline(ctx, books, outcome{problem: stuck, stop: retry.StopRepeated})
 	}
 	var o outcome
 	if in.verdict.OK() {
-		o = t.keepTrying(ctx, books, in)
+		o = t.runIfApproved(ctx, books, in)
 	} else {
 		o = decline(ctx, books, outcome{problem: inputProblem(in.verdict), verdict: in.verdict, stop: retry.StopFinal})
 	}
@@ -136,6 +143,17 @@ func decline(ctx context.Context, books ledger.Ledger, o outcome) outcome {
 	return o
 }
 
+func (t *tool) runIfApproved(ctx context.Context, books ledger.Ledger, in checkedInput) outcome {
+	refused, err := t.approve(ctx, in.text)
+	switch {
+	case err != nil:
+		return outcome{err: err}
+	case refused != nil:
+		return decline(ctx, books, outcome{problem: refused, stop: retry.StopFinal})
+	}
+	return t.keepTrying(ctx, books, in)
+}
+
 func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedInput) outcome {
 	run := in.run
 	for retries := 0; ; retries++ {
@@ -153,7 +171,7 @@ func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedIn
 		}
 		books.Waiting(ctx, wait)
 		if err := sleep(ctx, wait); err != nil {
-			return outcome{err: err}
+			return outcome{err: err} // a call that was safe to retry is safe to make on resuming
 		}
 		run = calling(t.inner, in.text)
 	}

@@ -20,31 +20,32 @@ const soleArgument = graph.SoleArgument
 
 // Definition describes t for llms.WithTools. Providers take only an object of
 // arguments, so a tool that takes plain text, or any other JSON value, gets a
-// single argument named "input", which CallTool unwraps.
+// single argument named "input", which CallTool unwraps. Nor do they take a
+// oneOf, anyOf or allOf at the root, so its branches are offered as one looser
+// object. CallTool checks the full schema.
 func Definition(t tools.Tool) llms.Tool {
 	wrapped := newTool(t, nil)
-	parameters, _ := wrapped.parameters()
+	root, _ := wrapped.parameters()
 	return llms.Tool{Type: "function", Function: &llms.FunctionDefinition{
 		Name:        wrapped.Name(),
 		Description: wrapped.purpose(),
-		Parameters:  parameters,
+		Parameters:  graph.ToolParameters(root).Plain(), // maps are the one form that every client takes
 	}}
 }
 
 // CallTool runs t, as Tool would, on the arguments of a call to its Definition.
 // On failure it returns the text for the model and the problem behind it. The
-// error is the caller's cancellation, a broken check or a hook's error.
+// error is the caller's cancellation, a broken check, or the error of a hook or a gate.
 func CallTool(ctx context.Context, t tools.Tool, input string) (string, *problem.Problem, error) {
 	return newTool(t, nil).call(ctx, input, true)
 }
 
-// parameters returns the schema of the arguments as a map, the one form that
-// every client takes, and whether it wraps the tool's own input.
-func (t *tool) parameters() (parameters map[string]any, wraps bool) {
+// parameters returns the schema of the arguments, and whether it wraps the tool's own input.
+func (t *tool) parameters() (root *graph.Node, wraps bool) {
 	if parts := compiled.Of(t.inputSchema()); parts != nil {
-		return graph.ToolParameters(parts.Graph)
+		return graph.ToolRoot(parts.Graph)
 	}
-	return graph.ToolParameters(nil)
+	return graph.ToolRoot(nil)
 }
 
 var opensWithSoleArgument = regexp.MustCompile(`^\s*\{\s*"` + soleArgument + `"\s*:`)

@@ -21,6 +21,7 @@ type toolSettings struct {
 	classifiers               []problem.Classifier
 	rendering                 []problem.RenderOption
 	hooks                     []func(ctx context.Context, tool string, p *problem.Problem) error
+	gates                     []func(ctx context.Context, tool, input string) error
 
 	resultBytes int // 0 for no limit
 	clipHint    string
@@ -74,8 +75,8 @@ func WithRendering(opts ...problem.RenderOption) ToolOption {
 
 // WithProblemHook calls hook with each call's problem, after its retries and
 // before the model sees it. The hook may alert a person or edit p. If it returns
-// an error, the tool returns that error, which ends an agent's run. Hooks add
-// up, and run in the order given.
+// an error, the tool returns that error, which ends an agent's run; see
+// langchain.InterruptedError. Hooks add up, and run in the order given.
 func WithProblemHook(hook func(ctx context.Context, tool string, p *problem.Problem) error) ToolOption {
 	return option.Set(func(s *toolSettings) { s.hooks = append(s.hooks, hook) }).
 		Require(hook != nil, "WithProblemHook: the hook is nil")

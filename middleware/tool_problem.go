@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/middleware/internal/check"
@@ -17,16 +18,20 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// classify returns the problem behind a tool's error, or nil for a success. The
-// error is a classifier's panic.
-func (t *tool) classify(failure error, hadEffect bool) (p *problem.Problem, err error) {
+// classify returns the problem behind a tool's error, or nil for a success. nested
+// has counted the wrapped tools that it called. The error is a classifier's panic.
+func (t *tool) classify(failure error, nested *effect.Tracker) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p, err = nil, fmt.Errorf("redraft: %w", check.Panicked("a classifier", cause))
 		}
 	}()
-	call := problem.Call{Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: hadEffect}
-	return problem.FromCall(failure, call), nil
+	call := problem.Call{Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: nested.TookEffect()}
+	p = problem.FromCall(failure, call)
+	if p != nil && nested.Happened() {
+		p.NothingRan = false // its author cannot promise that for another tool
+	}
+	return p, nil
 }
 
 // panicProblem keeps the stack for the program, in the cause.
@@ -41,18 +46,6 @@ func inputProblem(verdict validators.Verdict) *problem.Problem {
 	p := problem.New(problem.InvalidInput, "The arguments were rejected, and the tool did not run.", "")
 	p.Errors = fieldErrors(check.Rejecting(verdict))
 	return p
-}
-
-// maskExcerpts masks what a verdict quotes of arguments that do not parse, where
-// that may be a credential. It needs the whole arguments, which hold the labels.
-func maskExcerpts(verdict validators.Verdict, arguments string) validators.Verdict {
-	verdict.Failures = slices.Clone(verdict.Failures)
-	for i, f := range verdict.Failures {
-		if f.Criterion == validators.Unreadable && f.Received != quote.Nothing {
-			verdict.Failures[i].Received = redact.Excerpt(f.Received, arguments)
-		}
-	}
-	return verdict
 }
 
 // outputProblem shows nothing of the result, which a validator may be guarding.
@@ -98,28 +91,22 @@ func fieldErrors(failures []validators.Failure) []problem.FieldError {
 // entry is the attempt for the report, with no more of the tool's text than
 // the rejected values, masked. A failure that no validator found goes by its category.
 func (o outcome) entry() ledger.Entry {
-	v := check.Clone(o.verdict)
-	v.Output = ""
-	for i := range v.Repairs {
-		v.Repairs[i].Detail = ""
-	}
-	for i, f := range v.Failures {
-		v.Failures[i].Received, v.Failures[i].Hint = redact.ValueAt(f.Path, f.Received), redact.Text(f.Hint)
-	}
+	v := check.OfArguments(o.verdict)
 	if o.problem != nil && v.OK() {
 		v.Failures = extend(v.Failures, validators.Failure{Criterion: string(o.problem.Category), Final: !o.problem.Retryable})
 	}
 	return ledger.Entry{Verdict: v, Problem: o.problem, Err: o.err}
 }
 
-// present runs the hooks and writes the text for the model.
+// present runs the hooks and writes the text for the model, which an error does not void.
 func (t *tool) present(ctx context.Context, o outcome) (text string, err error) {
 	if o.problem == nil {
 		return t.clip(o.text), nil
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("redraft: %w", check.Panicked("a problem hook or redactor", cause))
+			broken := t.brokenOff(fmt.Errorf("redraft: %w", check.Panicked("a problem hook or redactor", cause)))
+			text, err = broken.owed, broken.err
 		}
 	}()
 	// The promise covered this tool. Another that returns this problem as its
@@ -127,7 +114,7 @@ func (t *tool) present(ctx context.Context, o outcome) (text string, err error) 
 	o.problem.NothingRan = false
 	for _, hook := range t.hooks {
 		if err := hook(ctx, t.Name(), o.problem); err != nil {
-			return "", err
+			return o.problem.Render(t.rendering...), err
 		}
 	}
 	if o.relayed && o.text != "" && len(t.hooks) == 0 && len(t.rendering) == len(t.behind.rendering) {

@@ -82,7 +82,7 @@ func (f function[In]) Call(ctx context.Context, input string) (string, error) {
 	}
 	in, verdict, err := schema.Decode[In](ctx, f.schema, input)
 	if err == nil && !verdict.OK() {
-		err = inputProblem(maskExcerpts(verdict, input))
+		err = inputProblem(check.MaskExcerpts(verdict, input))
 	}
 	if err != nil {
 		return "", problem.NothingRan(err)

@@ -18,6 +18,7 @@ import (
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -37,14 +38,13 @@ func Agent(a agents.Agent, v validators.Validator, opts ...AgentOption) agents.A
 	if a == nil {
 		a = &toolAgent{err: errors.New("redraft: langchain.Agent: the agent is nil")}
 	}
-	return &agent{inner: a, validator: v, settings: settingsOf(opts), mark: "\nredraft:" + rand.Text()}
+	return &agent{inner: a, validator: v, settings: settingsOf(opts)}
 }
 
 type agent struct {
 	inner     agents.Agent
 	validator validators.Validator
 	settings  settings
-	mark      string   // starts the progress in an action's log; a model cannot guess it
 	paused    sync.Map // the calls that wait for their next step
 }
 
@@ -61,7 +61,7 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, nil, err
 	}
-	p.steps, p.progress = takeProgress(steps, a.mark)
+	p.steps, p.progress = takeProgress(steps)
 	if p.progress.Call == "" {
 		p.progress.Call = rand.Text()
 	}
@@ -89,10 +89,8 @@ func (p *planning) step(report *retry.Report) []lcschema.AgentAction {
 	if wasRejected {
 		p.progress.Report = report
 	}
-	if _, isPaused := p.paused.Load(p.progress.Call); !isPaused && !wasRejected {
-		return p.actions
-	}
-	return putProgress(p.actions, p.mark, p.progress)
+	_, isPaused := p.paused.Load(p.progress.Call)
+	return putProgress(p.actions, p.progress, isPaused || wasRejected)
 }
 
 // finish returns the best attempt as the end of the executor's whole call.
@@ -159,6 +157,9 @@ func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry
 		if !found {
 			return traitsOf(p.inner).unparsable(finish.Log), nil
 		}
+		if traitsOf(p.inner).label != "" && p.inventsAStep(strings.TrimSuffix(strings.TrimSpace(finish.Log), text)) {
+			return inventedStep(finish.Log), nil
+		}
 	}
 	p.finishes[len(p.finishes)-1] = &lcschema.AgentFinish{ReturnValues: values, Log: finish.Log}
 	return retry.Reply{Output: text}, err
@@ -172,6 +173,9 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 	asTurns := traitsOf(p.inner).takesReasks && !nested
 	if asTurns || !isMend { // a mend states the shape that is wanted now
 		inputs[p.in] = prompt.Join(inputs[p.in], statement(p.validator, p.settings, p.inner))
+	}
+	if p.settings.streaming.Live && traitsOf(p.inner).takesReasks {
+		inputs[liveKey] = "true"
 	}
 	if asTurns {
 		inputs[reasksKey] = encodeReasks(p.progress.Reasks)
@@ -189,7 +193,7 @@ func (p *planning) material() ground.Material {
 	for _, step := range p.steps {
 		// A problem quotes the arguments that the model made up, and the executor a tool's name that it did.
 		_, failed := problem.Parse(step.Observation)
-		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return effect.SameTool(t.Name(), step.Action.Tool) })
+		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return toolcall.SameTool(t.Name(), step.Action.Tool) })
 		if exists && !failed {
 			material.Texts = append(material.Texts, step.Observation)
 		}
@@ -201,19 +205,23 @@ func (p *planning) material() ground.Material {
 func (p *planning) toolRequest(context.Context) effect.Request {
 	var request effect.Request
 	for _, step := range p.steps[:p.progress.guardedSteps(len(p.steps))] {
-		request.Ran = append(request.Ran, step.Action.Tool)
+		request.Past = append(request.Past, toolcall.Use{Call: callOf(step.Action), Result: step.Observation})
 	}
 	if p.finishes[len(p.finishes)-1] == nil {
 		for _, action := range p.actions {
-			request.Asked = append(request.Asked, action.Tool)
+			request.Asked = append(request.Asked, callOf(action))
 		}
 	}
 	// A name that no tool has ran nothing, so it too is safe to ask for again.
 	request.Idempotent = func(name string) bool {
 		return !slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool {
 			promise, _ := effect.PromiseOf(t)
-			return effect.SameTool(t.Name(), name) && !promise.Idempotent
+			return toolcall.SameTool(t.Name(), name) && !promise.Idempotent
 		})
 	}
 	return request
+}
+
+func callOf(action lcschema.AgentAction) toolcall.Call {
+	return toolcall.Call{ID: action.ToolID, Name: action.Tool, Arguments: action.ToolInput}
 }

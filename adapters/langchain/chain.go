@@ -30,7 +30,9 @@ import (
 // the rejected output and the feedback added. Memory and the chain's start and
 // end callbacks see one exchange: the user's own words and the accepted answer.
 //
-// It opens a run if ctx has none, so a nil v just gives an executor a run.
+// It opens a run if ctx has none, so a nil v just gives an executor a run. An
+// executor also comes to take a memory that returns messages, and to keep its
+// steps when a tool's error ends it: see InterruptedError.
 //
 // Once a tool that is not Idempotent has run, there is no further attempt unless
 // the chain is given retry.Idempotent(). An executor with an unwrapped tool
@@ -110,6 +112,9 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		default: // a mend states the shape that is wanted now
 			attemptInputs[in] = prompt.Join(question, feedback.Message)
 		}
+		if c.settings.streaming.Live && traitsOf(c.agent()).takesReasks {
+			attemptInputs[liveKey] = "true"
+		}
 		values, err := c.once(ctx, attemptInputs, gate.options)
 		if err != nil {
 			return retry.Reply{}, err
@@ -159,6 +164,13 @@ func (c *chain) material(ctx context.Context, inputs map[string]any) ground.Mate
 func (c *chain) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
 		scope.Of(ctx).Effects.Begin()
+	}
+	executor, ok := c.inner.(*agents.Executor)
+	switch {
+	case ok:
+		return execute(ctx, executor, c.settings.checkpoint, inputs, options)
+	case c.settings.checkpoint != nil:
+		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed", c.inner)
 	}
 	return c.inner.Call(ctx, inputs, options...)
 }

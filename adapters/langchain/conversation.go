@@ -2,106 +2,87 @@ package langchain
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 	lcschema "github.com/tmc/langchaingo/schema"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-// A turn is an assistant message with tool calls. It rides in the log of its
-// first action, so that the agent can replay it from the executor's steps alone.
-type turn []turnPart
+// messages is a conversation that is being built.
+type messages []llms.MessageContent
 
-// A turnPart has exactly one of its kinds set. It does not use langchaingo's own
-// JSON, which cannot read back every part that it writes.
-type turnPart struct {
-	Text      string `json:"text,omitempty"`
-	Thinking  string `json:"thinking,omitempty"`
-	Signature string `json:"signature,omitempty"`
-	Redacted  string `json:"redacted,omitempty"`
-	CallID    string `json:"call_id,omitempty"`
-	Tool      string `json:"tool,omitempty"`
-	Arguments string `json:"arguments,omitempty"`
+// say adds a text, and keeps to alternate turns, on which some providers insist.
+func (m *messages) say(role llms.ChatMessageType, text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	last := len(*m) - 1
+	switch {
+	case last >= 0 && (*m)[last].Role == role && len((*m)[last].Parts) == 1:
+		text = prompt.Join(fmt.Sprint((*m)[last].Parts[0]), text)
+		*m = (*m)[:last]
+	case last >= 0 && (*m)[last].Role == llms.ChatMessageTypeTool && role == llms.ChatMessageTypeHuman:
+		m.say(llms.ChatMessageTypeAI, prompt.NoReply)
+	}
+	*m = append(*m, llms.TextParts(role, text))
 }
 
-func newTurn(response *llms.ContentResponse, firstStep int) turn {
-	var t turn
-	for _, part := range response.AssistantMessage().Parts {
-		switch part := part.(type) {
-		case llms.TextContent:
-			t = append(t, turnPart{Text: part.Text})
-		case llms.ThinkingContent:
-			t = append(t, turnPart{Thinking: part.Thinking, Signature: part.Signature})
-		case llms.RedactedThinkingContent:
-			t = append(t, turnPart{Redacted: part.Data})
-		case llms.ToolCall:
-			if call := part.FunctionCall; call != nil {
-				t = append(t, callPart(part.ID, call.Name, call.Arguments, firstStep))
-				firstStep++
+// conversation rebuilds the messages that led to the steps, and those of the steps.
+func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []llms.MessageContent {
+	var m messages
+	reasks := decodeReasks(s.inputs[reasksKey])
+	sayReasks := func(step int) {
+		for _, r := range reasks {
+			if r.Step == step {
+				m.say(llms.ChatMessageTypeAI, r.Output)
+				m.say(llms.ChatMessageTypeHuman, r.Message)
 			}
+		}
+	}
+	m.say(llms.ChatMessageTypeSystem, s.settings.systemPrompt)
+	if encoded, asTurns := s.inputs[historyKey]; asTurns {
+		for _, earlier := range decodeHistory(encoded) {
+			m.say(earlier.Role, earlier.Text)
+		}
+	} else if history := cmp.Or(s.inputs["history"], s.inputs["chat_history"]); history != "" {
+		m.say(llms.ChatMessageTypeHuman, "The conversation so far:\n"+prompt.Fence(history))
+	}
+	m.say(llms.ChatMessageTypeHuman, s.inputs[defaultInputKey])
+
+	for _, t := range turnsOf(steps) {
+		sayReasks(t.start)
+		m = append(m, s.replayed(ctx, t.turn).message())
+		m = append(m, s.results(t)...)
+	}
+	sayReasks(len(steps))
+	return m
+}
+
+// replayed returns a turn with its calls as providers take them in a history.
+func (a *toolAgent) replayed(ctx context.Context, t turn) turn {
+	t = slices.Clone(t)
+	for i, part := range t {
+		if part.CallID != "" {
+			t[i].Tool, t[i].Arguments = a.offeredName(part.Tool), a.replayable(ctx, part.Tool, part.Arguments)
 		}
 	}
 	return t
 }
 
-// callPart makes up an id for the clients that give none.
-func callPart(id, tool, arguments string, step int) turnPart {
-	return turnPart{CallID: cmp.Or(id, fmt.Sprintf("call_%d", step)), Tool: tool, Arguments: arguments}
-}
-
-func (t turn) actions() []lcschema.AgentAction {
-	var actions []lcschema.AgentAction
-	for _, part := range t {
-		if part.CallID != "" {
-			actions = append(actions, lcschema.AgentAction{Tool: part.Tool, ToolInput: part.Arguments, ToolID: part.CallID})
-		}
-	}
-	if encoded, err := json.Marshal(t); err == nil && len(actions) > 0 {
-		actions[0].Log = string(encoded)
-	}
-	return actions
-}
-
-// turnAt returns the turn that starts at step i. A step that this agent did not
-// make stands for a turn of its own.
-func turnAt(steps []lcschema.AgentStep, i int) turn {
-	var t turn
-	action := steps[i].Action
-	if json.Unmarshal([]byte(action.Log), &t) == nil {
-		if calls := len(t.actions()); calls > 0 && i+calls <= len(steps) {
-			return t
-		}
-	}
-	return turn{callPart(action.ToolID, action.Tool, action.ToolInput, i)}
-}
-
-func (t turn) message() llms.MessageContent {
-	m := llms.MessageContent{Role: llms.ChatMessageTypeAI}
-	for _, part := range t {
-		switch {
-		case part.CallID != "":
-			call := &llms.FunctionCall{Name: cmp.Or(part.Tool, "unnamed"), Arguments: replayable(part.Arguments)}
-			m.Parts = append(m.Parts, llms.ToolCall{ID: part.CallID, Type: "function", FunctionCall: call})
-		case part.Redacted != "":
-			m.Parts = append(m.Parts, llms.RedactedThinkingContent{Data: part.Redacted})
-		case part.Thinking != "" || part.Signature != "":
-			m.Parts = append(m.Parts, llms.ThinkingContent{Thinking: part.Thinking, Signature: part.Signature})
-		case strings.TrimSpace(part.Text) != "":
-			m.Parts = append(m.Parts, llms.TextPart(part.Text))
-		}
-	}
-	return m
-}
-
-// replayable makes arguments a JSON object: clients and servers refuse a history with anything else.
-func replayable(arguments string) string {
+// replayable makes arguments a JSON object, since clients and servers refuse a
+// history with anything else. Those that the tool repaired stand as it read them.
+func (a *toolAgent) replayable(ctx context.Context, tool, arguments string) string {
 	trimmed := strings.TrimSpace(arguments)
 	switch {
 	case trimmed == "" || trimmed == "null":
@@ -109,69 +90,45 @@ func replayable(arguments string) string {
 	case trimmed[0] == '{' && json.Valid([]byte(trimmed)):
 		return arguments
 	}
-	return `{"input":` + quote.String(arguments) + `}`
+	input := quote.String(arguments)
+	if i, ok := a.find(tool); ok && schemaOf(a.tools[i]) != nil {
+		parts := schemaOf(a.tools[i])
+		read, _ := parts.Read(ctx, arguments) // an ended context is the request's to report
+		_, wraps := graph.ToolRoot(parts.Graph)
+		switch {
+		case read != nil && wraps:
+			input = read.JSON()
+		case read != nil && read.Kind == jsontree.Object:
+			return read.JSON()
+		}
+	}
+	return `{"` + graph.SoleArgument + `":` + input + `}`
 }
 
-// conversation rebuilds the messages: one assistant turn with all its calls, then
-// one message per result, the shape that both OpenAI's and Anthropic's client carry.
-func (a *toolAgent) conversation(steps []lcschema.AgentStep, inputs map[string]string) []llms.MessageContent {
-	reasks := decodeReasks(inputs[reasksKey])
-	var messages []llms.MessageContent
-	say := func(role llms.ChatMessageType, text string) {
-		if strings.TrimSpace(text) == "" {
-			return
-		}
-		// A mend follows the question with no answer between, and some providers insist on alternate turns.
-		if last := len(messages) - 1; last >= 0 && role == llms.ChatMessageTypeHuman && messages[last].Role == role {
-			text = prompt.Join(fmt.Sprint(messages[last].Parts[0]), text)
-			messages = messages[:last]
-		}
-		messages = append(messages, llms.TextParts(role, text))
+// results returns the messages that answer a turn's calls. OpenAI's and Anthropic's
+// clients carry one result to a message, and Gemini wants them all in one.
+func (a *toolAgent) results(t takenTurn) []llms.MessageContent {
+	var parts []llms.ContentPart
+	for i, action := range t.actions() {
+		parts = append(parts, llms.ToolCallResponse{ToolCallID: action.ToolID, Name: a.offeredName(action.Tool), Content: a.observation(t.steps[i])})
 	}
-	sayReasks := func(step int) {
-		for _, r := range reasks {
-			if r.Step == step {
-				say(llms.ChatMessageTypeAI, r.Output)
-				say(llms.ChatMessageTypeHuman, r.Message)
-			}
-		}
+	if strings.HasPrefix(a.client, "googleai") {
+		return []llms.MessageContent{{Role: llms.ChatMessageTypeTool, Parts: parts}}
 	}
-	say(llms.ChatMessageTypeSystem, a.settings.systemPrompt)
-	history := cmp.Or(inputs["history"], inputs["chat_history"])
-	if history != "" {
-		history = "The conversation so far:\n" + prompt.Fence(history)
+	results := make([]llms.MessageContent, len(parts))
+	for i := range parts {
+		results[i] = llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: parts[i : i+1 : i+1]}
 	}
-	say(llms.ChatMessageTypeHuman, prompt.Join(history, inputs[defaultInputKey]))
-
-	for i := 0; i < len(steps); {
-		sayReasks(i)
-		t := turnAt(steps, i)
-		messages = append(messages, t.message())
-		for _, action := range t.actions() {
-			result := llms.ToolCallResponse{ToolCallID: action.ToolID, Name: action.Tool, Content: a.observation(steps[i])}
-			messages = append(messages, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
-			i++
-		}
-	}
-	sayReasks(len(steps))
-	return messages
+	return results
 }
 
 // observation replaces the executor's fixed sentence for an unknown tool with a problem.
 func (a *toolAgent) observation(step lcschema.AgentStep) string {
-	const nameBytes = 80
-	var names []string
-	for _, t := range a.tools {
-		names = append(names, t.Name())
-	}
-	if effect.Among(names, step.Action.Tool) {
+	if _, known := a.find(step.Action.Tool); known {
 		return step.Observation
 	}
-	hint := "Call one of these instead: " + strings.Join(names, ", ") + "."
-	if len(names) == 0 {
-		hint = "Answer without tools."
-	}
-	p := problem.New(problem.NotFound, "There is no tool named "+quote.String(quote.Clip(step.Action.Tool, nameBytes))+".", hint)
+	detail, hint := toolcall.Unknown(step.Action.Tool, a.offered)
+	p := problem.New(problem.NotFound, detail, hint)
 	p.Title = "Unknown tool"
 	return p.Render()
 }

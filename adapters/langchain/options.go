@@ -45,7 +45,10 @@ func WithSystemPrompt(text string) ToolAgentOption {
 	return option.Set(func(s *ownSettings) { s.systemPrompt = text })
 }
 
-type ownSettings struct{ inputKey, outputKey, systemPrompt string }
+type ownSettings struct {
+	inputKey, outputKey, systemPrompt string
+	checkpoint                        *Checkpoint
+}
 
 // settings is the sum of a wrapper's options.
 type settings struct {

@@ -43,23 +43,33 @@ func decodeReasks(input string) []reask {
 	return reasks
 }
 
-func putProgress(actions []lcschema.AgentAction, mark string, p progress) []lcschema.AgentAction {
+// progressMark starts the progress in a log. It is the same in every process, so that saved steps can be resumed.
+const progressMark = "\nredraft:progress"
+
+// putProgress adds the progress to the first action's log, if it is needed. A log
+// that has the mark already, from a wrapper inside or from the model, always gets
+// it. The last mark in a log is therefore this wrapper's own, and cannot be forged.
+func putProgress(actions []lcschema.AgentAction, p progress, needed bool) []lcschema.AgentAction {
 	actions = slices.Clone(actions)
-	if encoded, err := json.Marshal(p); err == nil && len(actions) > 0 {
-		actions[0].Log += mark + string(encoded)
+	encoded, _ := json.Marshal(p) // a report always encodes
+	for i, action := range actions {
+		if i == 0 && needed || strings.Contains(action.Log, progressMark) {
+			actions[i].Log += progressMark + string(encoded)
+		}
 	}
 	return actions
 }
 
 // takeProgress returns the steps as the inner agent made them, and the latest progress.
-func takeProgress(steps []lcschema.AgentStep, mark string) ([]lcschema.AgentStep, progress) {
+func takeProgress(steps []lcschema.AgentStep) ([]lcschema.AgentStep, progress) {
 	steps = slices.Clone(steps)
 	var latest progress
 	for i, step := range steps {
-		log, encoded, found := strings.Cut(step.Action.Log, mark)
+		log := step.Action.Log
+		at := strings.LastIndex(log, progressMark)
 		var p progress
-		if found && json.Unmarshal([]byte(encoded), &p) == nil {
-			steps[i].Action.Log, latest = log, p
+		if at >= 0 && json.Unmarshal([]byte(log[at+len(progressMark):]), &p) == nil {
+			steps[i].Action.Log, latest = log[:at], p
 		}
 	}
 	return steps, latest

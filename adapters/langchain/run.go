@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -22,6 +23,9 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 	if err != nil {
 		return zero, err
 	}
+	if executor, ok := c.(*agents.Executor); ok {
+		c = keptExecutor{executor}
+	}
 	answer, err := chains.Run(ctx, c, input, options...)
 	if err != nil {
 		return zero, err
@@ -34,4 +38,11 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 		}}
 	}
 	return value, err
+}
+
+// A keptExecutor is an executor as Chain would call it, with no run or report around it.
+type keptExecutor struct{ *agents.Executor }
+
+func (e keptExecutor) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
+	return execute(ctx, e.Executor, nil, inputs, options)
 }

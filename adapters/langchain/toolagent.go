@@ -3,9 +3,7 @@ package langchain
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
@@ -13,85 +11,108 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/client"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/schema"
 )
 
 // NewToolAgent returns an agent on native tool calling, for agents.NewExecutor.
-// It sends each tool's real argument schema, takes parallel calls, replays signed
-// thinking, and wraps ts as middleware.Tools would, with the same options.
+// It sends each tool's real argument schema, under an alias if providers would
+// refuse its name, takes parallel calls, replays signed thinking, and wraps ts as
+// middleware.Tools would, with the same options.
 //
-// Its input is "input", with "history" from the executor's memory, and its
-// output is "output". Requests are never streamed, because Anthropic's client
-// then loses signatures: a streaming callback gets the final answer in one piece.
-// To check that answer, wrap the result in Agent.
+// The model reads a problem in its brief form. When a tool rejects its arguments,
+// the model is asked directly for corrected ones, and may decline. An empty reply,
+// a cut-off one and a call written as text get feedback. WithMaxRetries caps each
+// of these, and the tools' own retries.
+//
+// Its input is "input", with "history" from the executor's memory, and its output
+// is "output". An executor refuses a memory that returns messages; wrap it in
+// Chain, and they are sent as real turns. To check the answer, wrap the agent in Agent.
+//
+// A streaming callback gets only the final answer, once it is known to be that,
+// unless WithLiveStreaming is given. Requests are not streamed where the client
+// would lose signatures: on Anthropic's and Bedrock's, or on an unknown one that is asked to think.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
-	a := &toolAgent{settings: settingsOf(opts)}
-	// A schema among the options is meant for the tools.
-	forModel := a.settings.options.With(option.Set(func(s **schema.Schema) { *s = nil }))
+	a := &toolAgent{settings: settingsOf(opts), client: client.NameOf(llm)}
+	forModel := a.settings.options.With(
+		option.Set(func(s **schema.Schema) { *s = nil }), // a schema among the options is meant for the tools
+		option.Set(func(c *toolcall.Checks) { c.LeavesCallsToTools = true }),
+	)
 	a.model = middleware.Model(llm, nil, option.As[middleware.ModelOption](forModel)...)
-	names := map[string]bool{}
-	for i, t := range middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...) {
-		a.tools = append(a.tools, nativeTool{t})
-		a.definitions = append(a.definitions, middleware.Definition(t))
-		name := strings.ToUpper(t.Name()) // as the executor matches names
-		if name == "" {
-			a.err = fmt.Errorf("redraft: langchain.NewToolAgent: tool %d is nil or has no name", i)
-		} else if names[name] {
-			a.err = fmt.Errorf("redraft: langchain.NewToolAgent: two tools are named %q, letter case aside", t.Name())
-		}
-		names[name] = true
-	}
+	a.toolset, a.err = newToolset(middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...), a.client)
 	return a
 }
 
-// A nativeTool is a wrapped tool that takes its arguments in the shape of its definition.
-type nativeTool struct{ tools.Tool }
-
-func (t nativeTool) Unwrap() tools.Tool { return t.Tool }
-
-func (t nativeTool) Call(ctx context.Context, arguments string) (string, error) {
-	text, _, err := middleware.CallTool(ctx, t.Tool, arguments)
-	return text, err
-}
-
 type toolAgent struct {
-	settings    settings
-	model       llms.Model
-	tools       []tools.Tool
-	definitions []llms.Tool
-	err         error
+	toolset
+	settings settings
+	model    llms.Model
+	client   string // as client.NameOf gives it
+	err      error
 }
 
 func (a *toolAgent) GetInputKeys() []string  { return []string{defaultInputKey} }
 func (a *toolAgent) GetOutputKeys() []string { return []string{defaultOutputKey} }
 func (a *toolAgent) GetTools() []tools.Tool  { return slices.Clone(a.tools) }
 
+// A step is the state of one call to Plan.
+type step struct {
+	*toolAgent
+	done   []lcschema.AgentStep
+	inputs map[string]string
+	// callOptions route a request through the outlet.
+	callOptions []llms.CallOption
+	outlet      *outlet
+}
+
 func (a *toolAgent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
 	if a.err != nil {
 		return nil, nil, a.err
 	}
-	callOptions := chains.GetLLMCallOptions(options...)
-	callbacks := stream.Resolve(slices.Concat(a.settings.streaming.CallOptions, callOptions))
-	callOptions = append(callOptions, llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil))
+	s := &step{toolAgent: a, done: steps, inputs: inputs, callOptions: chains.GetLLMCallOptions(options...)}
+	s.outlet = a.newOutlet(s.callOptions, inputs)
+	s.callOptions = append(s.callOptions, s.outlet.options...)
 	if len(a.definitions) > 0 {
-		callOptions = append(callOptions, llms.WithTools(a.definitions))
+		s.callOptions = append(s.callOptions, llms.WithTools(a.definitions))
 	}
-	response, err := a.model.GenerateContent(ctx, a.conversation(steps, inputs), callOptions...)
+
+	response, mends, err := s.askForArguments(ctx)
+	if err == nil && response == nil {
+		response, err = s.ask(ctx, s.conversation(ctx, steps))
+	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, s.outlet.Abandon(ctx, err)
 	}
-	if actions := newTurn(response, len(steps)).actions(); len(actions) > 0 {
-		return actions, nil, nil
+	if actions := s.actionsOf(response, mends); len(actions) > 0 {
+		return actions, nil, s.outlet.Discard(ctx)
 	}
 	if response.Choices[0].FuncCall != nil {
-		return nil, nil, errors.New("redraft: langchain.NewToolAgent: the model made a legacy function call, not a tool call")
+		err := errors.New("redraft: langchain.NewToolAgent: the model made a legacy function call, not a tool call")
+		return nil, nil, s.outlet.Abandon(ctx, err)
 	}
 	answer := response.Choices[0].Content
-	if err := stream.NewGate(callbacks, stream.Settings{}).Accept(ctx, answer); err != nil {
+	if err := s.outlet.deliver(ctx, answer); err != nil {
 		return nil, nil, err
 	}
 	return nil, &lcschema.AgentFinish{ReturnValues: map[string]any{defaultOutputKey: answer}, Log: answer}, nil
+}
+
+func (s *step) ask(ctx context.Context, messages []llms.MessageContent, more ...option.Setting) (*llms.ContentResponse, error) {
+	// The outlet decides what the caller sees, so the model's own gate holds nothing back.
+	opts := append(option.As[middleware.ModelOption](more), middleware.WithLiveStreaming(s.outlet.Discard))
+	return middleware.Model(s.model, nil, opts...).GenerateContent(ctx, messages, s.callOptions...)
+}
+
+// actionsOf returns a response's calls under the names that the executor knows.
+func (s *step) actionsOf(response *llms.ContentResponse, mends int) []lcschema.AgentAction {
+	t := newTurn(response, s.done)
+	for i, part := range t {
+		if part.CallID != "" {
+			t[i].Tool, t[i].Mends = s.ownName(part.Tool), mends
+		}
+	}
+	return t.actions()
 }

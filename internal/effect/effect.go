@@ -6,8 +6,6 @@
 package effect
 
 import (
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -16,25 +14,41 @@ import (
 // A Tracker counts the side effects begun within one attempt. A nil one counts nothing.
 type Tracker struct {
 	outer *Tracker
-	begun atomic.Int64
+	// begun counts the calls that may have done something, and open those of
+	// them that did not end in a refusal.
+	begun, open atomic.Int64
 }
 
 // Inner returns the tracker of an attempt inside t's. What it counts, t counts too.
 func (t *Tracker) Inner() *Tracker { return &Tracker{outer: t} }
 
-// Happened reports whether a side effect may have taken place.
+// Happened reports whether nothing proves that no side effect took place. It is
+// the test for running something again unasked, which a refusal does not allow.
 func (t *Tracker) Happened() bool { return t.begun.Load() > 0 }
 
-// Begin counts a side effect before it starts, so that one that hangs or panics
-// still counts. Call retract only on proof that nothing ran.
-func (t *Tracker) Begin() (retract func()) {
-	t.add(1)
-	return func() { t.add(-1) }
+// TookEffect reports whether a side effect took place, or may have. It is the
+// test for what the model is told, to whom a refusal means that nothing was done.
+func (t *Tracker) TookEffect() bool { return t.open.Load() > 0 }
+
+// An Effect is one that has begun. The zero Effect counts nowhere.
+type Effect struct{ tracker *Tracker }
+
+// Begin counts a side effect before it starts, so that one that hangs or panics still counts.
+func (t *Tracker) Begin() Effect {
+	t.add(1, 1)
+	return Effect{t}
 }
 
-func (t *Tracker) add(n int64) {
+// Retract takes the effect back, on proof that nothing ran.
+func (e Effect) Retract() { e.tracker.add(-1, -1) }
+
+// Refuse notes that the call was turned down, as with a 429.
+func (e Effect) Refuse() { e.tracker.add(0, -1) }
+
+func (t *Tracker) add(begun, open int64) {
 	for ; t != nil; t = t.outer {
-		t.begun.Add(n)
+		t.begun.Add(begun)
+		t.open.Add(open)
 	}
 }
 
@@ -53,33 +67,4 @@ func PromiseOf[Tool any](tool Tool) (Promise, bool) {
 		return Promise{}, false
 	}
 	return wrapped.promise(), true
-}
-
-// A Request is the tools that a reply to a re-ask calls.
-type Request struct {
-	Asked []string
-	// Ran are the tools that ran before the re-ask.
-	Ran        []string
-	Idempotent func(tool string) bool
-}
-
-// Repeats lists, once each, the asked tools that must not run again.
-func (r Request) Repeats() []string {
-	var repeats []string
-	for _, tool := range r.Asked {
-		if Among(r.Ran, tool) && !Among(repeats, tool) && !r.Idempotent(tool) {
-			repeats = append(repeats, tool)
-		}
-	}
-	return repeats
-}
-
-// Among reports whether one of the names means the tool.
-func Among(names []string, tool string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return SameTool(name, tool) })
-}
-
-// SameTool matches names as langchaingo's executor does.
-func SameTool(a, b string) bool {
-	return strings.ToUpper(a) == strings.ToUpper(b) //nolint:staticcheck // EqualFold differs for some letters
 }

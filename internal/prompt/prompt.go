@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+// NoReply stands for the model's turn between tool results and feedback, where its
+// reply was empty or is not shown. Most providers count results as a turn of the
+// user's, and some refuse two of those in a row.
+const NoReply = "(reply not used)"
+
 // Join puts a blank line between the paragraphs that are not empty.
 func Join(paragraphs ...string) string {
 	var b strings.Builder

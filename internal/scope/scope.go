@@ -43,7 +43,19 @@ type Scope struct {
 	KeyFor func(tool, input string) string
 	// Relay, if set, is told how the next wrapped tool's call ended. It lets a
 	// wrapper hear of a failure through a user's decorator, which returns only text.
-	Relay func(tool *Tool, failure error)
+	Relay func(Ending)
+}
+
+// An Ending is how a wrapped tool's call ended.
+type Ending struct {
+	Tool *Tool
+	// Failure is the problem, or nil for a success.
+	Failure error
+	// Interrupted means that the call returned an error, such as a gate's or a hook's.
+	Interrupted bool
+	// Owed is what the model must be told of an interrupted call if the work is
+	// resumed. It is empty if the tool never started, and the call is still to be made.
+	Owed string
 }
 
 // A Tool stands for one wrapped tool, by its address.

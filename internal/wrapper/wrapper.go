@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -27,6 +28,8 @@ type Settings struct {
 	Idempotent    bool
 	OmitSchema    bool
 	Mend, Salvage bool
+	// FullProblems and NoArgumentMend each turn off one thing, for the evaluation to measure it.
+	FullProblems, NoArgumentMend bool
 	// Source is nil unless the user names one.
 	Source []string
 
@@ -38,6 +41,8 @@ type Settings struct {
 	Target wire.Target
 	// ToolRequest, if set, says which tools the latest reply asks for.
 	ToolRequest func(context.Context) effect.Request
+	// ToolCalls, if set, has the loop check the calls in each reply.
+	ToolCalls *toolcall.Checks
 	// Steps, if set, makes an interim reply pause the call instead of ending it.
 	Steps *Steps
 }

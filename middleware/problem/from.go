@@ -183,8 +183,8 @@ type Call struct {
 	Classifiers []Classifier
 	// Idempotent says that the call is safe to repeat, whatever it has done.
 	Idempotent bool
-	// HadEffect says that a side effect was seen to begin during the call. It
-	// overrules the error's promise that nothing ran.
+	// HadEffect says that a side effect was seen to take place during the call,
+	// whatever the error says. To repeat the call would repeat that.
 	HadEffect bool
 }
 
@@ -199,9 +199,13 @@ func FromCall(err error, call Call) *Problem {
 	if call.HadEffect {
 		p.NothingRan = false
 	}
-	if p.NothingRan {
+	switch {
+	case p.NothingRan:
 		p.MayHaveRun = false
-	} else if !call.Idempotent && p.outcomeUnknown() {
+	case call.Idempotent:
+	case call.HadEffect:
+		p.MayHaveRun, p.Retryable = true, false
+	case p.outcomeUnknown():
 		p.MayHaveRun = true
 	}
 	return p

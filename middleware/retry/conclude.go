@@ -18,6 +18,8 @@ func (l *loop[T]) conclude(ctx context.Context, report *Report, stop StopReason)
 	case stop == StopAccepted || stop == StopInterim:
 		l.value = l.outcomes[report.last().Number].Value
 		return nil
+	case l.batch != nil:
+		return l.giveUpOnCalls(report, stop)
 	}
 	if l.Salvage && stop != StopFinal {
 		if salvaged, err := l.salvage(ctx, report); salvaged || err != nil {

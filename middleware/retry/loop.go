@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
@@ -22,7 +21,9 @@ type loop[T any] struct {
 	source ground.Indexer
 	// outcomes are those of the attempts, by number. A resumed call lacks the earlier ones.
 	outcomes map[int]outcome[T]
-	value    T // set once the call has succeeded
+	// batch holds the tool calls of a reply while some of them still fail.
+	batch *batch
+	value T // set once the call has succeeded
 }
 
 // An outcome is what the loop knows of an attempt, beyond what the report says.
@@ -32,6 +33,8 @@ type outcome[T any] struct {
 	checked string
 	// checkedInside means that another loop with checks ran within the attempt.
 	checkedInside bool
+	// interim means that the attempt gave tool calls, and no answer.
+	interim bool
 }
 
 func (l *loop[T]) run(ctx context.Context) (*Report, error) {
@@ -53,6 +56,7 @@ func (l *loop[T]) keepAsking(ctx context.Context, call *call) (*Report, error) {
 		err = check.Broken(ctx, err)
 		return call.end(ctx, StopError, nil, err), err
 	}
+	l.batch = l.refusedBatch()
 	for {
 		stop, err := l.attempt(ctx, call, l.nextQuestion(ctx, call.report))
 		if stop == StopInterim && l.Steps != nil {
@@ -82,7 +86,7 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 
 	var result outcome[T]
 	if err == nil {
-		result, err = l.examine(ctx, q, reply)
+		result, err = l.examine(ctx, q, reply, pending.number)
 	}
 	result.checkedInside = pending.nested.sawChecks.Load()
 	l.outcomes[pending.number] = result
@@ -91,7 +95,7 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	switch {
 	case err != nil:
 		return StopError, err
-	case result.OK() && reply.Interim:
+	case result.OK() && result.interim:
 		return StopInterim, nil
 	case result.OK():
 		return StopAccepted, nil
@@ -110,13 +114,17 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 }
 
 // examine judges a reply. One that is known to have failed, or is no answer, is not validated.
-func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome[T], error) {
+func (l *loop[T]) examine(ctx context.Context, q question, reply Reply, number int) (outcome[T], error) {
 	var o outcome[T]
 	known := validators.Verdict{Failures: slices.Clone(reply.Failures)}
 	if known.OK() {
-		known.Failures = append(known.Failures, l.repeatedSideEffects(ctx)...)
+		ofCalls, interim, err := l.examineCalls(ctx, reply, number)
+		if err != nil {
+			return o, err
+		}
+		known, o.interim = check.Then(known, ofCalls), interim
 	}
-	if reply.Interim || !known.OK() {
+	if o.interim || !known.OK() {
 		o.Verdict, o.checked = known, reply.Output
 		return o, nil
 	}
@@ -155,21 +163,4 @@ func (l *loop[T]) withSource(ctx context.Context) context.Context {
 	inner.Source = l.source
 	inner.Request = nil // a check may ask a model, but not for the output
 	return inner.In(ctx)
-}
-
-// repeatedSideEffects returns a failure for each tool that the reply would run
-// again only because the model was asked again.
-func (l *loop[T]) repeatedSideEffects(ctx context.Context) []validators.Failure {
-	if l.ToolRequest == nil {
-		return nil
-	}
-	var failures []validators.Failure
-	for _, tool := range l.ToolRequest(ctx).Repeats() {
-		failures = append(failures, validators.Failure{
-			Criterion: check.SideEffect,
-			Expected:  "a final answer, not another call to " + quote.String(tool),
-			Hint:      "That tool has already run, and was not run again. Use the result that you have.",
-		})
-	}
-	return failures
 }

@@ -10,7 +10,15 @@ import (
 
 // mendMessage asks for a plan's places, whose outline is shape. limit bounds its points.
 func mendMessage(plan *mend.Plan, failures []validators.Failure, shape string, limit int) string {
-	advise := func(f validators.Failure) advice {
+	lines := []string{listPoints(fold(failures, adviceOn(plan)), limit)}
+	lines = append(lines, plan.Surroundings()...)
+	lines = append(lines, "Reply with only a JSON object of this shape, with no other keys:", shape)
+	return strings.Join(lines, "\n")
+}
+
+// adviceOn returns what a plan adds to the point on each of its failures.
+func adviceOn(plan *mend.Plan) func(validators.Failure) advice {
+	return func(f validators.Failure) advice {
 		place := plan.At(f.Path)
 		if place == nil { // it lies inside a larger one
 			return advice{}
@@ -23,8 +31,4 @@ func mendMessage(plan *mend.Plan, failures []validators.Failure, shape string, l
 		}
 		return a
 	}
-	lines := []string{listPoints(fold(failures, advise), limit)}
-	lines = append(lines, plan.Surroundings()...)
-	lines = append(lines, "Reply with only a JSON object of this shape, with no other keys:", shape)
-	return strings.Join(lines, "\n")
 }

@@ -15,6 +15,8 @@ import (
 type point struct {
 	validators.Failure
 	others []validators.Failure
+	// subject names the tool call whose arguments the path is in, or is empty.
+	subject string
 	// instructs words the point as a change to make. Told only what was expected,
 	// a small model mostly copies its rejected output.
 	instructs bool
@@ -85,7 +87,7 @@ func (p point) line(partBytes int) string {
 	plain := func(s string, limit int) string { return quote.Line(quote.Clip(s, min(limit, partBytes))) }
 	sentences := []string{p.mismatch(partBytes), plain(p.Hint, partBytes), p.offer(), p.alsoAt(partBytes)}
 
-	line := strings.TrimSpace(plain(p.Path, placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
+	line := strings.TrimSpace(plain(strings.TrimSpace(p.subject+" "+p.Path), placeBytes) + " (" + plain(p.Criterion, placeBytes) + "):")
 	for _, s := range sentences {
 		s = strings.TrimSpace(s)
 		if s == "" {

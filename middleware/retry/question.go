@@ -41,6 +41,9 @@ func (wholeOutput) read(_ context.Context, answer string) (reading, error) {
 
 // nextQuestion needs nothing but the report, which is what lets a call resume from one.
 func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
+	if l.batch != nil {
+		return wholeOutput{l.callsFeedback(ctx, report)}
+	}
 	rejected, ok := report.lastRejected()
 	if !ok {
 		return wholeOutput{}

@@ -16,6 +16,8 @@ const (
 	CutOff     = "cut_off"
 	Refused    = "refused"
 	SideEffect = "repeated_side_effect"
+	CallAsText = "tool_call_as_text"
+	Empty      = "empty"
 )
 
 // Run runs a check, and turns each way in which it can break into an error.
@@ -92,7 +94,7 @@ func Rejecting(v validators.Verdict) []validators.Failure {
 func Readable(v validators.Verdict) bool {
 	return !slices.ContainsFunc(v.Failures, func(f validators.Failure) bool {
 		switch f.Criterion {
-		case validators.Unreadable, CutOff, Refused, SideEffect:
+		case validators.Unreadable, CutOff, Refused, SideEffect, CallAsText, Empty:
 			return !f.Advisory
 		}
 		return false

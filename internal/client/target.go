@@ -1,4 +1,4 @@
-package middleware
+package client
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -27,30 +26,18 @@ var knownClients = map[string]struct{ provider, field string }{
 	"watsonx":         {"ibm.watsonx.ai", "modelID"},
 }
 
-// targetOf returns where a request goes. chosen is the model of its call options, if any.
+// TargetOf returns where a request goes. chosen is the model of its call options, if any.
 //
 // An llms.Model has no method that tells, and of langchaingo's responses only
 // Mistral's name the model. So this reads the client's own field, and gives
 // nothing for a client that it does not know.
-func targetOf(client llms.Model, chosen string) wire.Target {
-	unwrap.Walk(client, func(inner llms.Model) bool {
-		client = inner
-		return true
-	})
-	target := builtFor(reflect.ValueOf(client))
+func TargetOf(llm llms.Model, chosen string) wire.Target {
+	target := builtFor(innermost(llm))
 	target.Model = cmp.Or(chosen, target.Model)
 	return target
 }
 
-func builtFor(v reflect.Value) wire.Target {
-	v = structOf(v)
-	if !v.IsValid() {
-		return wire.Target{}
-	}
-	_, name, _ := strings.Cut(v.Type().PkgPath(), "github.com/tmc/langchaingo/llms/")
-	if name == "cache" {
-		return builtFor(v.FieldByName("llm"))
-	}
+func builtFor(name string, v reflect.Value) wire.Target {
 	known, ok := knownClients[name]
 	if !ok {
 		return wire.Target{}

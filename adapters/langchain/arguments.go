@@ -1,0 +1,90 @@
+package langchain
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// askForArguments asks directly for the arguments that tools have just rejected.
+// Left to choose, a small model waits or asks a person, and shown its call, it copies it.
+//
+// It returns no response if there is nothing to ask, or if the model gave nothing
+// to go on, and the ordinary request then follows. mends counts such asks in a row.
+func (s *step) askForArguments(ctx context.Context) (response *llms.ContentResponse, mends int, err error) {
+	turns := turnsOf(s.done)
+	if len(turns) == 0 {
+		return nil, 0, nil
+	}
+	last := turns[len(turns)-1]
+	refused := s.refusedCalls(ctx, last)
+	if len(refused) == 0 || !s.mayAskForArguments(ctx, turns) {
+		return nil, 0, nil
+	}
+	shown := s.done
+	if len(refused) == len(last.steps) { // else the model must see which of its calls did run
+		shown = s.done[:last.start]
+	}
+	response, err = s.ask(ctx, s.conversation(ctx, shown),
+		option.Set(func(c *toolcall.Checks) { c.Refused = refused }),
+		option.Set(func(w *wrapper.Settings) { w.MaxRetries, w.BestEffort = 0, false }))
+	switch {
+	case errors.Is(err, retry.ErrRejected):
+		return nil, 0, nil
+	case err != nil:
+		return nil, 0, err
+	case declines(response):
+		return nil, 0, s.outlet.Discard(ctx)
+	}
+	return response, last.mends() + 1, nil
+}
+
+// refusedCalls returns the calls of a turn that did not run because of their arguments.
+func (s *step) refusedCalls(ctx context.Context, t takenTurn) []toolcall.Use {
+	var refused []toolcall.Use
+	for _, step := range t.steps {
+		p, failed := problem.Parse(step.Observation)
+		if !failed || p.Category != problem.InvalidInput || p.MayHaveRun || p.OwnerActionRequired {
+			continue
+		}
+		if !scope.Of(ctx).Memory.Succeeded(step.Action.Tool, step.Observation) {
+			call := toolcall.Call{Name: s.offeredName(step.Action.Tool), Arguments: step.Action.ToolInput}
+			refused = append(refused, toolcall.Use{Call: call, Result: step.Observation})
+		}
+	}
+	return refused
+}
+
+// mayAskForArguments spends a retry if the ask may be made.
+func (s *step) mayAskForArguments(ctx context.Context, turns []takenTurn) bool {
+	shared, err := wrapper.Read(s.settings.options)
+	isCapped := err != nil || shared.NoArgumentMend || turns[len(turns)-1].mends() >= shared.MaxRetries
+	// Thinking is bound to all that came before it, and this request is in no later one.
+	hasThought := slices.ContainsFunc(turns, func(t takenTurn) bool { return t.hasThinking() })
+	// The model has already answered this step, and owes a better answer.
+	wasReasked := slices.ContainsFunc(decodeReasks(s.inputs[reasksKey]), func(r reask) bool { return r.Step == len(s.done) })
+	if isCapped || hasThought || wasReasked {
+		return false
+	}
+	accounts := scope.Of(ctx).Accounts
+	return accounts == nil || accounts.SpendRetry(true)
+}
+
+// declines reports whether a reply is neither a call nor words for the user.
+func declines(response *llms.ContentResponse) bool {
+	if len(newTurn(response, nil).actions()) > 0 {
+		return false
+	}
+	text := strings.Trim(strings.TrimPrefix(strings.TrimSpace(response.Choices[0].Content), "```json"), "` \t\r\n")
+	return text == "null" || text == "{}"
+}

@@ -1,0 +1,45 @@
+package langchain
+
+import (
+	"slices"
+	"strings"
+
+	lcschema "github.com/tmc/langchaingo/schema"
+	"github.com/tmc/langchaingo/tools"
+
+	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// inventsAStep reports whether the text before a ReAct answer tells of a call that
+// was never made, or of a result that no tool gave. A model does that when its
+// server ignores the stop word, and the stock agents then take the answer.
+// To recap a step that was taken is no invention.
+func (p *planning) inventsAStep(beforeAnswer string) bool {
+	for _, use := range toolcall.InReAct(beforeAnswer) {
+		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return toolcall.SameTool(t.Name(), use.Name) })
+		wasMade := slices.ContainsFunc(p.steps, func(s lcschema.AgentStep) bool { return toolcall.Same(callOf(s.Action), use.Call) })
+		if exists && !wasMade {
+			return true
+		}
+	}
+	for line := range strings.Lines(beforeAnswer) {
+		observed, isObservation := strings.CutPrefix(strings.TrimSpace(line), toolcall.ObservationLabel)
+		wasGiven := func(s lcschema.AgentStep) bool { return strings.Contains(s.Observation, strings.TrimSpace(observed)) }
+		if isObservation && !slices.ContainsFunc(p.steps, wasGiven) {
+			return true
+		}
+	}
+	return false
+}
+
+// inventedStep is the reply for such an answer. It is unreadable, so that not even best effort returns it.
+func inventedStep(modelText string) retry.Reply {
+	return retry.Reply{Output: modelText, Failures: []validators.Failure{{
+		Criterion: validators.Unreadable,
+		Expected:  "either a call or an answer, not both",
+		Hint: `Only a tool writes an "Observation:", and nothing in that reply was run. ` +
+			`To call a tool, stop after its "Action Input:" line. Otherwise answer from the results that you were given.`,
+	}}}
+}

@@ -1,0 +1,71 @@
+package langchain
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/stream"
+)
+
+// liveKey is the input by which a wrapper tells the tool agent that it streams live.
+const liveKey = "redraft:live"
+
+// An outlet stands between one step of the tool agent and its caller's streaming callbacks.
+type outlet struct {
+	*stream.Gate
+	// options set the callbacks of the step's requests.
+	options []llms.CallOption
+	// holdsChunks means that the gate has the answer in the pieces in which it came.
+	holdsChunks bool
+}
+
+func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]string) *outlet {
+	call := stream.Resolve(slices.Concat(a.settings.streaming.CallOptions, callOptions))
+	settings := a.settings.streaming
+	settings.Live = settings.Live || inputs[liveKey] != ""
+	o := &outlet{Gate: stream.NewGate(call, settings)}
+
+	o.options = []llms.CallOption{llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil)}
+	if a.losesSignatures(call) {
+		return o
+	}
+	o.options = append(o.options, o.Options()...)
+	o.holdsChunks = !settings.Live
+	if take := stream.Resolve(o.options).StreamingFunc; take != nil && settings.Live {
+		o.options = append(o.options, llms.WithStreamingFunc(func(ctx context.Context, chunk []byte) error {
+			if len(chunk) == 0 || isCallDelta(chunk) {
+				return nil
+			}
+			return take(ctx, chunk)
+		}))
+	}
+	return o
+}
+
+// losesSignatures reports whether a streamed response may come without the signatures of its thinking.
+func (a *toolAgent) losesSignatures(call llms.CallOptions) bool {
+	switch a.client {
+	case "anthropic", "bedrock":
+		return true
+	case "": // it may be either of them, behind a decorator
+		thinking := llms.GetThinkingConfig(&call)
+		return thinking != nil && thinking.Mode != llms.ThinkingModeNone
+	}
+	return false
+}
+
+// isCallDelta matches a part of a tool call, which OpenAI's client hands to the callback for text.
+func isCallDelta(chunk []byte) bool {
+	return chunk[0] == '[' && jsontree.Unambiguous(string(chunk)).At("/0/function/arguments") != nil
+}
+
+// deliver leaves the callbacks holding the answer.
+func (o *outlet) deliver(ctx context.Context, answer string) error {
+	if o.holdsChunks {
+		return o.Release(ctx)
+	}
+	return o.Accept(ctx, answer)
+}

@@ -1,0 +1,76 @@
+package retry
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// callsFeedback asks for the failed calls of the batch again. The model is not
+// shown them as a turn of its own, since it would copy them, and providers
+// refuse a call in the history that has no result.
+func (l *loop[T]) callsFeedback(ctx context.Context, report *Report) *Feedback {
+	// An answer that held no call leaves the batch as it was.
+	rejected, _ := report.lastRejected()
+	ofAnswer := slices.DeleteFunc(check.Rejecting(rejected.Verdict), func(f validators.Failure) bool {
+		return f.Criterion != check.CutOff && f.Criterion != check.CallAsText
+	})
+	points := fold(ofAnswer, nil)
+	var notes, subjects []string
+	for _, s := range l.batch.only((*slot).failed) {
+		subject := l.batch.subject(s)
+		subjects = append(subjects, subject)
+
+		var advise func(validators.Failure) advice
+		known := []string{"The arguments were: " + shownArguments(s.Call)}
+		if plan := l.planForCall(ctx, s); plan != nil {
+			advise, known = adviceOn(plan), plan.Surroundings()
+		}
+		for _, p := range fold(check.Rejecting(check.OfArguments(s.verdict)), advise) {
+			p.subject = subject
+			points = append(points, p)
+		}
+		for _, line := range known {
+			notes = append(notes, subject+": "+line)
+		}
+	}
+	if kept := l.batch.only((*slot).passed); len(kept) > 0 {
+		notes = append(notes, "Your other calls have not run yet, and are kept. Do not send them again: "+listCalls(kept))
+	}
+	closing := "The call to " + subjects[0] + " did not run. Make it again now, corrected."
+	if len(subjects) > 1 {
+		closing = "The calls to " + strings.Join(subjects, ", ") + " did not run. Make them again now, corrected."
+	}
+	lines := slices.Concat([]string{listPoints(points, l.FeedbackBytes)}, notes, []string{closing + " If you lack a value, say so, and do not guess."})
+	return &Feedback{Failures: append(ofAnswer, check.Rejecting(l.batch.verdict())...), Message: strings.Join(lines, "\n")}
+}
+
+// subject names a call for the model: by its tool, and its number if that has several.
+func (b *batch) subject(s *slot) string {
+	name := quote.Line(s.Name)
+	if s.parameters == nil {
+		name = toolcall.Quoted(s.Name)
+	}
+	alike := b.only(func(other *slot) bool { return other.Name == s.Name })
+	if len(alike) == 1 {
+		return name
+	}
+	return fmt.Sprintf("%s #%d", name, slices.Index(alike, s)+1)
+}
+
+func listCalls(slots []*slot) string {
+	const listBytes = 600
+	return listed(len(slots), listBytes, func(i int) string { return quote.Line(slots[i].Name) + " " + shownArguments(slots[i].Call) })
+}
+
+func shownArguments(call toolcall.Call) string {
+	const argumentBytes = 300
+	return quote.Show(redact.Text(redact.Bound(call.Arguments)), argumentBytes)
+}

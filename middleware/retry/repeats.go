@@ -1,0 +1,59 @@
+package retry
+
+import (
+	"context"
+
+	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// repeatedSideEffects fails each tool that would run again only because the model
+// was asked again. The calls are those of b, or else of the latest reply.
+func (l *loop[T]) repeatedSideEffects(ctx context.Context, b *batch) validators.Verdict {
+	var verdict validators.Verdict
+	if l.ToolRequest == nil {
+		return verdict
+	}
+	request := l.ToolRequest(ctx)
+	if len(request.Past) == 0 {
+		return verdict
+	}
+	if b != nil {
+		request.Asked = b.calls()
+	}
+	if b != nil && b.chosen != nil {
+		request.Chosen = b.chosen
+	}
+	for _, repeat := range request.Repeats(func(use toolcall.Use) effect.Outcome { return outcomeOf(ctx, use) }) {
+		hint := "That tool has already run, and was not run again. Use the result that you have."
+		if repeat.Outcome == effect.MayHaveRun {
+			hint = "Your earlier call to it may have taken effect, so it was not run again. Say that its outcome is not known."
+		}
+		verdict.Failures = append(verdict.Failures, validators.Failure{
+			Criterion: check.SideEffect,
+			Expected:  "a final answer, not another call to " + quote.String(repeat.Tool),
+			Hint:      hint,
+		})
+	}
+	return verdict
+}
+
+// outcomeOf says what a past call did. The tool's wrapper decided that, and its
+// problem carries the decision: without may_have_run, nothing took effect.
+func outcomeOf(ctx context.Context, use toolcall.Use) effect.Outcome {
+	p, failed := problem.Parse(use.Result)
+	switch {
+	case use.Result == toolcall.NoSuchTool(use.Name):
+		return effect.NothingRan
+	case !failed || scope.Of(ctx).Memory.Succeeded(use.Name, use.Result):
+		return effect.Ran
+	case p.MayHaveRun:
+		return effect.MayHaveRun
+	}
+	return effect.NothingRan
+}

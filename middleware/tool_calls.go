@@ -1,0 +1,52 @@
+package middleware
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/tools"
+
+	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+// CallTools runs a response's tool calls, in order, each as CallTool would with the
+// tool of its name. It returns one result message for each, to append after
+// response.AssistantMessage(), and none if the response has no calls. A failure
+// or an unknown name gives a problem as that call's result.
+//
+// After an error, which is one that CallTool returns, no further call is made.
+// The results so far come back with it, so that none has to be run again.
+func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentResponse) ([]llms.MessageContent, error) {
+	if slices.Contains(ts, nil) {
+		return nil, errors.New("redraft: CallTools: a tool is nil")
+	}
+	offered := make([]toolcall.Tool, len(ts))
+	for i, t := range ts {
+		offered[i].Name = t.Name()
+	}
+	var results []llms.MessageContent
+	for _, call := range callsOf(response) {
+		result := llms.ToolCallResponse{ToolCallID: call.ID, Name: call.Name}
+		if at := toolcall.Find(offered, call.Name); at < 0 {
+			result.Content = unknownTool(call.Name, offered).Render()
+		} else {
+			var err error
+			result.Content, _, err = CallTool(ctx, ts[at], call.Arguments)
+			if err != nil {
+				return results, err
+			}
+		}
+		results = append(results, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
+	}
+	return results, nil
+}
+
+func unknownTool(name string, offered []toolcall.Tool) *problem.Problem {
+	detail, hint := toolcall.Unknown(name, offered)
+	p := problem.New(problem.NotFound, detail, hint)
+	p.Title = "Unknown tool"
+	return p
+}
