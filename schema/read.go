@@ -62,6 +62,7 @@ func conflicting(conflicts []jsontree.Conflict) reading {
 
 // judged returns the reading of a value as it stands.
 func (c *check) judged(v *jsontree.Value, repairs []validators.Repair) reading {
+	v = c.plan.Unquote(v, &c.unquoted)
 	return reading{value: v, repairs: repairs, invalid: !c.session.Valid(c.graph.Root, v)}
 }
 

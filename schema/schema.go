@@ -22,6 +22,7 @@ type Schema struct {
 	checker     *validity.Checker
 	strict      bool
 	plan        *gotype.Plan // nil unless it comes from For
+	planner     *gotype.Planner
 	instruction func() string
 }
 
@@ -36,19 +37,20 @@ func Compile(document []byte, opts ...Option) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
-	s, err := compile(root, c)
+	s, err := compile(root, c, nil)
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
 	return s, nil
 }
 
-func compile(root *jsontree.Value, c config) (*Schema, error) {
+// compile takes a nil plan for a document that comes from no type.
+func compile(root *jsontree.Value, c config, plan *gotype.Plan) (*Schema, error) {
 	g, err := graph.Compile(root, c.Options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{document: g.Source.JSON(), graph: g, checker: validity.New(g), strict: c.strict}
+	s := &Schema{document: g.Source.JSON(), graph: g, checker: validity.New(g), strict: c.strict, plan: plan, planner: c.planner}
 	s.handle = compiled.Hold(s.parts(c))
 	s.instruction = sync.OnceValue(func() string { return outline.Instruction(g, c.strict) })
 	return s, nil
@@ -64,6 +66,10 @@ var derived sync.Map // reflect.Type to *Schema
 // Validate() error or Validate(context.Context) error, wherever in T it stands.
 // Validate runs on each part that fits its own schema and decodes, whatever the
 // other parts did. An error marked with validators.Broken ends the check.
+//
+// Decimals and big numbers are exact, and held to their tags' bounds. A time.Time
+// with format=date takes a date. A field that is left out gets its tag's default.
+// An interface needs WithVariants.
 //
 // A field with the tag redraft:"grounded" must be found in the source of the
 // call: see Schema.Validate.
@@ -91,16 +97,15 @@ func derive(t reflect.Type, opts []Option) (*Schema, error) {
 		return nil, err
 	}
 	c.Draft = graph.Draft2020
-	plan := gotype.PlanOf(t)
+	plan := c.planner.Of(t)
 	root, err := gotype.Derive(plan)
 	if err != nil {
 		return nil, fmt.Errorf("schema: type %s: %w", t, err)
 	}
-	s, err := compile(root, c)
+	s, err := compile(root, c, plan)
 	if err != nil {
 		return nil, fmt.Errorf("schema: type %s: %w", t, err)
 	}
-	s.plan = plan
 	return s, nil
 }
 

@@ -139,7 +139,7 @@ func TestDerivedDocuments(t *testing.T) {
 			`"qty":{"type":"integer","maximum":255,"minimum":1},"status":{"type":["string","null"],"enum":["a","b",null]},` +
 			`"tags":{"type":"array","items":{"type":"string","maxLength":3},"minItems":1,"uniqueItems":true},` +
 			`"level":{"type":["string","null"],"enum":["low","high",null]}},"additionalProperties":false,"required":["sku","qty","tags"]}`,
-		document[[]int](t): `{"type":["array","null"],"items":{"type":"integer"}}`,
+		document[[]int](t): `{"type":"array","items":{"type":"integer"}}`,
 		document[any](t):   `{}`,
 		document[Page[bool]](t): `{"type":"object","properties":{"items":{"type":["array","null"],"items":{"type":"boolean"}},` +
 			`"next":{"anyOf":[{"$ref":"#"},{"type":"null"}]}},"additionalProperties":false,"required":["items"]}`,

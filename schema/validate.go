@@ -46,6 +46,8 @@ type check struct {
 	reply   string
 	// foreign is the type that the reply is decoded into, unless it is the schema's own.
 	foreign *gotype.Plan
+	// unquoted has the numbers that the reply gave as strings, for types that write them so.
+	unquoted gotype.Unquoted
 }
 
 // check judges the output and, if target is valid, decodes into it.
@@ -56,7 +58,7 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 	c := check{Schema: s, reply: output}
 	isOwnType := target.IsValid() && s.plan != nil && s.plan.Type() == target.Type()
 	if target.IsValid() && !isOwnType {
-		c.foreign = gotype.PlanOf(target.Type())
+		c.foreign = s.planner.Of(target.Type())
 	}
 	r, err := c.run(ctx, func(r *reading) error {
 		ungrounded, err := c.ground(ctx, r)
@@ -131,7 +133,7 @@ func (c *check) decodeAll(ctx context.Context, r *reading, target reflect.Value)
 }
 
 func (c *check) decode(ctx context.Context, r *reading, plan *gotype.Plan, target reflect.Value) error {
-	d := gotype.Decoder{Strict: c.strict, Foreign: plan != c.plan}
+	d := gotype.Decoder{Strict: c.strict, Foreign: plan != c.plan, Unquoted: c.unquoted}
 	if r.invalid {
 		d.Standings = explain.Standings(c.session, c.graph.Root, r.value)
 	}

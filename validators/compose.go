@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/guard"
 )
 
@@ -44,6 +45,7 @@ func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
+		ctx = compiled.Decoding(ctx, part)
 		all.Failures = append(all.Failures, verdict.Failures...)
 		all.Repairs = append(all.Repairs, verdict.Repairs...)
 		all.Scores = append(all.Scores, verdict.Scores...)

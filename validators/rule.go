@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/redact"
 )
@@ -27,7 +28,8 @@ func Rule(name string, check func(output string) error) Validator {
 }
 
 // Typed is Rule for an output that is JSON for a T. Output that does not decode
-// is Unreadable. Put it after a schema, which finds and repairs the JSON.
+// is Unreadable. Put it after a schema, which finds and repairs the JSON. After
+// one from schema.For, the T has its variants, dates and defaults.
 func Typed[T any](name string, check func(T) error) Validator {
 	if check == nil {
 		return broken("Typed", errNilFunction)
@@ -44,7 +46,7 @@ func TypedContext[T any](name string, check func(context.Context, T) error) Vali
 	}
 	return Func(func(ctx context.Context, output string) (Verdict, error) {
 		var value T
-		if err := json.Unmarshal([]byte(output), &value); err != nil {
+		if err := compiled.Unmarshal(ctx, output, &value); err != nil {
 			return Verdict{Failures: []Failure{undecodable(output, err)}}, nil
 		}
 		err := check(ctx, value)

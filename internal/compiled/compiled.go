@@ -42,6 +42,9 @@ type Parts struct {
 	// Outline returns the shape of such a node as Instruction writes it, without
 	// the sentences around it. If no outline can say it, that is its JSON Schema.
 	Outline func(n *graph.Node) string
+	// Fill decodes JSON as the schema does, and checks nothing. It is nil unless the
+	// schema has a Go type or variants. See Unmarshal.
+	Fill func(ctx context.Context, text string, target any) error
 }
 
 // A Holder is a *schema.Schema, or a type that embeds one.

@@ -50,6 +50,11 @@ type (
 		Option
 		forToolAgent()
 	}
+	// Schema is for making a schema.
+	Schema interface {
+		Option
+		forSchema()
+	}
 )
 
 // A Setting suits every wrapper. A constructor narrows it by its result type.
@@ -67,6 +72,7 @@ func (Setting) forRun()       {}
 func (Setting) forChain()     {}
 func (Setting) forAgent()     {}
 func (Setting) forToolAgent() {}
+func (Setting) forSchema()    {}
 
 type change interface{ isChange() }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -102,6 +103,12 @@ func WithMaxRetries(n int) WrapperOption {
 // or a Command, so that one re-ask can mend all that is wrong.
 func WithValidator(v validators.Validator) LoopOption {
 	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) })
+}
+
+// WithSchema sets the schema of the output. In Value it replaces the schema
+// derived from the type, as one made with schema.WithVariants must.
+func WithSchema(s *schema.Schema) Option {
+	return option.Set(func(c *check.Chain) { c.Schema = s }).Require(s != nil, "WithSchema: the schema is nil")
 }
 
 // WithBestEffort returns the best attempt as a success when none passed. It is

@@ -23,6 +23,7 @@ var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next
 // layers lists the public packages. Each may import only those after it, and no adapter another.
 var layers = []string{
 	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/grpcproblem", "adapters/mcptool", "adapters/otelredraft",
+	"adapters/validatetags",
 	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem",
 	"schema", "validators",
 }
@@ -33,6 +34,8 @@ var heavy = map[string][]string{
 	"github.com/tmc/langchaingo/chains":         {"adapters/langchain"},
 	"github.com/tmc/langchaingo/agents":         {"adapters/langchain"},
 	"github.com/modelcontextprotocol/":          {"adapters/mcptool"},
+	"github.com/go-playground/":                 {"adapters/validatetags"},
+	"github.com/shopspring/":                    {"adapters/langchain"}, // through its chains
 	"google.golang.org/grpc":                    {"adapters/grpcproblem"},
 	"google.golang.org/grpc/internal/transport": {},
 	"go.opentelemetry.io/otel":                  {"adapters/otelredraft"},

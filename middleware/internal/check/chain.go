@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/schema"
@@ -56,12 +57,13 @@ type Result[T any] struct {
 
 // Judge runs the chain for its verdict alone.
 func Judge(ctx context.Context, c Chain, output string) (Result[struct{}], error) {
-	verdict, err := inOrder(ctx, c.All(), output)
+	verdict, err := inOrder(compiled.Decoding(ctx, c.Stated()), c.All(), output)
 	return Result[struct{}]{Verdict: verdict, Decoded: true}, err
 }
 
 // Decode runs the chain, whose schema decodes the output as it checks it.
 func Decode[T any](ctx context.Context, c Chain, output string) (Result[T], error) {
+	ctx = compiled.Decoding(ctx, c.Schema)
 	before, err := inOrder(ctx, c.Before, output)
 	if err != nil || !before.OK() {
 		return Result[T]{Verdict: before}, err

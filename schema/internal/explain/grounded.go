@@ -44,10 +44,18 @@ func (g *grounder) walk(schemas []*graph.Node, v *jsontree.Value, covered bool) 
 		g.path.Push(v, i)
 		isFreeKey := covered && v.Kind == jsontree.Object && !part.mayDeclare(item.Key)
 		if !isFreeKey || g.search(jsontree.NewString(item.Key), ground.ExpectedKey) {
-			g.walk(part.Inner(i), item, covered)
+			g.walk(part.Inner(i), item, covered && !part.isTag(item.Key))
 		}
 		g.path.Pop()
 	}
+}
+
+// isTag reports whether a key's value only names a branch of a union, which no source would.
+func (p *Part) isTag(key string) bool {
+	names := func(branch *graph.Node) bool { return branch.Tag().Schema != nil && branch.Tag().Name == key }
+	return slices.ContainsFunc(p.nodes, func(n *graph.Node) bool {
+		return slices.ContainsFunc(n.AnyOf, names) || slices.ContainsFunc(n.OneOf, names)
+	})
 }
 
 // mayDeclare reports whether a key is the schema's word, as far as can be told, and not the model's.

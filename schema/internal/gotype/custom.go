@@ -16,23 +16,24 @@ import (
 // only what they show. The method has the last word on each reply anyway.
 func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
 	written := writeZero(p.typ)
-	takes := func(sample string) bool { return read(p.typ, sample) == nil }
 	switch {
+	case p.isNumber:
+		return numeric(p), nil
 	case !p.fromJSON:
-		return &jsonschema.Schema{Type: "string"}, nil
-	case p.typ == bigIntType:
-		return &jsonschema.Schema{Type: "integer"}, nil
+		return textual(p.typ), nil
+	case p.writesNull:
+		return nullable(p), nil
 	case written == nil:
-	case written.Kind == jsontree.String && !slices.ContainsFunc([]string{"1", "true", "[]", "{}"}, takes):
-		writesTime := written.Text == "0001-01-01T00:00:00Z" && takes(written.JSON())
-		if writesTime && !takes(`"2006-01-02"`) && !takes(`""`) {
+	case written.Kind == jsontree.String && !takesAny(p.typ, "1", "true", "[]", "{}"):
+		writesTime := written.Text == "0001-01-01T00:00:00Z" && takes(p.typ, written.JSON())
+		if writesTime && !takesAny(p.typ, sampleDate, `""`) {
 			return &jsonschema.Schema{Type: "string", Format: "date-time"}, nil
 		}
 		isNamedScalar := p.writesItself() && p.typ.Kind() != reflect.Struct
-		if isNamedScalar || takes(written.JSON()) || p.fromText {
-			return &jsonschema.Schema{Type: "string"}, nil
+		if isNamedScalar || takes(p.typ, written.JSON()) || p.fromText {
+			return textual(p.typ), nil
 		}
-	case written.Kind == jsontree.Object && readsOwnFields(p, written):
+	case p.readsFields:
 		s, err := d.object(p)
 		if err != nil {
 			return nil, err
@@ -47,7 +48,85 @@ func (d *deriver) custom(p *Plan) (*jsonschema.Schema, error) {
 		}
 		return s, nil
 	}
-	return &jsonschema.Schema{}, nil
+	return scalarOrAny(p), nil
+}
+
+// numeric describes a type that stands for a number. It asks for a JSON number,
+// even if the type writes a string, since only a number has bounds.
+func numeric(p *Plan) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "number"}
+	switch {
+	case p.isWhole:
+		s.Type = "integer"
+	case p.takesFractions:
+		s.Pattern = "^" + fraction + "$"
+		setTypes(s, "number", "string")
+	}
+	if p.writesNull {
+		return orNull(s)
+	}
+	return s
+}
+
+// textual describes a type that reads a string.
+func textual(t reflect.Type) *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "string", Description: addressWords(t)}
+	switch {
+	case t == urlType || takes(t, `"x"`):
+	case t.Kind() != reflect.String && echoes(t, sampleUUID):
+		s.Format = "uuid"
+	case t.Kind() != reflect.String && echoes(t, sampleDate):
+		s.Description = "A date as YYYY-MM-DD." // No format, since it may read other forms too.
+	}
+	return s
+}
+
+// nullable describes a type that is null or one kind of value, such as a NullUUID.
+func nullable(p *Plan) *jsonschema.Schema {
+	t := p.typ
+	isText := echoes(t, `"x"`) || echoes(t, sampleUUID) || echoes(t, sampleDate)
+	switch {
+	case takesAny(t, "[]", "{}"):
+	case echoes(t, "true") && !takesAny(t, "7", `"x"`):
+		return orNull(&jsonschema.Schema{Type: "boolean"})
+	case echoes(t, "7") && !takesAny(t, sampleDecimal, `"x"`, "true"):
+		return orNull(&jsonschema.Schema{Type: "integer"})
+	case takesAny(t, "7", "true"):
+	case isText:
+		return orNull(textual(t))
+	case echoes(t, sampleTime) && !takesAny(t, sampleDate, `""`):
+		return orNull(&jsonschema.Schema{Type: "string", Format: "date-time"})
+	}
+	return &jsonschema.Schema{}
+}
+
+// scalarOrAny describes a type whose method is lenient, as one that reads 5 and
+// "$5" alike. It rules out only the types that the method plainly does not read.
+func scalarOrAny(p *Plan) *jsonschema.Schema {
+	s := &jsonschema.Schema{}
+	wrapsNumber := p.typ.Kind() == reflect.Struct && p.typ.NumField() == 1 && takesAny(p.typ, sampleDecimal, `"`+sampleDecimal+`"`)
+	isSingle := isScalar(p.typ.Kind()) || p.echoes || wrapsNumber
+	if !isSingle || p.describesItself || takesAny(p.typ, "[]", "{}") {
+		return s
+	}
+	var types []string
+	if takes(p.typ, "1") || mismatch(read(p.typ, "1")) == nil {
+		types = append(types, "number")
+	}
+	if takes(p.typ, `"1"`) || mismatch(read(p.typ, `"x"`)) == nil {
+		types = append(types, "string")
+	}
+	if takes(p.typ, "true") {
+		types = append(types, "boolean")
+	}
+	if types == nil {
+		return s
+	}
+	setTypes(s, types...)
+	if !p.losesNull {
+		return orNull(s)
+	}
+	return s
 }
 
 // readsOwnFields reports whether a struct's method reads an object with the struct's keys.
@@ -83,10 +162,12 @@ func mismatch(err error) (m *json.UnmarshalTypeError) {
 	return m
 }
 
-// writeZero marshals a type's zero value. It gives nil if the type cannot.
-func writeZero(t reflect.Type) *jsontree.Value {
+func writeZero(t reflect.Type) *jsontree.Value { return write(zero(t)) }
+
+// write marshals a value. It gives nil if the value cannot.
+func write(value any) *jsontree.Value {
 	defer func() { _ = recover() }()
-	text, err := json.Marshal(zero(t))
+	text, err := json.Marshal(value)
 	if err != nil {
 		return nil
 	}

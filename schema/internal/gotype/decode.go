@@ -24,6 +24,10 @@ type Decoder struct {
 	// Standings has the parts that failed the schema. Their faults are known, so
 	// they are only searched for parts that passed. It is nil for a valid value.
 	Standings map[*jsontree.Value]explain.Standing
+	// Unquoted has the numbers that the reply gave as strings.
+	Unquoted Unquoted
+	// NoChecks leaves out the Validate methods and the planner's Tags.
+	NoChecks bool
 
 	Failures []validators.Failure
 	Repairs  []validators.Repair
@@ -37,19 +41,30 @@ type Decoder struct {
 	// undecoded counts the parts that the Go value lacks, and rejections the
 	// failures that are not advisory.
 	undecoded, rejections int
-	err                   error
+	// skipped has the failed containers of which no part was decoded.
+	skipped map[*jsontree.Value]bool
+	err     error
 }
 
 // Decode fills the addressable target. An error means that the type cannot be
 // decoded, or that one of its methods broke.
-func (d *Decoder) Decode(ctx context.Context, p *Plan, v *jsontree.Value, target reflect.Value) (err error) {
+func (d *Decoder) Decode(ctx context.Context, p *Plan, v *jsontree.Value, target reflect.Value) error {
+	return d.run(ctx, p, func() {
+		d.decode(p, v, target)
+		if p.planner.Tags != nil && !d.NoChecks && d.err == nil && d.rejections < maxFailures {
+			d.checkTags(p, v, target)
+		}
+	})
+}
+
+func (d *Decoder) run(ctx context.Context, p *Plan, work func()) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("decoding %s panicked: %v", p.typ, r)
 		}
 	}()
 	d.ctx = ctx
-	d.decode(p, v, target)
+	work()
 	return d.err
 }
 
@@ -90,6 +105,7 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	if d.Standings[v] != explain.Passed {
 		d.undecoded++
 		if !p.holdsPartsOf(v) {
+			d.skip(v)
 			return
 		}
 	}
@@ -98,6 +114,8 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	switch {
 	case p.unsupported != nil:
 		d.err = fmt.Errorf("decoding into %s: %w", p.typ, p.unsupported)
+	case v.Kind == jsontree.Null && readsNull && p.losesNull:
+		d.refuse("type", "a value other than null", v)
 	case v.Kind == jsontree.Null && !readsNull:
 		isCollection := kind == reflect.Slice || kind == reflect.Map
 		canBeNil := isCollection || kind == reflect.Pointer || kind == reflect.Interface
@@ -112,6 +130,8 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	case kind == reflect.Pointer:
 		target.Set(reflect.New(p.elem.typ))
 		d.decode(p.elem, v, target.Elem())
+	case p.union != nil:
+		d.variant(p.union, v, target)
 	case kind == reflect.Interface:
 		target.Set(reflect.ValueOf(d.untyped(v)))
 	case kind == reflect.Struct:
@@ -124,15 +144,22 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 		d.scalar(v, target)
 	}
 	isWhole := d.undecoded == undecoded && d.err == nil && d.rejections < maxFailures
-	if p.checks && isWhole && target.CanInterface() {
+	if p.checks && !d.NoChecks && isWhole && target.CanInterface() {
 		d.check(target, d.Failures[reported:])
 	}
 }
 
+func (d *Decoder) skip(v *jsontree.Value) {
+	if d.skipped == nil {
+		d.skipped = map[*jsontree.Value]bool{}
+	}
+	d.skipped[v] = true
+}
+
 // holdsPartsOf reports whether the type takes a container apart, item by item.
 func (p *Plan) holdsPartsOf(v *jsontree.Value) bool {
-	p = p.target()
-	if p.fromJSON || p.fromText {
+	p = p.meantFor(v)
+	if p == nil || p.decodesItself() {
 		return false
 	}
 	switch p.typ.Kind() {
@@ -164,11 +191,12 @@ func (d *Decoder) object(p *Plan, v *jsontree.Value, target reflect.Value) {
 			}
 			f = d.foldedField(p, v, member, folded)
 		}
-		if f != nil {
+		if f != nil && !d.isUnsaid(f, member) {
 			d.field(f, member, target)
 		}
 		d.path.Pop()
 	}
+	d.defaults(p, v, target)
 }
 
 // foldedField finds the field of a key in another letter case, unless a second key fills it.
@@ -190,7 +218,8 @@ func (d *Decoder) foldedField(p *Plan, object, member *jsontree.Value, folded ma
 	return nil
 }
 
-func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value) {
+// in returns the field of a struct, and makes the embedded structs on the way.
+func (f *plannedField) in(target reflect.Value) reflect.Value {
 	for _, i := range f.Index {
 		if f.unreachable {
 			break
@@ -203,6 +232,14 @@ func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value
 		}
 		target = target.Field(i)
 	}
+	return target
+}
+
+func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value) {
+	target = f.in(target)
+	if v.Kind == jsontree.Null && f.mayBeNull && f.decoding.losesNull && !d.Foreign && d.Standings[v] == explain.Passed {
+		return // Here the zero value does say that there is none.
+	}
 	isQuoted := f.quoted && v.Kind != jsontree.Null && !f.plan.target().writesItself()
 	if isQuoted && d.Standings[v] == explain.Passed {
 		inner := jsontree.Whole(v.Text, jsontree.Strict).Value
@@ -212,7 +249,7 @@ func (d *Decoder) field(f *plannedField, v *jsontree.Value, target reflect.Value
 		}
 		v = inner
 	}
-	d.decode(f.plan, v, target)
+	d.decode(f.decoding, v, target)
 }
 
 // isExact reports whether encoding/json would take the text under the option "string".
@@ -268,7 +305,7 @@ func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 	default:
 		d.refuse("propertyNames", "an integer as the key", v)
 	}
-	if p.checks && d.undecoded == undecoded && d.err == nil {
+	if p.checks && !d.NoChecks && d.undecoded == undecoded && d.err == nil {
 		d.check(key, nil)
 	}
 }

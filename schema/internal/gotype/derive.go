@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,7 +26,10 @@ var errTooLarge = errors.New("the schema is too large to inline")
 // decoding and null, and overflows the stack on some types. So the deriver
 // walks the Plan, and builds invopop's schemas, which keeps its methods working.
 type deriver struct {
-	root   *Plan
+	// root is nil for a deriver that is only asked about one field.
+	root *Plan
+	// others plans the types that methods name.
+	others *maker
 	share  bool
 	size   int
 	open   map[*Plan]bool
@@ -45,12 +49,55 @@ func Derive(p *Plan) (document *jsontree.Value, err error) {
 	if p.target().typ.Kind() == reflect.Struct {
 		p = p.target()
 	}
-	s, err := derive(p, false)
+	document, err = derive(p, false)
 	if errors.Is(err, errTooLarge) {
-		s, err = derive(p, true)
+		return derive(p, true)
 	}
+	return document, err
+}
+
+func newDeriver(pl *Planner, root *Plan, share bool) *deriver {
+	return &deriver{
+		root: root, others: newMaker(pl), share: share,
+		open: map[*Plan]bool{}, names: map[*Plan]string{}, defs: jsonschema.Definitions{},
+	}
+}
+
+func derive(p *Plan, share bool) (*jsontree.Value, error) {
+	d := newDeriver(p.planner, p, share)
+	s, err := d.schema(p)
 	if err != nil {
+		if len(d.fields) > 0 {
+			err = fmt.Errorf("field %s: %w", strings.Join(d.fields, "."), err)
+		}
 		return nil, err
+	}
+	// A reply of null is no answer, and would pass for "there are none".
+	switch {
+	case !p.isCollection():
+	case p.typ.Kind() == reflect.Map:
+		// As a list, it leaves a tool's map under the one argument that callers have stored.
+		setExtra(s, "type", []string{"object"})
+	default:
+		setTypes(s, typeOf(s))
+	}
+	return d.document(s)
+}
+
+// isCollection reports whether the type is a slice or a map with a schema of our making.
+func (p *Plan) isCollection() bool {
+	kind := p.typ.Kind()
+	return (kind == reflect.Slice || kind == reflect.Map) && !p.decodesItself() && !has[describer](p.typ) && !has[aliased](p.typ)
+}
+
+// document writes a schema with the definitions that it needs.
+func (d *deriver) document(s *jsonschema.Schema) (*jsontree.Value, error) {
+	if s.Definitions == nil {
+		s.Definitions = jsonschema.Definitions{}
+	}
+	maps.Copy(s.Definitions, d.defs)
+	if len(s.Definitions) == 0 {
+		s.Definitions = nil
 	}
 	text, err := json.Marshal(s)
 	if err != nil {
@@ -64,25 +111,6 @@ func Derive(p *Plan) (document *jsontree.Value, err error) {
 		return jsontree.NewObject(), nil
 	}
 	return tidy(parsed.Value), nil
-}
-
-func derive(p *Plan, share bool) (*jsonschema.Schema, error) {
-	d := deriver{root: p, share: share, open: map[*Plan]bool{}, names: map[*Plan]string{}, defs: jsonschema.Definitions{}}
-	s, err := d.schema(p)
-	if err != nil {
-		if len(d.fields) > 0 {
-			err = fmt.Errorf("field %s: %w", strings.Join(d.fields, "."), err)
-		}
-		return nil, err
-	}
-	if s.Definitions == nil {
-		s.Definitions = jsonschema.Definitions{}
-	}
-	maps.Copy(s.Definitions, d.defs)
-	if len(s.Definitions) == 0 {
-		s.Definitions = nil
-	}
-	return s, nil
 }
 
 // tidy puts each type keyword first and $defs last.
@@ -110,7 +138,7 @@ func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
 	if d.size > maxInlined && !d.share {
 		return nil, errTooLarge
 	}
-	containsItself := d.open[p] && p.typ.Name() != ""
+	containsItself := d.open[p] && (p.typ.Name() != "" || p.union != nil)
 	if containsItself || d.names[p] != "" {
 		return d.reference(p), nil
 	}
@@ -120,7 +148,7 @@ func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
 	if err != nil || p == d.root {
 		return s, err
 	}
-	isShared := d.share && s.Properties != nil && p.typ.Name() != ""
+	isShared := d.share && (s.Properties != nil && p.typ.Name() != "" || p.union != nil)
 	if d.names[p] != "" || isShared {
 		reference := d.reference(p)
 		d.defs[d.names[p]] = s
@@ -132,11 +160,14 @@ func (d *deriver) schema(p *Plan) (*jsonschema.Schema, error) {
 var notInName = regexp.MustCompile(`(?:[^\[\],*]*[./]|[^\pL\pN_])+`)
 
 func (d *deriver) reference(p *Plan) *jsonschema.Schema {
-	if p == d.root {
+	switch {
+	case p == d.root && p.isCollection():
+		return orNull(&jsonschema.Schema{Ref: "#"}) // Only the root itself cannot be null.
+	case p == d.root:
 		return &jsonschema.Schema{Ref: "#"}
 	}
 	if d.names[p] == "" {
-		base := strings.Trim(notInName.ReplaceAllString(p.typ.Name(), "_"), "_")
+		base := cmp.Or(strings.Trim(notInName.ReplaceAllString(p.typ.Name(), "_"), "_"), "Union")
 		name := base
 		for n := 2; d.defs[name] != nil; n++ {
 			name = fmt.Sprint(base, n)
@@ -154,7 +185,7 @@ func (d *deriver) build(p *Plan) (*jsonschema.Schema, error) {
 	if s != nil || err != nil {
 		return s, err
 	}
-	if p.fromJSON || p.fromText {
+	if p.decodesItself() {
 		s, err = d.custom(p)
 	} else {
 		s, err = d.plain(p)
@@ -174,6 +205,8 @@ func (d *deriver) plain(p *Plan) (*jsonschema.Schema, error) {
 		return &jsonschema.Schema{Type: "integer", Description: "In nanoseconds: one second is 1000000000."}, nil
 	case isInteger(kind):
 		return integer(p.typ), nil
+	case p.union != nil:
+		return d.union(p.union)
 	case kind == reflect.Interface:
 		return &jsonschema.Schema{}, nil
 	case isFloat(kind):
@@ -244,6 +277,22 @@ func typeOf(s *jsonschema.Schema) string {
 	return s.Type
 }
 
+// admits reports whether a schema's type keyword names the type.
+func admits(s *jsonschema.Schema, name string) bool {
+	types, _ := s.Extras["type"].([]string)
+	return s.Type == name || slices.Contains(types, name)
+}
+
+func setTypes(s *jsonschema.Schema, names ...string) {
+	s.Type = ""
+	delete(s.Extras, "type")
+	if len(names) == 1 {
+		s.Type = names[0]
+	} else {
+		setExtra(s, "type", names)
+	}
+}
+
 // orNull also admits null, with a list of types where it can.
 func orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	combined := s.Ref != "" || s.Const != nil || s.Not != nil || s.If != nil || len(s.AllOf)+len(s.AnyOf)+len(s.OneOf) > 0
@@ -285,8 +334,12 @@ func (d *deriver) object(p *Plan) (*jsonschema.Schema, error) {
 		d.fields = append(d.fields, f.Name)
 		property, err := d.property(p, f, s)
 		if p.fromJSON && errors.As(err, new(unsupportedError)) {
-			f.plan = PlanOf(reflect.TypeFor[any]())
+			f.plan = d.others.plan(reflect.TypeFor[any]())
 			property, err = d.property(p, f, s)
+		}
+		// A required field is never left out, so its default is only a word to the model.
+		if err == nil && d.root != nil && !slices.Contains(s.Required, f.name) {
+			err = f.badDefault
 		}
 		if err != nil {
 			return nil, err

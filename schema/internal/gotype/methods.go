@@ -43,7 +43,7 @@ func (d *deriver) declared(p *Plan) (*jsonschema.Schema, error) {
 	switch receiver := zero(p.typ).(type) {
 	case aliased:
 		if alias := reflect.TypeOf(receiver.JSONSchemaAlias()); alias != nil {
-			return d.schema(PlanOf(alias))
+			return d.schema(d.others.plan(alias))
 		}
 	case describer:
 		if own := receiver.JSONSchema(); own != nil {
@@ -77,6 +77,9 @@ func extend(p *Plan, s *jsonschema.Schema) error {
 	}
 	if receiver, ok := zero(p.typ).(extender); ok {
 		receiver.JSONSchemaExtend(s)
+		if s.Type != "" && p.decodesItself() {
+			delete(s.Extras, "type") // The method knows better than the samples.
+		}
 	}
 	return nil
 }

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"net/url"
 	"reflect"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
@@ -26,7 +28,6 @@ var (
 	timeType     = reflect.TypeFor[time.Time]()
 	durationType = reflect.TypeFor[time.Duration]()
 	numberType   = reflect.TypeFor[json.Number]()
-	bigIntType   = reflect.TypeFor[big.Int]()
 	urlType      = reflect.TypeFor[url.URL]()
 )
 
@@ -35,28 +36,72 @@ func has[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(re
 
 // A Plan is what decoding needs to know of a type. It is read-only.
 type Plan struct {
+	planner            *Planner
 	typ                reflect.Type
 	fromJSON, fromText bool
 	checks             bool
-	elem, key          *Plan
-	fields             []plannedField
-	byName, byFold     map[string]*plannedField
+	// describesItself means that a method has a say in its schema.
+	describesItself bool
+	elem, key       *Plan
+	union           *plannedUnion
+	fields          []plannedField
+	byName, byFold  map[string]*plannedField
 	// unsupported says why no JSON decodes into the type.
 	unsupported error
+
+	// These are for a type that decodes itself.
+	traits
+	// readsFields means that its method reads an object with its fields' keys.
+	readsFields bool
+	// isQuotable means that its schema says number, and that "1.5" is one too.
+	isQuotable bool
+	// bounds and timeFormat come from a tag, so each such field has its own plan.
+	bounds     []bound
+	timeFormat string
+
+	// defaulted are the fields that have a default, or are structs with such fields.
+	defaulted []*plannedField
+	// holdsQuotable means that isQuotable is set here or anywhere inside, and
+	// departs that encoding/json would decode some part otherwise, or not at all.
+	holdsQuotable, departs bool
 }
 
 type plannedField struct {
 	field
-	plan *Plan
+	// plan is that of the field's type, and decoding the same with the field's tags.
+	plan, decoding *Plan
+	// preset is the default, or nil. badDefault says why the tag's cannot be one.
+	preset        *jsontree.Value
+	badDefault    error
+	nullIsDefault bool
+	// mayBeNull means that the field is optional or nullable.
+	mayBeNull bool
 }
 
-var plans sync.Map // reflect.Type to *Plan
+// A Planner makes each type's plan once. Its fields are set before its first
+// use, and it is then safe for concurrent use.
+type Planner struct {
+	// Unions has the variants of interfaces.
+	Unions map[reflect.Type]Union
+	// Tags reads another library's tags, and may be nil.
+	Tags compiled.Tags
 
-// PlanOf returns the plan of a type, which is made once.
-func PlanOf(t reflect.Type) *Plan {
-	known, ok := plans.Load(t)
+	plans sync.Map // reflect.Type to *Plan
+}
+
+var plainPlanner Planner
+
+// Of returns the plan of a type. A nil Planner is one with no fields set.
+func (pl *Planner) Of(t reflect.Type) *Plan {
+	if pl == nil {
+		pl = &plainPlanner
+	}
+	known, ok := pl.plans.Load(t)
 	if !ok {
-		known, _ = plans.LoadOrStore(t, makePlan(t, map[reflect.Type]*Plan{}))
+		m := newMaker(pl)
+		p := m.plan(t)
+		m.settle()
+		known, _ = pl.plans.LoadOrStore(t, p)
 	}
 	return known.(*Plan)
 }
@@ -64,33 +109,57 @@ func PlanOf(t reflect.Type) *Plan {
 // Type is the type that the plan decodes.
 func (p *Plan) Type() reflect.Type { return p.typ }
 
-func makePlan(t reflect.Type, made map[reflect.Type]*Plan) *Plan {
-	if made[t] != nil {
-		return made[t]
+// Departs reports whether encoding/json would decode some part of the type
+// otherwise, or not at all: a union, a default, a date.
+func (p *Plan) Departs() bool { return p.departs }
+
+// A maker makes the plans of a type and of all inside it.
+type maker struct {
+	planner *Planner
+	made    map[reflect.Type]*Plan
+	all     []*Plan
+}
+
+func newMaker(pl *Planner) *maker { return &maker{planner: pl, made: map[reflect.Type]*Plan{}} }
+
+func (m *maker) plan(t reflect.Type) *Plan {
+	if m.made[t] != nil {
+		return m.made[t]
 	}
-	p := &Plan{typ: t, checks: has[checker](t) || has[contextChecker](t), fromJSON: has[json.Unmarshaler](t), fromText: has[encoding.TextUnmarshaler](t)}
-	made[t] = p
+	p := &Plan{
+		planner: m.planner, typ: t, checks: has[checker](t) || has[contextChecker](t),
+		fromJSON: has[json.Unmarshaler](t), fromText: has[encoding.TextUnmarshaler](t),
+		describesItself: has[describer](t) || has[aliased](t) || has[extender](t),
+	}
+	m.made[t], m.all = p, append(m.all, p)
 	kind := t.Kind()
-	isAny := kind == reflect.Interface && t.NumMethod() == 0
+	union, isUnion := m.planner.Unions[t]
 	switch {
+	case isUnion:
+		p.union = m.union(union)
 	case t == urlType:
-		p.unsupported = errors.New("encoding/json does not read a url.URL from text; use a string with format=uri")
+		p.unsupported = errors.New(`encoding/json does not read a url.URL from text; tag it jsonschema:"format=uri", or use a string`)
 	case kind == reflect.Struct:
-		p.planFields(made)
+		m.planFields(p)
 	case kind == reflect.Pointer && pointsToItself(t):
 		p.unsupported = fmt.Errorf("%s points only to pointers", t)
 	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Array:
-		p.elem = makePlan(t.Elem(), made)
+		p.elem = m.plan(t.Elem())
 	case kind == reflect.Map:
-		p.elem, p.key = makePlan(t.Elem(), made), makePlan(t.Key(), made)
+		p.elem, p.key = m.plan(t.Elem()), m.plan(t.Key())
 		if key := t.Key().Kind(); !p.key.fromText && key != reflect.String && !isInteger(key) {
 			p.unsupported = fmt.Errorf("JSON has no keys of type %s", t.Key())
 		}
-	case !isScalar(kind) && !isAny:
+	case kind == reflect.Interface && t.NumMethod() > 0:
+		p.unsupported = fmt.Errorf("JSON cannot be decoded into %s: declare its variants with schema.WithVariants", t)
+	case !isScalar(kind) && kind != reflect.Interface:
 		p.unsupported = fmt.Errorf("JSON cannot be decoded into %s", t)
 	}
-	if p.fromJSON || p.fromText {
-		p.unsupported = nil
+	if p.decodesItself() {
+		p.unsupported, p.traits = nil, traitsOf(p)
+		p.isQuotable = p.isNumber && p.takesQuoted && !p.describesItself
+		written := writeZero(t)
+		p.readsFields = p.fromJSON && written != nil && written.Kind == jsontree.Object && readsOwnFields(p, written)
 	}
 	return p
 }
@@ -103,13 +172,16 @@ func pointsToItself(t reflect.Type) bool {
 	return seen[t]
 }
 
-func (p *Plan) planFields(made map[reflect.Type]*Plan) {
+func (m *maker) planFields(p *Plan) {
 	for _, f := range fieldsOf(p.typ) {
 		plan := &Plan{typ: f.Type, unsupported: errors.New("it cannot be set through an embedded pointer to an unexported struct")}
 		if !f.unreachable {
-			plan = makePlan(f.Type, made)
+			plan = m.plan(f.Type)
 		}
-		p.fields = append(p.fields, plannedField{f, plan})
+		if plan.leaf().typ == urlType && !f.unreachable && slices.ContainsFunc(splitTag(f.Tag.Get("jsonschema")), isURIFormat) {
+			plan = m.withLeaf(plan, func(url *Plan) { url.unsupported, url.fromText, url.losesNull = nil, true, true })
+		}
+		p.fields = append(p.fields, plannedField{field: f, plan: plan, decoding: plan})
 	}
 	p.byName, p.byFold = map[string]*plannedField{}, map[string]*plannedField{}
 	for i := len(p.fields) - 1; i >= 0; i-- { // The first field wins a folded name.
@@ -118,12 +190,63 @@ func (p *Plan) planFields(made map[reflect.Type]*Plan) {
 	}
 }
 
+func isURIFormat(part string) bool {
+	return slices.Contains([]string{"format=uri", "format=iri"}, strings.TrimSuffix(part, "-reference"))
+}
+
+func (p *Plan) decodesItself() bool { return p.fromJSON || p.fromText }
+
+// isOpen reports whether it is known what the parts of the type's JSON are for.
+func (p *Plan) isOpen() bool { return !p.decodesItself() || p.readsFields }
+
+// leaf returns the plan behind any pointers, slices, arrays and maps.
+func (p *Plan) leaf() *Plan {
+	for seen := map[*Plan]bool{}; p.elem != nil && !p.decodesItself() && !seen[p]; p = p.elem {
+		seen[p] = true
+	}
+	return p
+}
+
+// meantFor returns the plan that takes v, behind pointers and a union. It is nil for an unknown tag.
+func (p *Plan) meantFor(v *jsontree.Value) *Plan {
+	p = p.target()
+	if p.union == nil {
+		return p
+	}
+	if variant := p.union.variantFor(v); variant != nil {
+		return variant.target()
+	}
+	return nil
+}
+
+// partFor returns the plan that takes an item of a container, or nil.
+func (p *Plan) partFor(container, item *jsontree.Value) *Plan {
+	if !p.isOpen() {
+		return nil
+	}
+	if p.elem != nil || container.Kind != jsontree.Object {
+		return p.elem
+	}
+	if f := p.fieldFor(item.Key); f != nil {
+		return f.decoding
+	}
+	return nil
+}
+
+// fieldFor returns the field of a key in any letter case, or nil.
+func (p *Plan) fieldFor(key string) *plannedField {
+	if f := p.byName[key]; f != nil {
+		return f
+	}
+	return p.byFold[jsontree.Fold(key)]
+}
+
 // HasStruct reports whether the type holds a struct, whose keys encoding/json
 // matches in any letter case. p may be nil.
 func (p *Plan) HasStruct() bool {
 	for seen := map[*Plan]bool{}; p != nil && !seen[p]; p = p.elem {
 		seen[p] = true
-		if len(p.fields) > 0 {
+		if len(p.fields) > 0 || p.union != nil {
 			return true
 		}
 	}

@@ -1,17 +1,14 @@
 package gotype
 
 import (
-	"encoding"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -164,44 +161,4 @@ func (d *Decoder) bytes(v *jsontree.Value, target reflect.Value) {
 		d.refuse("contentEncoding", "base64 text", v)
 	}
 	target.SetBytes(decoded)
-}
-
-// custom hands the value to the type's own UnmarshalJSON or UnmarshalText.
-func (d *Decoder) custom(p *Plan, v *jsontree.Value, target reflect.Value) {
-	if p.typ == bigIntType && v.Kind == jsontree.Number {
-		digits, ok := d.digits(v, false)
-		if !ok {
-			return
-		}
-		v = jsontree.NewNumber(digits)
-	}
-	var err error
-	switch receiver := target.Addr().Interface().(type) {
-	case json.Unmarshaler:
-		err = receiver.UnmarshalJSON([]byte(v.Source()))
-	case encoding.TextUnmarshaler:
-		if v.Kind != jsontree.String {
-			d.refuse("type", "a string", v)
-			return
-		}
-		err = receiver.UnmarshalText([]byte(v.Text))
-	}
-	var worded *validators.Failure
-	switch {
-	case err == nil:
-	case errors.As(err, &worded) && worded != nil:
-		f := *worded
-		if f.Criterion == "" {
-			f.Criterion = "decode"
-		}
-		d.fail(f)
-	case p.typ == timeType:
-		d.refuse("format", "a date and time as YYYY-MM-DDThh:mm:ssZ (RFC 3339), with a capital T and Z and seconds below 60", v)
-	default:
-		const maxReason = 160
-		d.fail(validators.Failure{
-			Criterion: "decode", Expected: strings.TrimSpace("a valid " + typeName(p.typ)), Received: v.Shown(),
-			Hint: "The reason: " + quote.String(quote.Clip(err.Error(), maxReason)),
-		})
-	}
 }

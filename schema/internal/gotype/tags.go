@@ -48,6 +48,15 @@ func (s subject) item() subject {
 	return s
 }
 
+// leaf is item, but also goes on into the values of a map.
+func (s subject) leaf() subject {
+	s = s.item()
+	for s.plan.typ.Kind() == reflect.Map && s.plan.isCollection() && s.AdditionalProperties != nil {
+		s = subject{s.AdditionalProperties, s.plan.elem.target()}.item()
+	}
+	return s
+}
+
 // splitTag cuts at commas, except those after a backslash.
 func splitTag(tag string) []string {
 	var parts []string
@@ -62,14 +71,41 @@ func splitTag(tag string) []string {
 // property describes a field by its type and its tags, and notes in the parent
 // whether it is required.
 func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schema) (*jsonschema.Schema, error) {
+	t, err := d.tagged(owner, f, parent)
+	if err != nil {
+		return nil, err
+	}
+	if t.required {
+		parent.Required = append(parent.Required, f.name)
+	}
+	s := t.finish()
+	if tags := d.others.planner.Tags; tags != nil {
+		s.Description = joinNotes(s.Description, tags.Describe(f.StructField))
+	}
+	return s, nil
+}
+
+func joinNotes(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return strings.TrimSuffix(first, ".") + "; " + second
+}
+
+// newParent stands in for the object of a field that is described alone.
+func newParent() *jsonschema.Schema { return &jsonschema.Schema{} }
+
+// tagged applies a field's tags to the schema of its type.
+func (d *deriver) tagged(owner *Plan, f plannedField, parent *jsonschema.Schema) (*tagging, error) {
 	plan := f.plan
 	if receiver, ok := zero(owner.typ).(propertyAliased); ok {
 		if alias := reflect.TypeOf(receiver.JSONSchemaProperty(f.name)); alias != nil {
-			plan = PlanOf(alias)
+			plan = d.others.plan(alias)
 		}
 	}
-	if owner.fromJSON && isOverridden(owner, f) {
-		plan, f.quoted = PlanOf(reflect.TypeFor[any]()), false
+	t := &tagging{parent: parent, name: f.name, required: !f.optional, isOverridden: owner.fromJSON && isOverridden(owner, f)}
+	if t.isOverridden {
+		plan, f.quoted = d.others.plan(reflect.TypeFor[any]()), false
 	}
 	s, err := d.schema(plan.target())
 	if err != nil {
@@ -78,7 +114,7 @@ func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schem
 	if f.quoted && !plan.target().writesItself() {
 		s = quoted(plan.target().typ, s)
 	}
-	t := tagging{subject: subject{s, plan.target()}, parent: parent, name: f.name, required: !f.optional, nullable: plan != plan.target()}
+	t.subject, t.nullable = subject{s, plan.target()}, plan != plan.target()
 	if receiver, ok := zero(owner.typ).(documented); ok {
 		t.description = receiver.GetFieldDocString(f.Name)
 	}
@@ -91,10 +127,7 @@ func (d *deriver) property(owner *Plan, f plannedField, parent *jsonschema.Schem
 			return nil, fmt.Errorf("the struct that it is promoted from: %w", err)
 		}
 	}
-	if t.required {
-		parent.Required = append(parent.Required, f.name)
-	}
-	return t.finish(), nil
+	return t, nil
 }
 
 // quoted describes a scalar under the option "string".
@@ -122,7 +155,11 @@ type tagging struct {
 	parent             *jsonschema.Schema
 	name, description  string
 	required, nullable bool
-	enum               []any
+	// saysNullable means that the tag itself makes null a value.
+	saysNullable bool
+	// isOverridden means that the struct's own method gives the field another form.
+	isOverridden bool
+	enum         []any
 }
 
 // likeTagKey matches the key jsonschema and its likely misspellings.
@@ -138,7 +175,11 @@ func (t *tagging) applyAll(tag reflect.StructTag) error {
 			return fmt.Errorf(`the %s tag is malformed: write %[1]s:"...", with each backslash doubled`, key)
 		}
 	}
-	for _, part := range splitTag(tag.Get("jsonschema")) {
+	parts := splitTag(tag.Get("jsonschema"))
+	if slices.ContainsFunc(parts, isAboutText) {
+		t.leaf().asText()
+	}
+	for _, part := range parts {
 		keyword, argument, _ := strings.Cut(part, "=")
 		if err := t.apply(keyword, argument, keyword == part); err != nil {
 			return fmt.Errorf("jsonschema tag %q: %w", part, err)
@@ -158,6 +199,25 @@ func (t *tagging) applyAll(tag reflect.StructTag) error {
 		}
 	}
 	return t.applyOwn(tag)
+}
+
+func isAboutText(part string) bool {
+	keyword, _, _ := strings.Cut(part, "=")
+	return keyword == "pattern" || keyword == "minLength" || keyword == "maxLength"
+}
+
+// asText asks for a decimal or its like as a string, since a number would pass any pattern.
+func (s subject) asText() {
+	isNumeric := s.plan.isNumber || admits(s.Schema, "number")
+	if !s.plan.decodesItself() || s.plan.describesItself || !isNumeric || !takes(s.plan.typ, `"1"`) {
+		return
+	}
+	isNullable := admits(s.Schema, "null")
+	setTypes(s.Schema, "string")
+	s.Pattern = ""
+	if isNullable {
+		orNull(s.Schema)
+	}
 }
 
 // applyOwn applies the tag redraft.
@@ -213,6 +273,7 @@ func (t *tagging) apply(keyword, argument string, bare bool) error {
 		if err != nil && !bare {
 			return errors.New("expected true or false")
 		}
+		t.saysNullable = t.saysNullable || keyword == "nullable" && t.nullable
 		if keyword == "uniqueItems" {
 			return t.needs("array")
 		}
@@ -264,7 +325,7 @@ func (s subject) needs(types ...string) error {
 }
 
 func (t *tagging) applyConstraint(keyword, argument string) error {
-	item := t.item()
+	item := t.leaf()
 	counts := map[string]struct {
 		field **uint64
 		on    subject
@@ -272,7 +333,7 @@ func (t *tagging) applyConstraint(keyword, argument string) error {
 	}{
 		"minLength": {&item.MinLength, item, "string"}, "maxLength": {&item.MaxLength, item, "string"},
 		"minItems": {&t.MinItems, t.subject, "array"}, "maxItems": {&t.MaxItems, t.subject, "array"},
-		"minProperties": {&item.MinProperties, item, "object"}, "maxProperties": {&item.MaxProperties, item, "object"},
+		"minProperties": {&t.item().MinProperties, t.item(), "object"}, "maxProperties": {&t.item().MaxProperties, t.item(), "object"},
 	}
 	if count, ok := counts[keyword]; ok {
 		n, err := strconv.ParseUint(argument, 10, 64)
@@ -297,6 +358,9 @@ func (t *tagging) applyConstraint(keyword, argument string) error {
 		// A tag can narrow the range of a sized integer, but not widen it.
 		if *bound == "" || keyword == "multipleOf" || narrows(keyword, n, *bound) {
 			*bound = n
+		}
+		if item.plan.decodesItself() && takesAny(item.plan.typ, `"1"`, `"`+string(n)+`"`) {
+			return item.needs("integer", "number", "string") // The decoder holds a string to the bound.
 		}
 		return item.needs("integer", "number")
 	}
