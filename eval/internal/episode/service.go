@@ -81,7 +81,7 @@ func (s *service) perform(tool toolSpec, input string, arguments map[string]any)
 	if tool.Name == waitTool.Name {
 		seconds, _ := arguments["seconds"].(float64)
 		s.clock += max(seconds, 0)
-		return `{"ok":true}`, nil
+		return fmt.Sprintf("Waited %g seconds.", seconds), nil
 	}
 	e := s.episode
 	isGoal := e.Goal != nil && tool.Name == e.Fault.Tool && e.Goal.match(arguments, ignoreCase)
