@@ -179,6 +179,9 @@ func morePressing(a, b finding) bool {
 
 // Call is what is known of a failed call besides its error.
 type Call struct {
+	// Arguments, if given, decide who wrote a malformed query, URL, address or
+	// path. If they show no trace of it, the failure is the tool's own: [Internal].
+	Arguments string
 	// Classifiers are asked from the last to the first, and [From] takes what none knows.
 	Classifiers []Classifier
 	// Idempotent says that the call is safe to repeat, whatever it has done.
@@ -196,6 +199,8 @@ func FromCall(err error, call Call) *Problem {
 	if p == nil {
 		return nil
 	}
+	p.clearArguments(call.Arguments)
+	p.suspect = nil // another call's arguments say nothing about it
 	if call.HadEffect {
 		p.NothingRan = false
 	}

@@ -50,6 +50,8 @@ type Problem struct {
 	// derivedHint is the hint that followed from the other fields. While Hint
 	// still equals it, nobody has written one of their own.
 	derivedHint string
+	// suspect is set where the arguments are blamed only by the error's type.
+	suspect *suspect
 }
 
 // FieldError is a fault in one field of the input.

@@ -34,7 +34,6 @@ var sqlStates = map[string]sqlKind{
 	"40":    {category: Conflict, title: "Transaction rolled back", passing: true}, // a serialization failure or a deadlock
 	"40002": {category: Conflict, title: "Constraint violated"},
 	"40003": {category: Unavailable, title: "Outcome unknown"}, // statement_completion_unknown
-	// A query of the tool's own fails this way on its first test. In use, it is one that the model wrote.
 	"42":    {category: InvalidInput, title: "Invalid query"},
 	"42501": {category: Permission},
 	"42704": {category: NotFound},                          // undefined_object
@@ -77,6 +76,9 @@ func fromSQLState(chain links) *Problem {
 		p := New(meaning.category, "", "")
 		p.Title = cmp.Or(meaning.title, p.Title)
 		p.Retryable = (p.Retryable || meaning.passing) && !meaning.final
+		if state[:classLength] == "42" && (p.Category == InvalidInput || p.Category == NotFound) {
+			p.suspect = &suspect{isQuery: true}
+		}
 		return p
 	}
 	return nil

@@ -30,14 +30,15 @@ type rule struct {
 	title    string
 	final    bool // not retryable, whatever the category
 	owner    bool
+	located  bool // the fault is in a URL, an address or a path, whoever wrote that
 }
 
 // rules are tried in order, so the specific stand before the general.
 var rules = []rule{
 	{matches: sentinel(context.Canceled), category: Internal, title: "Cancelled"},
-	{matches: where(func(e *url.Error) bool { return e.Op == "parse" }), category: InvalidInput, title: "Invalid URL"},
-	{matches: either(has[url.EscapeError], has[url.InvalidHostError], transportSays("unsupported protocol scheme", "no Host in request URL")), category: InvalidInput, title: "Invalid URL"},
-	{matches: either(has[*net.AddrError], has[*net.ParseError], has[net.UnknownNetworkError]), category: InvalidInput, title: "Invalid address"},
+	{matches: where(func(e *url.Error) bool { return e.Op == "parse" }), category: InvalidInput, title: "Invalid URL", located: true},
+	{matches: either(has[url.EscapeError], has[url.InvalidHostError], transportSays("unsupported protocol scheme", "no Host in request URL")), category: InvalidInput, title: "Invalid URL", located: true},
+	{matches: either(has[*net.AddrError], has[*net.ParseError], has[net.UnknownNetworkError]), category: InvalidInput, title: "Invalid address", located: true},
 	{matches: where(func(e *net.DNSError) bool { return e.IsNotFound }), category: NotFound, title: "Host not found"},
 	{matches: has[*net.DNSError], category: Unavailable, title: "Name lookup failed"},
 	{matches: either(has[*tls.CertificateVerificationError], has[x509.UnknownAuthorityError], has[x509.HostnameError],
@@ -57,7 +58,7 @@ var rules = []rule{
 	{matches: sentinel(fs.ErrExist), category: Conflict, title: "Already exists"},
 	{matches: sentinel(fs.ErrPermission, syscall.EROFS), category: Permission},
 	{matches: sentinel(syscall.ENOSPC, syscall.EDQUOT), category: Quota, title: "Out of disk space"},
-	{matches: sentinel(syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG), category: InvalidInput, title: "Invalid path"},
+	{matches: sentinel(syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG), category: InvalidInput, title: "Invalid path", located: true},
 	{matches: has[*http.MaxBytesError], category: InvalidInput, title: "Input too large"},
 	{matches: sentinel(sql.ErrTxDone, sql.ErrConnDone), category: Internal},
 	// The type does not say whose JSON it was, so the model is not blamed.
@@ -81,6 +82,9 @@ func classify(chain links) (p *Problem) {
 			p.Title = cmp.Or(r.title, p.Title)
 			p.Retryable = p.Retryable && !r.final
 			p.OwnerActionRequired = p.OwnerActionRequired || r.owner
+			if r.located {
+				p.suspect = suspectLocation(chain)
+			}
 			return p
 		}
 	}
