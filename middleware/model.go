@@ -165,7 +165,7 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 	if m.compact {
 		messages = Compact(ctx, messages)
 	}
-	if scope.Of(ctx).Memory != nil {
+	if scope.Of(ctx).Memory != nil && !option.Apply(wrapper.Settings{}, m.options).FullProblems {
 		messages = shortenProblems(ctx, messages)
 	}
 

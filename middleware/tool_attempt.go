@@ -15,8 +15,8 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// attempt runs the tool once, and checks its result.
-func (t *tool) attempt(ctx context.Context, run invocation) outcome {
+// attempt runs the tool once on the input, and checks its result.
+func (t *tool) attempt(ctx context.Context, run invocation, input string) outcome {
 	inner := scope.Of(ctx)
 	var own effect.Effect
 	if !t.Idempotent {
@@ -39,7 +39,7 @@ func (t *tool) attempt(ctx context.Context, run invocation) outcome {
 		}
 		return outcome{text: text, problem: p, relayed: true}
 	}
-	p, err := t.classify(failure, inner.Effects)
+	p, err := t.classify(failure, input, inner.Effects)
 	switch {
 	case err != nil:
 		return t.brokenOff(err)

@@ -159,7 +159,7 @@ func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedIn
 	for retries := 0; ; retries++ {
 		var o outcome
 		books.Attempt(ctx, func(ctx context.Context) ledger.Entry {
-			o = t.attempt(ctx, run)
+			o = t.attempt(ctx, run, in.text)
 			o.verdict.Failures = slices.Concat(in.verdict.Failures, o.verdict.Failures)
 			o.verdict.Repairs = slices.Concat(in.verdict.Repairs, o.verdict.Repairs)
 			return o.entry()

@@ -20,13 +20,13 @@ import (
 
 // classify returns the problem behind a tool's error, or nil for a success. nested
 // has counted the wrapped tools that it called. The error is a classifier's panic.
-func (t *tool) classify(failure error, nested *effect.Tracker) (p *problem.Problem, err error) {
+func (t *tool) classify(failure error, input string, nested *effect.Tracker) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p, err = nil, fmt.Errorf("redraft: %w", check.Panicked("a classifier", cause))
 		}
 	}()
-	call := problem.Call{Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: nested.TookEffect()}
+	call := problem.Call{Arguments: input, Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: nested.TookEffect()}
 	p = problem.FromCall(failure, call)
 	if p != nil && nested.Happened() {
 		p.NothingRan = false // its author cannot promise that for another tool
@@ -114,13 +114,17 @@ func (t *tool) present(ctx context.Context, o outcome) (text string, err error) 
 	o.problem.NothingRan = false
 	for _, hook := range t.hooks {
 		if err := hook(ctx, t.Name(), o.problem); err != nil {
-			return o.problem.Render(t.rendering...), err
+			return t.render(o.problem), err
 		}
 	}
 	if o.relayed && o.text != "" && len(t.hooks) == 0 && len(t.rendering) == len(t.behind.rendering) {
 		return o.text, nil // nothing here would word it otherwise, so the decorator's text stands
 	}
-	return o.problem.Render(extend(t.rendering, problem.WithTool(t.Name()))...), nil
+	return t.render(o.problem), nil
+}
+
+func (t *tool) render(p *problem.Problem) string {
+	return p.Render(extend(t.rendering, problem.WithTool(t.Name()))...)
 }
 
 func (t *tool) clip(result string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
@@ -63,7 +64,7 @@ func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []l
 	for _, t := range turnsOf(steps) {
 		sayReasks(t.start)
 		m = append(m, s.replayed(ctx, t.turn).message())
-		m = append(m, s.results(t)...)
+		m = append(m, s.results(ctx, t)...)
 	}
 	sayReasks(len(steps))
 	return m
@@ -107,10 +108,10 @@ func (a *toolAgent) replayable(ctx context.Context, tool, arguments string) stri
 
 // results returns the messages that answer a turn's calls. OpenAI's and Anthropic's
 // clients carry one result to a message, and Gemini wants them all in one.
-func (a *toolAgent) results(t takenTurn) []llms.MessageContent {
+func (a *toolAgent) results(ctx context.Context, t takenTurn) []llms.MessageContent {
 	var parts []llms.ContentPart
 	for i, action := range t.actions() {
-		parts = append(parts, llms.ToolCallResponse{ToolCallID: action.ToolID, Name: a.offeredName(action.Tool), Content: a.observation(t.steps[i])})
+		parts = append(parts, llms.ToolCallResponse{ToolCallID: action.ToolID, Name: a.offeredName(action.Tool), Content: a.observation(ctx, t.steps[i])})
 	}
 	if strings.HasPrefix(a.client, "googleai") {
 		return []llms.MessageContent{{Role: llms.ChatMessageTypeTool, Parts: parts}}
@@ -122,13 +123,18 @@ func (a *toolAgent) results(t takenTurn) []llms.MessageContent {
 	return results
 }
 
-// observation replaces the executor's fixed sentence for an unknown tool with a problem.
-func (a *toolAgent) observation(step lcschema.AgentStep) string {
-	if _, known := a.find(step.Action.Tool); known {
-		return step.Observation
+// observation is a step's result as the model reads it. The step keeps the full problem, for the program.
+func (a *toolAgent) observation(ctx context.Context, step lcschema.AgentStep) string {
+	result, tool := step.Observation, step.Action.Tool
+	if _, known := a.find(tool); !known {
+		// The executor has only a fixed sentence for this.
+		detail, hint := toolcall.Unknown(tool, a.offered)
+		p := problem.New(problem.NotFound, detail, hint)
+		p.Title = "Unknown tool"
+		result = p.Render()
 	}
-	detail, hint := toolcall.Unknown(step.Action.Tool, a.offered)
-	p := problem.New(problem.NotFound, detail, hint)
-	p.Title = "Unknown tool"
-	return p.Render()
+	if a.settings.fullProblems || scope.Of(ctx).Memory.Succeeded(tool, result) {
+		return result
+	}
+	return problem.Shorten(result, a.offeredName(tool))
 }

@@ -53,18 +53,20 @@ type ownSettings struct {
 // settings is the sum of a wrapper's options.
 type settings struct {
 	ownSettings
-	streaming  stream.Settings
-	omitSchema bool
-	options    option.List
+	streaming    stream.Settings
+	omitSchema   bool
+	fullProblems bool
+	options      option.List
 }
 
 func settingsOf[O option.Option](opts []O) settings {
 	options := option.ListOf(opts)
 	return settings{
-		ownSettings: option.Apply(ownSettings{}, options),
-		streaming:   option.Apply(stream.Settings{}, options),
-		omitSchema:  option.Apply(wrapper.Settings{}, options).OmitSchema,
-		options:     options,
+		ownSettings:  option.Apply(ownSettings{}, options),
+		streaming:    option.Apply(stream.Settings{}, options),
+		omitSchema:   option.Apply(wrapper.Settings{}, options).OmitSchema,
+		fullProblems: option.Apply(wrapper.Settings{}, options).FullProblems,
+		options:      options,
 	}
 }
 

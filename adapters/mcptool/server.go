@@ -103,7 +103,7 @@ func (c *serverConfig) fail(ctx context.Context, params *mcp.CallToolParamsRaw, 
 		return result, nil
 	}
 	idempotent := slices.Contains(c.idempotent, params.Name)
-	p, text, err := c.explain(err, idempotent)
+	p, text, err := c.explain(err, string(params.Arguments), idempotent)
 	if err != nil {
 		return nil, err
 	}
@@ -123,13 +123,13 @@ func (c *serverConfig) fail(ctx context.Context, params *mcp.CallToolParamsRaw, 
 
 // explain returns the problem behind a handler's failure, and its text for the
 // client. The error is a panic in the application's classifier or redactor.
-func (c *serverConfig) explain(failure error, idempotent bool) (p *problem.Problem, text string, err error) {
+func (c *serverConfig) explain(failure error, arguments string, idempotent bool) (p *problem.Problem, text string, err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("mcptool: a classifier or redactor panicked: %v", value)
 		}
 	}()
-	p = problem.FromCall(failure, problem.Call{Classifiers: c.classifiers, Idempotent: idempotent})
+	p = problem.FromCall(failure, problem.Call{Arguments: arguments, Classifiers: c.classifiers, Idempotent: idempotent})
 	return p, p.Render(c.rendering...), nil
 }
 

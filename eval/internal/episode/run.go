@@ -12,6 +12,8 @@ import (
 	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/results"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -42,8 +44,10 @@ func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens 
 	if err != nil {
 		return results.Outcome{}, err
 	}
-	model := &meter.Model{Inner: clipped{llm, maxTokens}}
-	agent := langchain.NewToolAgent(model, toolset)
+	model := &meter.Model{Inner: llm}
+	agent := langchain.NewToolAgent(clipped{model, maxTokens}, toolset, option.Set(func(s *wrapper.Settings) {
+		s.FullProblems, s.NoArgumentMend = way == Problem, way != Redraft
+	}))
 	answer, err := chains.Run(ctx, agents.NewExecutor(agent, agents.WithMaxIterations(maxSteps)), instructions+e.Request)
 	gaveUp := errors.Is(err, agents.ErrNotFinished) || errors.Is(err, retry.ErrRejected)
 	if err != nil && !gaveUp {
