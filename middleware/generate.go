@@ -31,21 +31,33 @@ func GenerateWithReport[T any](ctx context.Context, llm llms.Model, prompt strin
 
 // GenerateContentWithReport is GenerateWithReport for a conversation.
 func GenerateContentWithReport[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) (T, *retry.Report, error) {
-	var value, zero T
+	m, err := typedModel[T](llm, option.ListOf(opts))
+	if err != nil {
+		var zero T
+		return zero, failedReport(), err
+	}
+	return generateValue[T](ctx, m, messages, func(ask attemptFunc) attemptFunc { return ask })
+}
+
+// typedModel returns a model whose schema is T's, unless an option gives another.
+func typedModel[T any](llm llms.Model, options option.List) (*model, error) {
 	var err error
-	report := &retry.Report{Kind: retry.KindModel, Stop: retry.StopError} // until the loop gives its own
-	m := newModel(llm, option.ListOf(opts), func(own check.Chain) check.Chain {
+	m := newModel(llm, options, func(own check.Chain) check.Chain {
 		if own.Schema == nil {
 			own.Schema, err = schema.For[T]()
 		}
 		return own
 	})
-	if err != nil {
-		return zero, report, err
-	}
-	_, err = m.generate(ctx, messages, nil, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (*retry.Report, error) {
+	return m, err
+}
+
+// generateValue runs the loop for a T, with each attempt made as around has it.
+func generateValue[T any](ctx context.Context, m *model, messages []llms.MessageContent, around func(attemptFunc) attemptFunc) (T, *retry.Report, error) {
+	var value, zero T
+	report := failedReport() // until the loop gives its own
+	_, err := m.generate(ctx, messages, nil, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (*retry.Report, error) {
 		var err error
-		value, report, err = retry.Value[T](ctx, ask, opts...)
+		value, report, err = retry.Value[T](ctx, around(ask), opts...)
 		return report, err
 	})
 	if err != nil {
@@ -53,3 +65,5 @@ func GenerateContentWithReport[T any](ctx context.Context, llm llms.Model, messa
 	}
 	return value, report, nil
 }
+
+func failedReport() *retry.Report { return &retry.Report{Kind: retry.KindModel, Stop: retry.StopError} }

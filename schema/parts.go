@@ -22,6 +22,7 @@ type handle = compiled.Handle
 func (s *Schema) parts(c config) *compiled.Parts {
 	parts := &compiled.Parts{
 		Graph: s.graph, Strict: s.strict, At: s.placeAt, Read: s.readValue, Valid: s.accepts,
+		Preview: s.preview,
 		Sub:     c.compileNode,
 		Outline: func(n *graph.Node) string { return outline.Shape(s.graph, n, s.strict) },
 	}

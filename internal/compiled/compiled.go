@@ -33,6 +33,10 @@ type Parts struct {
 	// a "null" in quotes that only the source refutes; the verdict's Output lacks it.
 	// An error means that the context ended or that the check broke.
 	Read func(ctx context.Context, reply string) (*jsontree.Value, error)
+	// Preview decodes what may be shown of a reply that is still being written into
+	// the addressable target, and returns it. It returns nil if there is nothing to
+	// show, or no more than last. It takes time linear in the prefix.
+	Preview func(ctx context.Context, prefix string, last *jsontree.Value, target reflect.Value) *jsontree.Value
 	// Valid reports whether a node accepts a value as it stands. It is false
 	// if the context ends or the value passes a limit on work.
 	Valid func(ctx context.Context, n *graph.Node, v *jsontree.Value) bool

@@ -15,6 +15,8 @@ type Settings struct {
 	CallOptions []llms.CallOption
 	Live        bool
 	Discard     func(context.Context) error
+	// Tap, if set, gets the text of every attempt as it comes, beside any callbacks.
+	Tap func(ctx context.Context, text []byte) error
 }
 
 // A Gate stands between one call's attempts and its caller's callbacks. By
@@ -25,6 +27,7 @@ type Gate struct {
 	reasoning func(ctx context.Context, reasoningChunk, chunk []byte) error
 	live      bool
 	discard   func(context.Context) error
+	tap       func(ctx context.Context, text []byte) error
 
 	mu     sync.Mutex // some clients call back on their own goroutine
 	chunks []chunk
@@ -37,7 +40,7 @@ type chunk struct {
 
 // NewGate returns a gate for the callbacks in call, which may have none.
 func NewGate(call llms.CallOptions, s Settings) *Gate {
-	return &Gate{text: call.StreamingFunc, reasoning: call.StreamingReasoningFunc, live: s.Live, discard: s.Discard}
+	return &Gate{text: call.StreamingFunc, reasoning: call.StreamingReasoningFunc, live: s.Live, discard: s.Discard, tap: s.Tap}
 }
 
 // Resolve returns what the options set.
@@ -52,10 +55,8 @@ func Resolve(options []llms.CallOption) llms.CallOptions {
 // Options returns the call options that route an attempt through the gate.
 func (g *Gate) Options() []llms.CallOption {
 	var options []llms.CallOption
-	if g.text != nil {
-		options = append(options, llms.WithStreamingFunc(func(ctx context.Context, text []byte) error {
-			return g.take(ctx, chunk{text: bytes.Clone(text)})
-		}))
+	if g.text != nil || g.tap != nil {
+		options = append(options, llms.WithStreamingFunc(g.takeText))
 	}
 	if g.reasoning != nil {
 		options = append(options, llms.WithStreamingReasoningFunc(func(ctx context.Context, reasoning, text []byte) error {
@@ -63,6 +64,18 @@ func (g *Gate) Options() []llms.CallOption {
 		}))
 	}
 	return options
+}
+
+func (g *Gate) takeText(ctx context.Context, text []byte) error {
+	if g.tap != nil {
+		if err := g.tap(ctx, text); err != nil {
+			return err
+		}
+	}
+	if g.text == nil {
+		return nil
+	}
+	return g.take(ctx, chunk{text: bytes.Clone(text)})
 }
 
 func (g *Gate) take(ctx context.Context, c chunk) error {

@@ -36,6 +36,9 @@ type Decoder struct {
 	// Rounded maps each number that a float cannot hold to what it holds instead.
 	Rounded map[*jsontree.Value]*jsontree.Value
 
+	// growing marks a value that is only for show. It gets no failures and no defaults.
+	growing bool
+
 	ctx  context.Context
 	path jsontree.Path
 	// undecoded counts the parts that the Go value lacks, and rejections the
@@ -78,7 +81,7 @@ func (d *Decoder) fail(f validators.Failure) {
 func (d *Decoder) report(f validators.Failure) {
 	// Advice must not use up the room of the failure that rejects the value.
 	isFull := d.rejections >= maxFailures || f.Advisory && len(d.Failures) >= maxFailures
-	if isFull {
+	if isFull || d.growing {
 		return
 	}
 	if !f.Advisory {
@@ -196,7 +199,9 @@ func (d *Decoder) object(p *Plan, v *jsontree.Value, target reflect.Value) {
 		}
 		d.path.Pop()
 	}
-	d.defaults(p, v, target)
+	if !d.growing {
+		d.defaults(p, v, target)
+	}
 }
 
 // foldedField finds the field of a key in another letter case, unless a second key fills it.
