@@ -119,11 +119,9 @@ func ExampleNewTool() {
 	}, retry.Idempotent())
 	// docs:end
 
-	// docs:begin loop
 	offer := llms.WithTools([]llms.Tool{middleware.Definition(search)}) // for the request
 	text, failure, err := middleware.CallTool(ctx, search, call.FunctionCall.Arguments)
 	result := llms.ToolCallResponse{ToolCallID: call.ID, Name: search.Name(), Content: text}
-	// docs:end
 
 	var options llms.CallOptions
 	offer(&options)

@@ -34,6 +34,10 @@ import (
 // If the model answers a re-ask by calling a tool that has run and is not
 // Idempotent, that call is not made and the attempt is rejected under the
 // criterion "repeated_side_effect". Any other tool call goes to the executor.
+// Unwrapped tools count as not idempotent.
+//
+// An executor does not say when it gives up, as after a tool's error. The run then
+// holds the report with the stop "interim", and observers get it when ctx ends, or after an hour.
 func Agent(a agents.Agent, v validators.Validator, opts ...AgentOption) agents.Agent {
 	if a == nil {
 		a = &toolAgent{err: errors.New("redraft: langchain.Agent: the agent is nil")}

@@ -17,8 +17,8 @@ import (
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-// A Checkpoint is how far an agent's run got. Save it with encoding/json, as you
-// would a transcript: it holds the tools' arguments and results.
+// A Checkpoint is how far an agent's run got. Save it with encoding/json, which later
+// releases will read. It holds the tools' arguments and results, unmasked.
 type Checkpoint struct {
 	// Steps are done, and are never run again. A call that failed or was broken off is among them, with its problem.
 	Steps []lcschema.AgentStep `json:"steps"`
