@@ -12,6 +12,7 @@ import (
 	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -54,7 +55,7 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	x.responses = append(x.responses, response)
 	reply, err := readResponse(ctx, response, err, inner.Request.Dropped(), wanted)
 	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
-		keepEveryItem(reply.Failures)
+		check.KeepEveryItem(reply.Failures)
 	}
 	target := client.TargetOf(llm, stream.Resolve(options).Model)
 	reply.Provider, reply.Model = target.Provider, target.Model

@@ -14,7 +14,6 @@ import (
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
-	"github.com/redraft-go/redraft/validators"
 )
 
 var errNoChoices = errors.New("redraft: the model's response has no choices")
@@ -100,15 +99,6 @@ func isBlock(c *llms.ContentChoice) bool {
 var jsonStart = regexp.MustCompile(`\{\s*"|\[\s*["{]|^\s*\[`)
 
 func holdsJSON(text string) bool { return jsonStart.MatchString(text) }
-
-// keepEveryItem rewords a cut-off for data, which is made shorter by dropping its last lines.
-func keepEveryItem(failures []validators.Failure) {
-	for i, f := range failures {
-		if f.Criterion == retry.CutOff {
-			failures[i].Hint = "It was cut off by the token limit. Write all of it again, with every item, on one line and with no other text."
-		}
-	}
-}
 
 // withAnswer returns a response whose choice 0 is text. The blocks of one reply
 // merge into that choice, thinking first, so that it replays in order. The

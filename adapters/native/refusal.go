@@ -3,8 +3,6 @@ package native
 import (
 	"encoding/json"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/redraft-go/redraft/internal/wire"
 )
@@ -21,21 +19,18 @@ func (h *hook) refusedSchema(resp *http.Response, frames framing) bool {
 	var text []byte
 	switch resp.StatusCode {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		// Gateways often hide the cause. The schema is then the one thing that
-		// the hook changed, and a rejected request has had no effect.
 		text, _, resp.Body = peek(resp.Body, maxErrorBody)
 		if errorIn(text).Malformed { // the schema was taken, and the model missed it
 			return false
 		}
-		return blamesSchema(string(text)) || !blamesOther(string(text))
+		return wire.MayBlameSchema(resp.StatusCode, string(text))
 	case http.StatusInternalServerError, http.StatusNotImplemented:
-		// Ollama and llama.cpp report a bad schema as their own fault.
 		text, _, resp.Body = peek(resp.Body, maxErrorBody)
-		return blamesSchema(string(text))
+		return wire.MayBlameSchema(resp.StatusCode, string(text))
 	case http.StatusOK:
 		// A server that has sent its status can only fail in the body.
 		seen := h.opening(resp, frames)
-		return seen.BrokenOff && !seen.began && blamesSchema(string(seen.fault))
+		return seen.BrokenOff && !seen.began && wire.MayBlameSchema(resp.StatusCode, string(seen.fault))
 	default:
 		return false
 	}
@@ -73,29 +68,4 @@ func (h *hook) opening(resp *http.Response, frames framing) *observation {
 	}
 	resp.Body = replay(head, err, resp.Body, resp.Body)
 	return seen
-}
-
-func blamesSchema(text string) bool {
-	return mentions(text,
-		"response_format", "output_config", "output_format", "output format", "structured output",
-		"json_schema", "json schema", "schema is too", "grammar", "initialize samplers",
-		"invalid format", "for format", "chatrequest.format",
-	) && !mentions(text, "input_schema", "schema for function")
-}
-
-func blamesOther(text string) bool {
-	return mentions(text,
-		"context length", "context_length", "context size", "context window", "prompt is too long",
-		"max_tokens", "max_completion_tokens", "temperature", "top_p",
-		"messages.", "messages[", "messages:", "'messages'", "tools.", "tools[", "tool_use", "tool_call",
-		"input_schema", "schema for function",
-		"api key", "api_key", "credit", "billing", "quota", "usage limit", "spend limit", "rate limit",
-		"content_filter", "content_policy", "invalid_prompt",
-		"model_not_found", "model not found", "invalid model", "unknown model", "model is required",
-	)
-}
-
-func mentions(text string, phrases ...string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -59,8 +59,8 @@ type (
 
 // A Setting suits every wrapper. A constructor narrows it by its result type.
 type Setting struct {
-	change    change
-	complaint string
+	change, also change
+	complaint    string
 }
 
 func (s Setting) setting() Setting { return s }
@@ -82,6 +82,12 @@ func (changeOf[S]) isChange() {}
 
 // Set returns an option that changes settings of type S.
 func Set[S any](change func(*S)) Setting { return Setting{change: changeOf[S](change)} }
+
+// Also gives s a second meaning, for a wrapper that cannot name its settings. Only Take reads it.
+func (s Setting) Also(other Setting) Setting {
+	s.also = other.change
+	return s
+}
 
 // Require marks the option as a bad argument unless ok. Constructors never
 // panic, so the complaint becomes the error of the wrapper's first call.
@@ -136,6 +142,19 @@ func Apply[S any](settings S, l List) S {
 		}
 	}
 	return settings
+}
+
+// Take returns what the list's options add, by Also, to settings of type S, and the
+// list without those options. It is for a wrapper that applies them in its own way.
+func Take[S any](l List) (settings S, rest List) {
+	for _, s := range l {
+		if change, ok := s.also.(changeOf[S]); ok {
+			change(&settings)
+		} else {
+			rest = append(rest, s)
+		}
+	}
+	return settings, rest
 }
 
 // As hands the list on to a wrapper that takes options of type O.

@@ -30,6 +30,9 @@ type Settings struct {
 	Mend, Salvage bool
 	// FullProblems and NoArgumentMend each turn off one thing, for the evaluation to measure it.
 	FullProblems, NoArgumentMend bool
+	// NotesEnding means that each attempt notes how its reply ended on the scope's
+	// Request, as a native hook does, for the loop to judge.
+	NotesEnding bool
 	// Source is nil unless the user names one.
 	Source []string
 

@@ -17,7 +17,7 @@ import (
 // A wrapped model does that for itself. A chain or an agent makes requests whose
 // replies are not its output, so those get no schema.
 func (l *loop[T]) askThroughHook(ctx context.Context, feedback *Feedback) (Reply, error) {
-	if Kind(l.Kind) != KindLoop {
+	if Kind(l.Kind) != KindLoop && !l.NotesEnding {
 		return l.ask(ctx, feedback)
 	}
 	wanted := l.checks.Stated()
@@ -35,6 +35,9 @@ func (l *loop[T]) askThroughHook(ctx context.Context, feedback *Feedback) (Reply
 
 	dropped := inner.Request.Dropped()
 	failures := check.Ending(ctx, dropped, wanted)
+	if wanted != nil || reply.Interim {
+		check.KeepEveryItem(failures)
+	}
 	hasNoAnswer := dropped.Refused || dropped.Malformed
 	if failures == nil || err != nil && !hasNoAnswer {
 		return reply, dropped.Explain(err)

@@ -102,7 +102,8 @@ func WithMaxRetries(n int) WrapperOption {
 // method or grounding rejected it, they do run, up to the first that is Scored
 // or a Command, so that one re-ask can mend all that is wrong.
 func WithValidator(v validators.Validator) LoopOption {
-	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) })
+	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) }).
+		Also(option.Set(func(all *[]validators.Validator) { *all = append(*all, v) }))
 }
 
 // WithSchema sets the schema of the output. In Value it replaces the schema

@@ -23,7 +23,7 @@ var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next
 // layers lists the public packages. Each may import only those after it, and no adapter another.
 var layers = []string{
 	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/grpcproblem", "adapters/mcptool", "adapters/otelredraft",
-	"adapters/validatetags",
+	"adapters/gateway", "adapters/validatetags",
 	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem",
 	"schema", "validators",
 }

@@ -59,3 +59,12 @@ func faultsIn(ctx context.Context, generation string, wanted *schema.Schema) []v
 	verdict, _ := Run(ctx, wanted, generation) // the reply is rejected with or without these points
 	return Rejecting(verdict)
 }
+
+// KeepEveryItem rewords a cut-off for data, which is made shorter by dropping its last lines.
+func KeepEveryItem(failures []validators.Failure) {
+	for i, f := range failures {
+		if f.Criterion == CutOff {
+			failures[i].Hint = "It was cut off by the token limit. Write all of it again, with every item, on one line and with no other text."
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// setChecks joins the app's checks with the schema that the request declares.
+func (x *exchange) setChecks(checks []validators.Validator, schemas *schemaCache) error {
+	own := validators.Sequence(checks...)
+	if len(checks) == 1 {
+		own = checks[0]
+	}
+	x.expected, _ = unwrap.First[*schema.Schema](own)
+	if len(checks) > 0 {
+		x.validator = own
+	}
+	if x.request.Schema == nil || x.request.JSONMode && x.expected != nil {
+		return nil
+	}
+	declared, err := schemas.compile(x.request.Schema)
+	switch {
+	case err != nil:
+		return badRequest("The request's output schema cannot be checked: " + err.Error())
+	case x.validator == nil:
+		x.validator = declared
+	case x.expected == nil: // the schema goes first, so that the rules see repaired JSON
+		x.validator = validators.Sequence(declared, own)
+	default:
+		x.validator = twoSchemas{own: own, declared: declared}
+	}
+	return nil
+}
+
+// twoSchemas checks an output for which the app has a schema, and the request
+// declares one too. They are often one schema in two spellings.
+type twoSchemas struct {
+	own      validators.Validator
+	declared *schema.Schema
+}
+
+// Unwrap puts the app's first, which makes its schema the one that a mend goes by.
+func (t twoSchemas) Unwrap() []validators.Validator { return []validators.Validator{t.own, t.declared} }
+
+func (t twoSchemas) Validate(ctx context.Context, output string) (validators.Verdict, error) {
+	verdict, err := t.own.Validate(ctx, output)
+	if err != nil {
+		return verdict, err
+	}
+	checked := cmp.Or(verdict.Output, output)
+	second, err := t.declared.Validate(ctx, checked)
+	if err != nil {
+		return verdict, err
+	}
+	if second.OK() && second.Output != "" && verdict.OK() {
+		// The declared schema repaired the output, so the app's checks have not yet seen what would be delivered.
+		third, err := t.own.Validate(ctx, second.Output)
+		third.Output = cmp.Or(third.Output, second.Output)
+		third.Repairs = slices.Concat(verdict.Repairs, second.Repairs, third.Repairs)
+		return third, err
+	}
+	if !second.OK() && checked != output {
+		// OpenAI's strict mode requires a null where the app's schema leaves a property out. The
+		// model has kept the request's terms if its reply fitted before the app's checks changed it.
+		second, err = t.declared.Validate(ctx, output)
+	}
+	for _, f := range second.Failures {
+		isKnown := func(known validators.Failure) bool { return known.Path == f.Path && !known.Advisory }
+		if !slices.ContainsFunc(verdict.Failures, isKnown) {
+			verdict.Failures = append(slices.Clip(verdict.Failures), f)
+		}
+	}
+	return verdict, err
+}
+
+// A schemaCache spares compiling a declared schema for each request. It is safe for concurrent use.
+type schemaCache struct {
+	mu       sync.Mutex
+	compiled map[string]*schema.Schema
+	bytes    int
+}
+
+// The cache starts afresh past either limit, which few apps reach.
+const (
+	mostCachedSchemas = 256
+	mostCachedBytes   = 1 << 20
+)
+
+func (c *schemaCache) compile(document []byte) (*schema.Schema, error) {
+	c.mu.Lock()
+	known := c.compiled[string(document)]
+	c.mu.Unlock()
+	if known != nil {
+		return known, nil
+	}
+	compiled, err := schema.Compile(document)
+	if err != nil || len(document) > mostCachedBytes {
+		return compiled, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.compiled == nil || len(c.compiled) == mostCachedSchemas || c.bytes+len(document) > mostCachedBytes {
+		c.compiled, c.bytes = map[string]*schema.Schema{}, 0
+	}
+	if c.compiled[string(document)] == nil {
+		c.compiled[string(document)] = compiled
+		c.bytes += len(document)
+	}
+	return compiled, nil
+}

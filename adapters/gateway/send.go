@@ -1,0 +1,107 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/format"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// send returns the provider's reply. Where the caller declared an output schema,
+// a mend declares that of its places, and goes without if the provider refuses it.
+func (x *exchange) send(ctx context.Context, request *format.Request, feedback *retry.Feedback) (*format.Response, error) {
+	// A native hook below the gateway sends the schema of a request that has none of its own.
+	inner := scope.Of(ctx)
+	wanted := inner.Request.Schema
+	inner.Request = &wire.Call{}
+	if !x.declaresSchema() && x.expected != nil && wanted != nil {
+		offered := *wanted
+		offered.NullOmits = offered.NullOmits && x.statement != ""
+		inner.Request.Schema = &offered
+	}
+	ctx = inner.In(ctx)
+
+	if isMend(feedback) && x.declaresSchema() {
+		if constrained, ok := request.WithSchema(compiled.Of(feedback.Shape).Graph); ok {
+			response, err := x.post(ctx, constrained)
+			if !refusedSchema(response, err) {
+				return response, err
+			}
+		}
+	}
+	return x.post(ctx, request)
+}
+
+func refusedSchema(response *format.Response, err error) bool {
+	var refusal *providerError
+	if err != nil {
+		return errors.As(err, &refusal) && refusal.mayBlameSchema
+	}
+	// A server that has sent its status can only fail in the body.
+	hasBegun := response.Text != "" || response.RanTools
+	return !hasBegun && wire.MayBlameSchema(http.StatusOK, response.Failure)
+}
+
+// post sends one request.
+func (x *exchange) post(ctx context.Context, request *format.Request) (*format.Response, error) {
+	req := withBody(ctx, x.original, request.Encode())
+	req.Header.Del("Accept-Encoding") // the transport then asks for what it can decode
+	x.sent++
+	if key := req.Header.Get("Idempotency-Key"); key != "" && x.sent > 1 { // or a server would repeat its first reply
+		req.Header.Set("Idempotency-Key", fmt.Sprintf("%s-%d", key, x.sent))
+	}
+	resp, err := x.next.RoundTrip(req)
+	if err != nil {
+		return nil, &networkError{err}
+	}
+	x.last = resp
+	succeeded := resp.StatusCode/100 == 2
+	if succeeded {
+		x.lastSuccess = resp
+	}
+	body, err := takeResponseBody(resp, x.limit)
+	var own *failure
+	switch {
+	case errors.As(err, &own):
+		return nil, own
+	case err != nil && succeeded && request.Stream:
+		return nil, x.brokenOff(err.Error())
+	case err != nil:
+		return nil, &networkError{err}
+	case succeeded:
+		return readReply(request, body)
+	}
+	if resp.StatusCode == http.StatusBadRequest {
+		if rejection := request.ReadRejection(body); rejection != nil {
+			return rejection, nil
+		}
+	}
+	return nil, &providerError{
+		response:       withResponseBody(resp, body),
+		cause:          fmt.Errorf("redraft: the provider answered with status code %d", resp.StatusCode),
+		mayBlameSchema: wire.MayBlameSchema(resp.StatusCode, body),
+	}
+}
+
+// readReply returns the reply in the body of a successful response.
+func readReply(request *format.Request, body string) (*format.Response, error) {
+	response, err := request.ReadResponse(body)
+	if err != nil {
+		return nil, badResponse("unreadable_response", "The provider's response cannot be checked: "+err.Error()+".")
+	}
+	return response, nil
+}
+
+// brokenOff is the error for a reply that the provider did not finish. A stream is not
+// for the SDK to ask for again, since a tool may have run in the part that was lost.
+func (x *exchange) brokenOff(cause string) *failure {
+	f := badResponse("broken_off", fmt.Sprintf("The provider broke off its reply: %.300s.", cause))
+	f.retryable = !x.request.Stream && !x.acted
+	return f
+}

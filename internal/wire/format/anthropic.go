@@ -1,0 +1,157 @@
+package format
+
+import (
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// anthropic is Anthropic's Messages, after message.go, betamessage.go and
+// messageutil.go in anthropic-sdk-go v1.84.0.
+type anthropic struct{}
+
+func (anthropic) names() layout {
+	return layout{
+		provider: "anthropic", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
+		usage: []string{"usage"}, namedEvents: true,
+	}
+}
+
+func (anthropic) readRequest(r *Request) bool {
+	r.Schema = sourceOf(r.body.At("/output_config/format/schema"))
+	if r.Schema == nil {
+		r.Schema = sourceOf(r.body.At("/output_format/schema")) // its place in the beta
+	}
+	for _, tool := range listOf(r.body.Get("tools")) {
+		r.offer(tool, "input_schema") // Anthropic's own tools have a name and no schema
+	}
+	r.System.addContent(r.body.Get("system"))
+	r.continueLastTurn()
+	// Many other APIs have a path that ends in /messages, but their messages have no roles.
+	return textOf(r.body.At("/messages/0"), "role") != ""
+}
+
+func (a anthropic) readTurn(message *value) Turn {
+	content := message.Get("content")
+	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: a.calls().all(listOf(content))}
+	if isString(content) {
+		turn.addContent(content)
+	}
+	for _, block := range listOf(content) {
+		switch textOf(block, "type") {
+		case "thinking", "redacted_thinking":
+			turn.Signed = true
+		case "tool_result":
+			result := Result{ID: textOf(block, "tool_use_id"), Failed: block.Get("is_error").IsTrue()}
+			if !isSet(block.Get("is_error")) {
+				result.flaggable = block
+			}
+			turn.addResult(result, block.Get("content"))
+		case "document":
+			source := block.Get("source")
+			switch textOf(source, "type") {
+			case "text":
+				turn.addContent(source.Get("data"))
+			case "content":
+				turn.addContent(source.Get("content"))
+			default:
+				turn.Opaque = true
+			}
+		case "search_result":
+			turn.addContent(block.Get("content"))
+		default:
+			turn.addContent(block)
+		}
+	}
+	return turn
+}
+
+// withSchema keeps the other members of output_config, such as effort.
+func (anthropic) withSchema(body *value, schema *graph.Graph) (*value, bool) {
+	config := body.Get("output_config")
+	rewrite, ok := subset.Anthropic(schema)
+	if !ok || isSet(config) && !isObject(config) {
+		return nil, false
+	}
+	format := object(textMember("type", "json_schema"), member("schema", parse(string(rewrite.Schema))))
+	if isSet(body.Get("output_format")) {
+		return body.With("output_format", format), true
+	}
+	return body.With("output_config", with(config, member("format", format))), true
+}
+
+func (anthropic) withoutSchema(body *value) *value {
+	return with(body.Without("output_format"), without(body.Get("output_config"), "format"))
+}
+
+func (anthropic) calls() callList {
+	return callList{
+		read: func(block *value) (Call, bool) {
+			isCall := textOf(block, "type") == "tool_use" && !isSet(block.Get("toolset_name"))
+			if !isCall {
+				return Call{}, false
+			}
+			return Call{ID: textOf(block, "id"), Name: textOf(block, "name"), Arguments: argumentsOf(block.Get("input"))}, true
+		},
+		write: func(old *value, call Call) *value {
+			return with(old, textMember("type", "tool_use"), textMember("id", idOr(call, "toolu_")),
+				textMember("name", call.Name), member("input", argumentsValue(call)))
+		},
+	}
+}
+
+func (a anthropic) readReply(body *value) (Reply, bool) {
+	blocks, reason := listOf(body.Get("content")), textOf(body, "stop_reason")
+	cacheRead, cacheWrite := countAt(body, "/usage/cache_read_input_tokens"), countAt(body, "/usage/cache_creation_input_tokens")
+	reply := Reply{
+		Calls:      a.calls().all(blocks),
+		Unfinished: reason == "pause_turn" || reason == "compaction",
+		End:        wire.Finish(reason),
+		Usage: Usage{
+			InputTokens:      countAt(body, "/usage/input_tokens") + cacheRead + cacheWrite,
+			OutputTokens:     countAt(body, "/usage/output_tokens"),
+			ReasoningTokens:  countAt(body, "/usage/output_tokens_details/thinking_tokens"),
+			CacheReadTokens:  cacheRead,
+			CacheWriteTokens: cacheWrite,
+		},
+	}
+	if reply.End.Refused {
+		reply.End.Refusal = textOf(body.Get("stop_details"), "explanation")
+	}
+	var text strings.Builder
+	for _, block := range blocks {
+		switch kind := textOf(block, "type"); {
+		case kind == "text":
+			text.WriteString(textOf(block, "text"))
+		case kind == "tool_use" && isSet(block.Get("toolset_name")):
+			reply.Unfinished = true
+		case strings.HasSuffix(kind, "_tool_use") || strings.HasSuffix(kind, "_tool_result"):
+			reply.RanTools = true
+		}
+	}
+	reply.Text = text.String()
+	return reply, isArray(body.Get("content")) || reason != ""
+}
+
+func (a anthropic) withText(body *value, text string) *value {
+	holdsText := func(block *value) bool { return textOf(block, "type") == "text" }
+	blocks := replaceText(listOf(body.Get("content")), holdsText, func(old *value) *value {
+		return with(old, a.names().textPart(text).Items...)
+	})
+	return with(body, member("content", array(blocks...)))
+}
+
+func (a anthropic) withCalls(body *value, r *Request, calls []Call) *value {
+	blocks := a.calls().replace(listOf(body.Get("content")), r, calls)
+	return with(body, member("content", array(blocks...)), textMember("stop_reason", "tool_use"))
+}
+
+func (anthropic) errorMember(status int, _, message string) *value {
+	kind := "invalid_request_error"
+	if status >= 500 {
+		kind = "api_error"
+	}
+	return object(textMember("type", kind), textMember("message", message))
+}

@@ -1,0 +1,212 @@
+package format
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/subset"
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// chat is OpenAI's Chat Completions, after chatcompletion.go, completion.go and
+// shared/shared.go in openai-go v3.74.0.
+type chat struct{}
+
+func (chat) names() layout {
+	return layout{
+		provider: "openai", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
+		alternatives: "choices", usage: []string{"usage"}, lastEvent: "[DONE]",
+	}
+}
+
+func (chat) readRequest(r *Request) bool {
+	format := r.body.Get("response_format")
+	r.declareFormat(textOf(format, "type"), cmp.Or(format.At("/json_schema/schema"), format.Get("schema")))
+	for _, tool := range listOf(r.body.Get("tools")) {
+		r.offer(tool.Get("function"), "parameters")
+	}
+	for _, function := range listOf(r.body.Get("functions")) {
+		r.offer(function, "parameters")
+	}
+	r.Stateful = r.body.Get("store").IsTrue()
+
+	// OpenAI answers a last turn of the model's with a new one. Mistral, DeepSeek and vLLM continue it if asked.
+	messages := r.messages()
+	if len(messages) > 0 && (messages[len(messages)-1].Get("prefix").IsTrue() || r.body.Get("continue_final_message").IsTrue()) {
+		r.continueLastTurn()
+	}
+	return isArray(r.body.Get("messages"))
+}
+
+// declareFormat reads the output format of either of OpenAI's APIs.
+func (r *Request) declareFormat(kind string, schema *value) {
+	switch {
+	case kind != "json_schema" && kind != "json_object":
+	case isSet(schema):
+		r.Schema = sourceOf(schema)
+	default:
+		r.Schema, r.JSONMode = []byte(anyObject), true
+	}
+}
+
+// offer adds a function, unless it has no name.
+func (r *Request) offer(function *value, parametersKey string) {
+	if name := textOf(function, "name"); name != "" {
+		r.Tools = append(r.Tools, Tool{Name: name, Parameters: sourceOf(function.Get(parametersKey))})
+	}
+}
+
+func (c chat) readTurn(message *value) Turn {
+	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: c.callsIn(message)}
+	if turn.Role == RoleTool {
+		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"))
+	} else {
+		turn.addContent(message.Get("content"))
+	}
+	return turn
+}
+
+func (chat) withSchema(body *value, schema *graph.Graph) (*value, bool) {
+	rewrite, ok := subset.OpenAI(schema)
+	if !ok || !fitsGrammar(body, schema, rewrite) {
+		return nil, false
+	}
+	format := object(textMember("type", "json_schema"), member("json_schema", openAISchema(rewrite)))
+	return body.With("response_format", format), true
+}
+
+func openAISchema(rewrite subset.Rewrite) *value {
+	return object(textMember("name", "response"), member("strict", jsontree.NewBool(rewrite.Strict)), member("schema", parse(string(rewrite.Schema))))
+}
+
+func (chat) withoutSchema(body *value) *value { return body.Without("response_format") }
+
+func (chat) calls() callList {
+	return callList{
+		read: func(item *value) (Call, bool) {
+			function := item.Get("function")
+			return Call{ID: textOf(item, "id"), Name: textOf(function, "name"), Arguments: argumentsOf(function.Get("arguments"))}, isObject(function)
+		},
+		write: func(old *value, call Call) *value {
+			return with(old, textMember("id", idOr(call, "call_")), textMember("type", "function"), member("function", withFunction(old.Get("function"), call)))
+		},
+		signature: "extra_content", // Gemini's compatible endpoint
+	}
+}
+
+func withFunction(old *value, call Call) *value {
+	return with(old, textMember("name", call.Name), textMember("arguments", call.Arguments))
+}
+
+func (c chat) callsIn(message *value) []Call {
+	calls := c.calls().all(listOf(message.Get("tool_calls")))
+	if legacy := message.Get("function_call"); textOf(legacy, "name") != "" {
+		calls = append(calls, Call{Name: textOf(legacy, "name"), Arguments: argumentsOf(legacy.Get("arguments"))})
+	}
+	return calls
+}
+
+func (c chat) readReply(body *value) (Reply, bool) {
+	choice := body.At("/choices/0")
+	message := choice.Get("message")
+	reply := Reply{
+		Text:  c.textIn(message.Get("content")),
+		Calls: c.callsIn(message),
+		End:   wire.Finish(textOf(choice, "finish_reason")),
+		// A search leaves citations, and Groq lists the tools that it ran.
+		RanTools: len(listOf(message.Get("annotations"))) > 0 || len(listOf(message.Get("executed_tools"))) > 0,
+		Usage: Usage{
+			InputTokens:      countAt(body, "/usage/prompt_tokens"),
+			OutputTokens:     countAt(body, "/usage/completion_tokens"),
+			TotalTokens:      countAt(body, "/usage/total_tokens"),
+			ReasoningTokens:  countAt(body, "/usage/completion_tokens_details/reasoning_tokens"),
+			CacheReadTokens:  countAt(body, "/usage/prompt_tokens_details/cached_tokens"),
+			CacheWriteTokens: countAt(body, "/usage/prompt_tokens_details/cache_write_tokens"),
+		},
+	}
+	reply.Unfinished = len(listOf(message.Get("tool_calls"))) > len(reply.Calls) // a custom tool
+	if refusal := textOf(message, "refusal"); refusal != "" {
+		reply.End.Refused, reply.End.Refusal = true, refusal
+	}
+	reply.End = wire.Failure(sourceOf(choice.Get("error"))).With(reply.End) // OpenRouter's
+	return reply, isObject(message)
+}
+
+// textIn reads content that is a string or, as Mistral gives it with thinking, a list of parts.
+func (chat) textIn(content *value) string {
+	var said Turn
+	said.addContent(content)
+	return strings.Join(said.Texts, "")
+}
+
+func (c chat) withText(body *value, text string) *value {
+	choice := body.At("/choices/0")
+	content := jsontree.NewString(text)
+	if parts := choice.At("/message/content"); isArray(parts) {
+		holdsText := func(part *value) bool { return isString(part.Get("text")) }
+		content = array(replaceText(parts.Items, holdsText, func(*value) *value { return c.names().textPart(text) })...)
+	}
+	message := with(without(choice.Get("message"), "annotations"), member("content", content))
+	if isSet(choice.Get("logprobs")) { // they are of the tokens that are gone
+		choice = choice.With("logprobs", jsontree.NewNull())
+	}
+	return with(body, member("choices", array(with(choice, member("message", message)))))
+}
+
+func (c chat) withCalls(body *value, r *Request, calls []Call) *value {
+	choice := body.At("/choices/0")
+	message, reason := choice.Get("message"), "tool_calls"
+	if isLegacy := !isSet(r.body.Get("tools")); isLegacy {
+		message, reason = with(message, member("function_call", withFunction(message.Get("function_call"), calls[0]))), "function_call"
+	} else {
+		written := c.calls().replace(listOf(message.Get("tool_calls")), r, calls)
+		message = with(without(message, "function_call"), member("tool_calls", array(written...)))
+	}
+	return with(body, member("choices", array(with(choice, member("message", message), textMember("finish_reason", reason)))))
+}
+
+func (chat) errorMember(status int, code, message string) *value {
+	kind := "invalid_request_error"
+	if status >= 500 {
+		kind = "server_error"
+	}
+	return object(textMember("message", message), textMember("type", kind), member("param", jsontree.NewNull()), textMember("code", code))
+}
+
+// fitsGrammar reports false where a server that applies the schema as a grammar,
+// as llama.cpp does, would rule out a right reply.
+func fitsGrammar(body *value, schema *graph.Graph, rewrite subset.Rewrite) bool {
+	offers := func(list, choice string) bool {
+		return len(listOf(body.Get(list))) > 0 && textOf(body, choice) != "none"
+	}
+	if offers("tools", "tool_choice") || offers("functions", "function_call") {
+		return false // the grammar would prevent a call
+	}
+	return !rewrite.ShortNumbers || !slices.ContainsFunc(listOf(body.Get("messages")), func(message *value) bool {
+		return quotesLongNumber(encode(message), schema)
+	})
+}
+
+// maxGrammarDigits is where llama.cpp's grammar ends a number, whatever the model meant to write.
+const maxGrammarDigits = 16
+
+// quotesLongNumber reports whether a message holds a longer number than that, which the
+// answer may have to repeat. The numbers of the schema, which the prompt states, do not count.
+func quotesLongNumber(message string, schema *graph.Graph) bool {
+	start := 0
+	for end := range len(message) {
+		if message[end] >= '0' && message[end] <= '9' {
+			continue
+		}
+		// The message opens with a brace, so a run of digits never starts at 0.
+		isLong := end-start > maxGrammarDigits && start > 0 && message[start-1] != '.'
+		if isLong && !strings.Contains(schema.Source.JSON(), message[start:end]) {
+			return true
+		}
+		start = end + 1
+	}
+	return false
+}

@@ -1,0 +1,98 @@
+// Package format reads and edits the requests and responses of five chat APIs,
+// whole or streamed. An edit keeps every member that it does not concern.
+//
+// Each API has a file, which names the SDK source that its fields come from.
+package format
+
+import (
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph"
+)
+
+// A Format is one API.
+type Format struct {
+	dialect
+	layout
+	// streamedByPath is set where the path, and not the body, asks for a stream.
+	streamedByPath bool
+	modelInPath    string
+}
+
+// ForPath returns the API whose endpoint the path ends in, or nil.
+func ForPath(path string) *Format {
+	path = strings.TrimSuffix(path, "/")
+	switch {
+	case strings.HasSuffix(path, "/chat/completions"):
+		return of(chat{})
+	case strings.HasSuffix(path, "/responses"):
+		return of(responses{})
+	case strings.HasSuffix(path, "/messages"):
+		return of(anthropic{})
+	case strings.HasSuffix(path, "/api/chat"):
+		return of(ollama{})
+	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
+		f := of(gemini{})
+		f.modelInPath = path[strings.LastIndex(path, "/")+1 : strings.LastIndex(path, ":")]
+		f.streamedByPath = strings.HasSuffix(path, ":streamGenerateContent")
+		return f
+	}
+	return nil
+}
+
+func of(d dialect) *Format { return &Format{dialect: d, layout: d.names()} }
+
+// A dialect is what differs between the APIs. No method changes its arguments' trees.
+type dialect interface {
+	names() layout
+
+	// readRequest fills in what the body declares, and reports whether it is a request of this API.
+	readRequest(r *Request) bool
+	readTurn(message *value) Turn
+	// withSchema sets the output schema, and reports whether the provider can take it.
+	withSchema(body *value, schema *graph.Graph) (*value, bool)
+	withoutSchema(body *value) *value
+
+	// newAssembler returns what makes a whole response's body of the events of a stream.
+	newAssembler() assembler
+	// readReply reports whether the body is a response of this API.
+	readReply(body *value) (Reply, bool)
+	withText(body *value, text string) *value
+	withCalls(body *value, r *Request, calls []Call) *value
+	// events is the reverse of an assembler.
+	events(body *value, r *Request) []*value
+	// errorMember is the value of "error" in the body of a failure.
+	errorMember(status int, code, message string) *value
+}
+
+// A layout is the names under which an API keeps what all of them have.
+type layout struct {
+	provider  string
+	messages  string // the request's list of turns
+	content   string // what a turn says
+	modelRole string
+	// textType is the type of a part that holds the user's text, or empty if parts have none.
+	textType string
+	// alternatives is the response's list of replies, if it may hold several.
+	alternatives string
+	// usage lists the response's members that count tokens or time.
+	usage []string
+	// echoed lists the response's members that repeat what a re-ask changes in the request.
+	echoed []string
+
+	namedEvents bool   // each event is named for its type
+	lastEvent   string // the data that ends a stream, if any
+	lines       bool   // a stream is JSON Lines
+}
+
+// An assembler makes the body of a whole response of a stream's events.
+type assembler interface {
+	add(event *value)
+	// finish reports whether the events said that the reply had ended.
+	finish() (body *value, ended bool)
+}
+
+// ErrorMember returns, as JSON, what the API's clients expect under "error" in the body of a failure.
+func (f *Format) ErrorMember(status int, code, message string) string {
+	return f.errorMember(status, code, message).JSON()
+}

@@ -1,0 +1,277 @@
+package format
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/subset"
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// gemini is generateContent of the Gemini API and of Vertex AI, after types.go,
+// models.go and api_client.go in google.golang.org/genai v1.84.0.
+type gemini struct{}
+
+func (gemini) names() layout {
+	return layout{
+		provider: "gcp.gemini", messages: "contents", content: "parts", modelRole: "model",
+		alternatives: "candidates", usage: []string{"usageMetadata"},
+	}
+}
+
+// field returns a member of a request. The API takes each name in camel case and in snake case.
+func field(v *value, camel string) *value {
+	if found := v.Get(camel); found != nil || v == nil {
+		return found
+	}
+	var snake strings.Builder
+	for _, r := range camel {
+		if unicode.IsUpper(r) {
+			snake.WriteByte('_')
+		}
+		snake.WriteRune(unicode.ToLower(r))
+	}
+	return v.Get(snake.String())
+}
+
+func withoutFields(v *value, names ...string) *value {
+	for _, name := range names {
+		if found := field(v, name); found != nil {
+			v = v.Without(found.Key)
+		}
+	}
+	return v
+}
+
+func (g gemini) readRequest(r *Request) bool {
+	config := field(r.body, "generationConfig")
+	mimeType := field(config, "responseMimeType")
+	r.Schema = sourceOf(cmp.Or(field(config, "responseJsonSchema"), g.textFormat(config).Get("schema"), fromOpenAPI(field(config, "responseSchema"))))
+	switch {
+	case isString(mimeType) && mimeType.Text == "text/x.enum": // the reply is a bare word, and no JSON
+		r.Schema = nil
+	case isString(mimeType) && mimeType.Text == "application/json" && r.Schema == nil:
+		r.Schema, r.JSONMode = []byte(`{}`), true
+	}
+
+	for _, tool := range listOf(r.body.Get("tools")) {
+		for _, function := range listOf(field(tool, "functionDeclarations")) {
+			parameters := cmp.Or(field(function, "parametersJsonSchema"), fromOpenAPI(function.Get("parameters")))
+			r.offer(object(function.Get("name"), member("parameters", parameters)), "parameters")
+		}
+		r.moreTools = r.moreTools || field(tool, "computerUse") != nil
+	}
+	r.System.addContent(field(r.body, "systemInstruction").Get("parts"))
+	r.Remote = isSet(field(r.body, "cachedContent"))
+
+	// The stream is held anyway, and calls that come whole need no assembling.
+	calling := field(field(r.body, "toolConfig"), "functionCallingConfig")
+	if len(r.Tools) > 0 && field(calling, "streamFunctionCallArguments").IsTrue() {
+		r.body = r.body.Replace(map[*value]*value{calling: withoutFields(calling, "streamFunctionCallArguments")})
+	}
+	return len(r.Turns) > 0
+}
+
+func (gemini) textFormat(config *value) *value {
+	for _, format := range listOf(field(config, "responseFormat")) {
+		if text := format.Get("text"); isObject(text) {
+			return text
+		}
+	}
+	return nil
+}
+
+func (g gemini) readTurn(content *value) Turn {
+	parts := listOf(content.Get("parts"))
+	turn := Turn{Role: roleNamed(textOf(content, "role")), Calls: g.calls().all(parts)}
+	for _, part := range parts {
+		response := field(part, "functionResponse")
+		if response == nil {
+			turn.addContent(part)
+			continue
+		}
+		// By convention a result stands alone in its object, under "output", "error" or "result".
+		holder := response.Get("response")
+		result := Result{ID: textOf(response, "id"), Tool: textOf(response, "name"), Failed: isSet(holder.Get("error"))}
+		if members := membersOf(holder); len(members) == 1 {
+			holder = members[0]
+		}
+		result.holder, result.Text = holder, argumentsOf(holder)
+		turn.Role, turn.Opaque = RoleTool, turn.Opaque || isSet(response.Get("parts"))
+		turn.Results = append(turn.Results, result)
+	}
+	return turn
+}
+
+// withSchema uses OpenAI's subset, whose keywords responseJsonSchema takes too.
+func (g gemini) withSchema(body *value, schema *graph.Graph) (*value, bool) {
+	rewrite, ok := subset.OpenAI(schema)
+	if !ok {
+		return nil, false
+	}
+	body = g.withoutSchema(body)
+	config := cmp.Or(field(body, "generationConfig"), member("generationConfig", object()))
+	config = with(withoutFields(config, "responseMimeType"),
+		textMember("responseMimeType", "application/json"), member("responseJsonSchema", parse(string(rewrite.Schema))))
+	return with(body, config), true
+}
+
+func (gemini) withoutSchema(body *value) *value {
+	return with(body, withoutFields(field(body, "generationConfig"), "responseSchema", "responseJsonSchema", "responseFormat"))
+}
+
+func (gemini) calls() callList {
+	return callList{
+		read: func(part *value) (Call, bool) {
+			call := field(part, "functionCall")
+			return Call{ID: textOf(call, "id"), Name: textOf(call, "name"), Arguments: argumentsOf(call.Get("args"))}, isObject(call)
+		},
+		write: func(old *value, call Call) *value {
+			written := with(old.Get("functionCall"), optionalID(call), textMember("name", call.Name), member("args", argumentsValue(call)))
+			return with(old, member("functionCall", written))
+		},
+		signature: "thoughtSignature",
+	}
+}
+
+// enumOf returns a word, or the number that Google's older client asks for, and "" for one that is not set.
+func enumOf(v *value) string {
+	if !isSet(v) || v.IsContainer() || v.Text == "0" || strings.HasSuffix(v.Text, "_UNSPECIFIED") {
+		return ""
+	}
+	return v.Text
+}
+
+func isAnswerPart(part *value) bool {
+	return isString(part.Get("text")) && !part.Get("thought").IsTrue()
+}
+
+func (g gemini) readReply(body *value) (Reply, bool) {
+	candidate := body.At("/candidates/0")
+	parts, reason := listOf(candidate.At("/content/parts")), enumOf(candidate.Get("finishReason"))
+	thoughts := countAt(body, "/usageMetadata/thoughtsTokenCount")
+	reply := Reply{
+		Calls:    g.calls().all(parts),
+		End:      wire.Finish(reason),
+		RanTools: len(membersOf(candidate.Get("groundingMetadata"))) > 0 || len(membersOf(candidate.Get("urlContextMetadata"))) > 0,
+		Usage: Usage{
+			InputTokens:     countAt(body, "/usageMetadata/promptTokenCount") + countAt(body, "/usageMetadata/toolUsePromptTokenCount"),
+			OutputTokens:    countAt(body, "/usageMetadata/candidatesTokenCount") + thoughts,
+			TotalTokens:     countAt(body, "/usageMetadata/totalTokenCount"),
+			ReasoningTokens: thoughts,
+			CacheReadTokens: countAt(body, "/usageMetadata/cachedContentTokenCount"),
+		},
+	}
+	// STOP is the one way to finish a reply, so a reason that is new to us is an early end too.
+	if reason != "" && reason != "STOP" && reason != "1" {
+		reply.End = cmp.Or(reply.End, wire.Dropped{BrokenOff: true, Cause: "finish reason " + reason})
+	}
+	if reply.End.Malformed {
+		reply.End.Cause = cmp.Or(textOf(candidate, "finishMessage"), reply.End.Cause)
+	}
+	blocked := enumOf(body.At("/promptFeedback/blockReason"))
+	reply.End.Refused = reply.End.Refused || blocked != ""
+	var text strings.Builder
+	for _, part := range parts {
+		if isAnswerPart(part) {
+			text.WriteString(textOf(part, "text"))
+		}
+		ran := cmp.Or(part.Get("executableCode"), part.Get("codeExecutionResult"), part.Get("toolCall"), part.Get("toolResponse"))
+		reply.RanTools = reply.RanTools || ran != nil
+	}
+	reply.Text = text.String()
+	return reply, isObject(candidate) || blocked != ""
+}
+
+func (gemini) withParts(body, candidate *value, parts []*value) *value {
+	content := with(candidate.Get("content"), textMember("role", "model"), member("parts", array(parts...)))
+	return with(body, member("candidates", array(with(candidate, member("content", content)))))
+}
+
+func (g gemini) withText(body *value, text string) *value {
+	candidate := body.At("/candidates/0")
+	parts := listOf(candidate.At("/content/parts"))
+	var signature *value
+	for _, part := range parts {
+		if isAnswerPart(part) {
+			signature = cmp.Or(part.Get("thoughtSignature"), signature)
+		}
+	}
+	parts = replaceText(parts, isAnswerPart, func(old *value) *value { return with(old, textMember("text", text), signature) })
+	return g.withParts(body, without(candidate, "logprobsResult"), parts)
+}
+
+func (g gemini) withCalls(body *value, r *Request, calls []Call) *value {
+	candidate := body.At("/candidates/0")
+	parts := g.calls().replace(listOf(candidate.At("/content/parts")), r, calls)
+	return g.withParts(body, with(without(candidate, "finishMessage"), textMember("finishReason", "STOP")), parts)
+}
+
+func (gemini) errorMember(status int, _, message string) *value {
+	kind := "INVALID_ARGUMENT"
+	if status >= 500 {
+		kind = "INTERNAL"
+	}
+	return object(member("code", number(status)), textMember("message", message), textMember("status", kind))
+}
+
+// A geminiAssembler lists the parts of the first candidate. Each event is a whole response with a few of them.
+type geminiAssembler struct {
+	body, candidate merger
+	parts           []*merger
+	last            *value // the latest part, as it came
+	sawOthers       bool
+}
+
+func (gemini) newAssembler() assembler { return &geminiAssembler{} }
+
+func (a *geminiAssembler) add(event *value) {
+	a.body.replaceMembers(event, "candidates")
+	for _, candidate := range listOf(event.Get("candidates")) {
+		if countAt(candidate, "/index") != 0 {
+			a.sawOthers = true
+			continue
+		}
+		a.candidate.replaceMembers(candidate, "content")
+		a.candidate.at("content").replaceMembers(candidate.Get("content"), "parts")
+		for _, part := range listOf(candidate.At("/content/parts")) {
+			if !continuesText(a.last, part) {
+				a.parts = append(a.parts, &merger{})
+			}
+			a.parts[len(a.parts)-1].extend(part)
+			a.last = part
+		}
+	}
+}
+
+// continuesText reports whether two parts are pieces of one text. A part with a signature must stay apart.
+func continuesText(before, part *value) bool {
+	isPlain := func(p *value) bool {
+		isOther := func(m *value) bool { return m.Key != "text" && m.Key != "thought" }
+		return isString(p.Get("text")) && !slices.ContainsFunc(p.Items, isOther)
+	}
+	return isPlain(before) && isPlain(part) && isAnswerPart(before) == isAnswerPart(part)
+}
+
+func (a *geminiAssembler) finish() (*value, bool) {
+	body, candidate := a.body.value(), a.candidate.value()
+	ended := enumOf(candidate.Get("finishReason")) != "" || enumOf(body.At("/promptFeedback/blockReason")) != ""
+	if candidate == nil {
+		return body, ended
+	}
+	parts := make([]*value, len(a.parts))
+	for i, part := range a.parts {
+		parts[i] = part.value()
+	}
+	body = gemini{}.withParts(body, candidate, parts)
+	if a.sawOthers { // the empty one stands for them, so that the stream is written anew without them
+		body = body.With("candidates", array(body.At("/candidates/0"), object()))
+	}
+	return body, ended
+}
+
+// events sends one event, as the API does for a short reply.
+func (gemini) events(body *value, _ *Request) []*value { return []*value{body} }

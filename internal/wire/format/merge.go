@@ -1,0 +1,94 @@
+package format
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// A merger builds one value of the parts that a stream gives, in time linear in
+// their size. It needs to know no member, so those that a server adds survive.
+type merger struct {
+	last  *value // the latest part, which decides the kind
+	text  strings.Builder
+	items []*value
+
+	keys    []string
+	members map[string]*merger
+}
+
+// at returns the merger of an object's member.
+func (m *merger) at(key string) *merger {
+	if !isObject(m.last) {
+		m.last = object()
+	}
+	found := m.members[key]
+	if found == nil {
+		if m.members == nil {
+			m.members = map[string]*merger{}
+		}
+		found = &merger{}
+		m.keys, m.members[key] = append(m.keys, key), found
+	}
+	return found
+}
+
+// extend adds a part: a string or a list grows, an object grows member by member,
+// and anything else is replaced. Null replaces nothing.
+func (m *merger) extend(part *value) {
+	if part == nil || !isSet(part) && m.last != nil {
+		return
+	}
+	m.last = part
+	switch part.Kind {
+	case jsontree.String:
+		m.text.WriteString(part.Text)
+	case jsontree.Array:
+		m.items = append(m.items, part.Items...)
+	case jsontree.Object:
+		for _, inner := range part.Items {
+			m.at(inner.Key).extend(inner)
+		}
+	}
+}
+
+// replace puts a part in the place of what came before, unless it is null or an empty string.
+func (m *merger) replace(part *value) {
+	if part == nil {
+		return
+	}
+	saysNothing := !isSet(part) || isString(part) && part.Text == ""
+	isRepeated := isString(part) && isString(m.last) && part.Text == m.text.String()
+	if isRepeated || saysNothing && m.last != nil {
+		return
+	}
+	*m = merger{}
+	m.extend(part)
+}
+
+// replaceMembers replaces each member of an object, but for those named.
+func (m *merger) replaceMembers(part *value, except ...string) {
+	for _, inner := range membersOf(part) {
+		if !slices.Contains(except, inner.Key) {
+			m.at(inner.Key).replace(inner)
+		}
+	}
+}
+
+// value returns what was merged, and nil if nothing was.
+func (m *merger) value() *value {
+	switch {
+	case isString(m.last):
+		return jsontree.NewString(m.text.String())
+	case isArray(m.last):
+		return array(m.items...)
+	case !isObject(m.last):
+		return m.last
+	}
+	members := make([]*value, len(m.keys))
+	for i, key := range m.keys {
+		members[i] = member(key, m.members[key].value())
+	}
+	return object(members...)
+}

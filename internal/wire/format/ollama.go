@@ -1,0 +1,131 @@
+package format
+
+import (
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/subset"
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// ollama is Ollama's chat, after api/types.go and api/client.go in ollama v0.24.0.
+type ollama struct{}
+
+func (ollama) names() layout {
+	return layout{
+		provider: "ollama", messages: "messages", content: "content", modelRole: "assistant", textType: "text", lines: true,
+		usage: []string{"total_duration", "load_duration", "prompt_eval_count", "prompt_eval_duration", "eval_count", "eval_duration"},
+	}
+}
+
+func (ollama) readRequest(r *Request) bool {
+	r.Stream = r.Stream || !isSet(r.body.Get("stream"))
+	if format := r.body.Get("format"); isObject(format) {
+		r.Schema = sourceOf(format)
+	} else if textOf(r.body, "format") == "json" {
+		r.Schema, r.JSONMode = []byte(anyObject), true
+	}
+	for _, tool := range listOf(r.body.Get("tools")) {
+		r.offer(tool.Get("function"), "parameters")
+	}
+	r.continueLastTurn()
+	return isArray(r.body.Get("messages")) && len(r.Turns) > 0 // a request without turns only loads the model
+}
+
+func (o ollama) readTurn(message *value) Turn {
+	turn := Turn{
+		Role:   roleNamed(textOf(message, "role")),
+		Calls:  o.calls().all(listOf(message.Get("tool_calls"))),
+		Opaque: len(listOf(message.Get("images"))) > 0,
+	}
+	if turn.Role == RoleTool {
+		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "tool_name")}, message.Get("content"))
+	} else {
+		turn.addContent(message.Get("content"))
+	}
+	return turn
+}
+
+func (ollama) withSchema(body *value, schema *graph.Graph) (*value, bool) {
+	rewrite, ok := subset.Ollama(schema)
+	if !ok || !fitsGrammar(body, schema, rewrite) {
+		return nil, false
+	}
+	return with(body, member("format", parse(string(rewrite.Schema)))), true
+}
+
+func (ollama) withoutSchema(body *value) *value { return body.Without("format") }
+
+func (ollama) calls() callList {
+	return callList{
+		read: chat{}.calls().read,
+		write: func(old *value, call Call) *value {
+			function := with(old.Get("function"), textMember("name", call.Name), member("arguments", argumentsValue(call)))
+			return with(old, optionalID(call), member("function", function))
+		},
+	}
+}
+
+func (o ollama) readReply(body *value) (Reply, bool) {
+	message := body.Get("message")
+	reply := Reply{
+		Text:  textOf(message, "content"),
+		Calls: o.calls().all(listOf(message.Get("tool_calls"))),
+		End:   wire.Finish(textOf(body, "done_reason")),
+		Usage: Usage{InputTokens: countAt(body, "/prompt_eval_count"), OutputTokens: countAt(body, "/eval_count")},
+	}
+	if done := body.Get("done"); done != nil && !done.IsTrue() {
+		reply.End = wire.Unfinished()
+	}
+	return reply, isObject(message)
+}
+
+func (ollama) withText(body *value, text string) *value {
+	return with(without(body, "logprobs"), member("message", with(body.Get("message"), textMember("content", text))))
+}
+
+func (o ollama) withCalls(body *value, r *Request, calls []Call) *value {
+	message := body.Get("message")
+	written := o.calls().replace(listOf(message.Get("tool_calls")), r, calls)
+	return with(body, member("message", with(message, member("tool_calls", array(written...)))), textMember("done_reason", "stop"))
+}
+
+func (ollama) errorMember(_ int, _, message string) *value { return jsontree.NewString(message) }
+
+type ollamaAssembler struct {
+	body merger
+	done bool
+}
+
+func (ollama) newAssembler() assembler { return &ollamaAssembler{} }
+
+func (a *ollamaAssembler) add(event *value) {
+	a.done = event.Get("done").IsTrue()
+	a.body.replaceMembers(event, "message", "logprobs")
+	a.body.at("logprobs").extend(event.Get("logprobs"))
+	for _, part := range membersOf(event.Get("message")) {
+		merged := a.body.at("message").at(part.Key)
+		if part.Key == "role" {
+			merged.replace(part)
+		} else {
+			merged.extend(part)
+		}
+	}
+}
+
+func (a *ollamaAssembler) finish() (*value, bool) { return a.body.value(), a.done }
+
+func (ollama) events(body *value, _ *Request) []*value {
+	message := body.Get("message")
+	empty := object(textMember("role", "assistant"), textMember("content", ""))
+	var events []*value
+	send := func(members ...*value) {
+		part := member("message", with(empty, members...))
+		events = append(events, object(body.Get("model"), body.Get("created_at"), part, member("done", jsontree.NewBool(false))))
+	}
+	streamed := []string{"thinking", "content", "tool_calls"}
+	for _, key := range streamed {
+		sendInPieces(message.Get(key), send)
+	}
+	rest := with(without(message, streamed...), empty.Items...)
+	return append(events, with(body, member("message", rest)))
+}

@@ -1,0 +1,292 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/sse"
+)
+
+// A Reply is what a response says. Of several alternatives it is the first.
+type Reply struct {
+	// Text is all of the text that is not thinking.
+	Text string
+	// Calls are those to the functions that the request describes.
+	Calls []Call
+	// Unfinished means that the turn goes on in a way that cannot be checked: by a
+	// call to a tool of another kind, or after a pause.
+	Unfinished bool
+	// RanTools means that the provider itself ran a tool.
+	RanTools bool
+	End      wire.Dropped
+	Usage    Usage
+}
+
+// Usage counts tokens as retry.Usage does.
+type Usage struct {
+	InputTokens, OutputTokens, TotalTokens             int
+	ReasoningTokens, CacheReadTokens, CacheWriteTokens int
+}
+
+// A Response is the body of a response, whole or streamed. Its With methods return a copy.
+type Response struct {
+	Reply
+	// Failure is set if the provider reported an error in place of the reply's end.
+	// It is a body that holds that error alone, without the text that came before it.
+	Failure string
+
+	request *Request
+	body    *value // as the API gives it when it does not stream
+	framing framing
+	// original is the body as it came, until an edit outdates it.
+	original string
+}
+
+// A framing is a way to put JSON values into a body.
+type framing int
+
+const (
+	whole framing = iota
+	eventStream
+	jsonLines
+	jsonArray // Gemini streams this without alt=sse
+)
+
+// ReadResponse reads the body of a successful response to the request.
+func (r *Request) ReadResponse(body string) (*Response, error) {
+	body = validUTF8(body)
+	response := &Response{request: r, framing: r.framingOf(body), original: body}
+	ended := true
+	var failure *value
+	var err error
+	if response.framing == whole {
+		response.body, err = parseCertain(body)
+		failure = failureIn(response.body)
+	} else {
+		response.body, failure, ended, err = r.assemble(body, response.framing)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	reply, isReply := r.Format.readReply(response.body)
+	response.Reply = reply
+	switch {
+	case failure != nil:
+		response.End = endBy(failure)
+		if response.End.BrokenOff {
+			response.Failure = response.frame([]*value{failure})
+		}
+	case !ended:
+		response.End = wire.Unfinished()
+	case !isReply:
+		return nil, errors.New("it holds no reply")
+	}
+	response.sortCalls()
+	return response.firstAlternative(), nil
+}
+
+// validUTF8 replaces half of a character, which a local server may send, as the clients' decoders do.
+func validUTF8(text string) string {
+	if utf8.ValidString(text) { // much the quicker test
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// ReadRejection returns the reply in the body of a 400, where the provider itself
+// rejected what the model wrote, and nil for any other error.
+func (r *Request) ReadRejection(body string) *Response {
+	end := endBy(parse(body))
+	if !end.Malformed {
+		return nil
+	}
+	return &Response{Reply: Reply{End: end}, request: r}
+}
+
+// framingOf goes by the body, since some servers ignore the wish for a stream, or mislabel one.
+func (r *Request) framingOf(body string) framing {
+	start := body[jsontree.SkipSpace(body, 0):]
+	switch {
+	case r.Format.lines && r.Stream:
+		return jsonLines
+	case strings.HasPrefix(start, "{"):
+		return whole
+	case strings.HasPrefix(start, "["):
+		return jsonArray
+	case r.Stream:
+		return eventStream
+	}
+	return whole
+}
+
+// parseCertain refuses a key that comes twice, since the client might read the value that was not checked.
+func parseCertain(text string) (*value, error) {
+	return certain(jsontree.Whole(text, jsontree.Document))
+}
+
+func certain(parsed jsontree.Parsed) (*value, error) {
+	switch {
+	case parsed.Err != nil:
+		return nil, fmt.Errorf("expected %s, at byte %d", parsed.Err.Expected, parsed.Err.Offset)
+	case len(parsed.Conflicts) > 0:
+		return nil, errors.New("a key comes twice, with different values")
+	}
+	return parsed.Value, nil
+}
+
+// assemble reads a stream up to its end, or to the event that reports a failure.
+func (r *Request) assemble(stream string, f framing) (body, failure *value, ended bool, err error) {
+	parts := r.Format.newAssembler()
+	sawLastEvent, err := r.Format.eachEvent(stream, f, func(event *value) bool {
+		failure = failureIn(event)
+		parts.add(event)
+		return failure == nil
+	})
+	body, ended = parts.finish()
+	return body, failure, ended || sawLastEvent, err
+}
+
+func (l layout) eachEvent(stream string, f framing, visit func(*value) bool) (sawLastEvent bool, err error) {
+	if f == eventStream {
+		for event := range sse.Events(stream) {
+			if l.lastEvent != "" && strings.HasPrefix(event.Data, l.lastEvent) {
+				return true, nil
+			}
+			if event.Data == "" || event.Data == "[DONE]" { // proxies add these to any stream
+				continue
+			}
+			parsed, err := parseCertain(event.Data)
+			if err != nil || !visit(parsed) {
+				return false, err
+			}
+		}
+		return false, nil
+	}
+	for at := jsontree.SkipSpace(stream, 0); at < len(stream); {
+		parsed := jsontree.Prefix(stream, at, jsontree.Document)
+		events, err := certain(parsed)
+		if err != nil {
+			return false, err
+		}
+		for _, event := range listOf(events) {
+			if !visit(event) {
+				return false, nil
+			}
+		}
+		at = jsontree.SkipSpace(stream, parsed.End)
+	}
+	return false, nil
+}
+
+// failureIn returns what the caller may see of a body or an event that reports an error, and else nil.
+func failureIn(v *value) *value {
+	noOutput := member("output", array())
+	switch {
+	case textOf(v, "type") == "response.failed":
+		return with(v, member("response", with(v.Get("response"), noOutput)))
+	case textOf(v, "status") == "failed":
+		return with(without(v, "output_text"), noOutput)
+	case isSet(v.At("/x_groq/error")):
+		return object(v.At("/x_groq/error"))
+	case textOf(v, "type") == "error", len(membersOf(v.Get("error"))) > 0, textOf(v, "error") != "":
+		return without(v, "choices", "candidates", "content", "output")
+	}
+	return nil
+}
+
+// endBy says how the error in a body or an event ends a reply.
+func endBy(failure *value) wire.Dropped {
+	details := cmp.Or(failure.Get("error"), failure.At("/response/error"), failure)
+	return cmp.Or(wire.Failure(sourceOf(details)), wire.Dropped{BrokenOff: true, Cause: "it reported an error"})
+}
+
+// sortCalls keeps the calls that can be checked.
+func (r *Response) sortCalls() {
+	var checked []Call
+	for _, call := range r.Calls {
+		if r.request.checks(call.Name) {
+			checked = append(checked, call)
+		} else {
+			r.Unfinished = true
+		}
+	}
+	r.Calls = checked
+}
+
+// firstAlternative drops the others, which nothing checks.
+func (r *Response) firstAlternative() *Response {
+	key := r.request.Format.alternatives
+	if key == "" {
+		return r
+	}
+	all := listOf(r.body.Get(key))
+	if len(all) < 2 {
+		return r
+	}
+	return r.withBody(with(r.body, member(key, array(all[0]))))
+}
+
+func (r *Response) withBody(body *value) *Response {
+	edited := *r
+	edited.body, edited.original = body, ""
+	return &edited
+}
+
+// WithText makes text all of the reply's text. Thinking and signatures stay.
+func (r *Response) WithText(text string) *Response {
+	if text == r.Text {
+		return r
+	}
+	return r.withBody(r.request.Format.withText(r.body, text))
+}
+
+// Encode returns the body, framed as it came. Without an edit, those are the same bytes.
+func (r *Response) Encode() string {
+	switch {
+	case r.original != "":
+		return r.original
+	case r.framing == whole:
+		return encode(r.body)
+	}
+	return r.frame(r.request.Format.events(r.body, r.request))
+}
+
+func (r *Response) frame(events []*value) string {
+	switch r.framing {
+	case whole:
+		return encode(events[0])
+	case jsonArray:
+		return encode(array(events...))
+	}
+	var b strings.Builder
+	f := r.request.Format
+	for _, event := range events {
+		switch {
+		case r.framing == jsonLines:
+			b.WriteString(event.JSON() + "\n")
+		case f.namedEvents:
+			sse.Write(&b, sse.Event{Name: eventName(event), Data: event.JSON()})
+		default:
+			sse.Write(&b, sse.Event{Data: event.JSON()})
+		}
+	}
+	if r.framing == eventStream && f.lastEvent != "" {
+		sse.Write(&b, sse.Event{Data: f.lastEvent})
+	}
+	return b.String()
+}
+
+// eventName names an error that has no type, and keeps any name to one line.
+func eventName(event *value) string {
+	name := textOf(event, "type")
+	if name == "" || strings.ContainsAny(name, "\r\n") {
+		return "error"
+	}
+	return name
+}
