@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 )
 
 // A console is what one run of a command reads, writes and is told by its flags.
@@ -67,4 +69,21 @@ func (c *console) cannotRun(err error) int {
 	return exitCannotRun
 }
 
-func (c *console) warn(err error) { fmt.Fprintln(c.stderr, "redraft:", err) }
+// warn prints each line of an error under the command's name, once.
+func (c *console) warn(err error) {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(c.stderr, "redraft:", strings.TrimPrefix(line, "redraft: "))
+	}
+}
+
+// open opens a file, or for - the standard input.
+func (c *console) open(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(c.stdin), nil
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/redraft-go/redraft/middleware/reports"
@@ -45,15 +44,11 @@ func runDigest(c *console, args []string) int {
 
 func addFile(c *console, digest *reports.Digest, name string) error {
 	const mostNamed = 10
-	in := c.stdin
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		in = file
+	in, err := c.open(name)
+	if err != nil {
+		return err
 	}
+	defer in.Close()
 	read, skipped := 0, 0
 	for report, err := range reports.Read(in) {
 		if err == nil {

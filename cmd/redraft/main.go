@@ -34,6 +34,8 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		checkCommand(),
+		runCommand(),
 		serveCommand(),
 		digestCommand(),
 	}

@@ -39,7 +39,8 @@ type Indexer func() (*Source, error)
 
 var (
 	errUnsearchable = errors.New("a grounded field cannot be looked for in an image or a file: give its text with retry.WithSource")
-	errNoText       = errors.New("there is no text in which to look for a grounded field: give one with retry.WithSource")
+	// ErrNoText is an Indexer's error for material that has no text.
+	ErrNoText = errors.New("there is no text in which to look for a grounded field: give one with retry.WithSource")
 )
 
 // IndexerOf calls material at most once.
@@ -51,7 +52,7 @@ func IndexerOf(material func() Material) Indexer {
 		}
 		source := NewSource(m.Texts...)
 		if source.Empty() {
-			return nil, errNoText
+			return nil, ErrNoText
 		}
 		return source, nil
 	})

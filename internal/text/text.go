@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -24,4 +25,9 @@ func Decode(data []byte) (string, error) {
 		return "", fmt.Errorf("line %d is not valid Unicode; save the file as UTF-8", line)
 	}
 	return decoded, nil
+}
+
+// NewReader is Decode for a file of any size. It leaves bytes that are not UTF-8 for its caller to find.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
-const (
-	mostRetries          = 10
-	defaultFeedbackBytes = 2000
-)
+// MostRetries is the highest cap that can be set.
+const MostRetries = 10
+
+const defaultFeedbackBytes = 2000
 
 // Settings are set by the user's options, and then by the wrapper's own.
 type Settings struct {
@@ -61,8 +61,8 @@ type Steps struct {
 // Read returns the settings, and an error for every bad argument among the options.
 func Read(options option.List) (Settings, error) {
 	s := option.Apply(Settings{MaxRetries: 1, FeedbackBytes: defaultFeedbackBytes}, options)
-	if s.MaxRetries < 0 || s.MaxRetries > mostRetries {
-		options = options.Require(false, fmt.Sprintf("WithMaxRetries(%d): the value must be from 0 to %d", s.MaxRetries, mostRetries))
+	if s.MaxRetries < 0 || s.MaxRetries > MostRetries {
+		options = options.Require(false, fmt.Sprintf("WithMaxRetries(%d): the value must be from 0 to %d", s.MaxRetries, MostRetries))
 	}
 	return s, options.Err()
 }

@@ -24,6 +24,7 @@ var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next
 var layers = []string{
 	"adapters/langchain", "adapters/native", "adapters/httpproblem", "adapters/grpcproblem", "adapters/mcptool", "adapters/otelredraft",
 	"adapters/gateway", "adapters/validatetags",
+	"adapters/spec",
 	"middleware", "middleware/middlewaretest", "middleware/reports", "middleware/retry", "middleware/problem",
 	"schema", "validators",
 }
@@ -40,6 +41,7 @@ var heavy = map[string][]string{
 	"google.golang.org/grpc/internal/transport": {},
 	"go.opentelemetry.io/otel":                  {"adapters/otelredraft"},
 	"golang.org/x/net/html":                     {"adapters/httpproblem", "adapters/langchain"},
+	"github.com/expr-lang/expr":                 {"adapters/spec"},
 	"go.opentelemetry.io/otel/sdk":              {},
 	"github.com/tmc/langchaingo/llms/":          {},
 	"github.com/tmc/langchaingo/testing/":       {},

@@ -1,0 +1,118 @@
+package spec
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/redraft-go/redraft/adapters/spec/internal/document"
+	"github.com/redraft-go/redraft/adapters/spec/internal/field"
+	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// Load reads the spec in a file of fsys: as JSON if its name ends in .json, and
+// else as YAML. A schema's file is found from the spec's own folder.
+//
+// The error lists the faults, each with its file and line. A spec with a command
+// or a judge needs a Loader.
+func Load(fsys fs.FS, name string) (*Spec, error) { return Loader{}.Load(fsys, name) }
+
+// A Loader says what a spec may use that only the program can grant.
+type Loader struct {
+	// AllowCommands lets a spec run programs, with this process's rights. Set it
+	// only for files that you trust as you trust your code.
+	AllowCommands bool
+	// Judge makes the validator for a judge criterion, as middleware.Judge does given a model.
+	Judge func(name, rubric string, threshold float64) validators.Validator
+}
+
+// ErrCommand is in the error for a spec that has a command which the Loader does not allow.
+var ErrCommand = errors.New("the spec runs a command, which the program that loads it has not allowed")
+
+// Load is the package's Load, with what l grants.
+func (l Loader) Load(fsys fs.FS, name string) (*Spec, error) {
+	if fsys == nil {
+		return nil, errors.New("spec: the file system is nil")
+	}
+	doc, err := document.Read(fsys, name)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{Loader: l, fsys: fsys, doc: doc}
+	s := r.spec()
+	if len(r.faults) > 0 {
+		return nil, errors.Join(r.faults...)
+	}
+	return s, nil
+}
+
+// A reader makes a Spec of one file. It goes on after a fault, so that one run shows several.
+type reader struct {
+	Loader
+	fsys fs.FS
+	doc  *document.Document
+	// output is what the schema says of the output.
+	output field.Field
+	faults []error
+}
+
+func (r *reader) spec() *Spec {
+	root := r.doc.Root
+	if root.Kind != jsontree.Object {
+		r.fail(root, "a spec has keys such as schema and criteria, but this is %s", root.Brief())
+		return nil
+	}
+	if root.Get("schema") == nil && (root.Get("properties") != nil || root.Get("$schema") != nil) {
+		r.fail(root, "this is a schema, not a spec; name it in a spec, as in \"schema: %s\"", path.Base(r.doc.Name))
+		return nil
+	}
+	r.onlyKeys(root, "name", "prompt", "schema", "max_retries", "criteria")
+
+	base := path.Base(r.doc.Name)
+	s := &Spec{name: strings.TrimSuffix(base, path.Ext(base))}
+	if name := given(root, "name"); name != nil {
+		s.name = r.text(name)
+	}
+	if limit := given(root, "max_retries"); limit != nil {
+		n := r.count(limit)
+		if n > wrapper.MostRetries {
+			r.fail(limit, "max_retries must be from 0 to %d", wrapper.MostRetries)
+		}
+		s.maxRetries = &n
+	}
+	if prompt := given(root, "prompt"); prompt != nil {
+		s.prompt = r.template(prompt)
+	}
+	if declared := root.Get("schema"); declared != nil {
+		s.schema = r.schema(declared)
+	}
+	if s.schema != nil {
+		r.output = field.Root(compiled.Of(s.schema).Graph.Root)
+	}
+	if list := given(root, "criteria"); list != nil {
+		s.criteria = r.criteria(list)
+	}
+	if s.isEmpty() && len(r.faults) == 0 {
+		r.fail(root, "the spec checks nothing; give it a schema or criteria")
+	}
+	s.fingerprint = fingerprint(s, root)
+	return s
+}
+
+func fingerprint(s *Spec, root *jsontree.Value) string {
+	hash := sha256.New()
+	schema, _ := s.schema.MarshalJSON() // it is empty without a schema
+	hash.Write(schema)                  // as written, since the order of its properties reaches the prompt
+	for _, key := range []string{"prompt", "criteria"} {
+		if v := given(root, key); v != nil {
+			fmt.Fprintf(hash, "\n%s %s", key, jsontree.Canonical(v.Plain()))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
+}

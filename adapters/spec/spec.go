@@ -1,0 +1,140 @@
+// Package spec loads the criteria for a model's output from a YAML or JSON file,
+// which a team can read and edit without touching Go code.
+//
+// The file has the keys name, prompt, schema, max_retries and criteria. It needs
+// only a schema or one criterion. The manual's page on specs lists the criteria.
+package spec
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"text/template"
+
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
+)
+
+// A Spec is a loaded file. It is a validators.Validator that any wrapper takes:
+// its schema is stated in the prompt, failed places are mended, and its name and
+// cap apply. It is safe for concurrent use.
+type Spec struct {
+	name string
+	// maxRetries is nil if the file sets no cap.
+	maxRetries  *int
+	prompt      *template.Template // nil if the file has none
+	schema      *schema.Schema     // likewise
+	criteria    []criterion
+	fingerprint string
+}
+
+// A criterion is one entry of the file's list.
+type criterion struct {
+	validators.Validator
+	// costly means that it runs a program or a model.
+	costly bool
+}
+
+var errNotLoaded = errors.New("spec: the Spec is nil or empty; make one with Load")
+
+func (s *Spec) isEmpty() bool { return s == nil || s.schema == nil && len(s.criteria) == 0 }
+
+// Name returns the file's name key, or else the name of the file without its extension.
+func (s *Spec) Name() string {
+	if s == nil {
+		return ""
+	}
+	return s.name
+}
+
+// Options returns the spec's name and cap, as one option for any wrapper. A
+// wrapper that has the Spec among its checks applies them by itself, and its own
+// retry.WithName and retry.WithMaxRetries then win.
+func (s *Spec) Options() retry.WrapperOption {
+	return option.Set(func(settings *wrapper.Settings) {
+		if s.isEmpty() {
+			return
+		}
+		settings.Name = s.name
+		if s.maxRetries != nil {
+			settings.MaxRetries = *s.maxRetries
+		}
+	})
+}
+
+// Fingerprint changes when the prompt, the schema or the criteria do, so it tells
+// whether saved results are still this spec's. The name, the cap, comments and
+// layout do not count, nor does the content of a program that a command runs.
+func (s *Spec) Fingerprint() string {
+	if s == nil {
+		return ""
+	}
+	return s.fingerprint
+}
+
+// Unwrap lists the schema, if there is one, and then the criteria.
+func (s *Spec) Unwrap() []validators.Validator {
+	if s.isEmpty() {
+		return nil
+	}
+	var parts []validators.Validator
+	if s.schema != nil {
+		parts = append(parts, s.schema)
+	}
+	for _, c := range s.criteria {
+		parts = append(parts, c.Validator)
+	}
+	return parts
+}
+
+// Validate checks the schema and then each criterion in order, and gathers their
+// failures. The criteria never see a value that breaks the schema's keywords, and
+// a command or a judge never sees an output that is already rejected.
+//
+// The criteria grounded and quotes search the source of the call whose output is
+// being checked: see retry.WithSource. Outside a call there is none, which is an error.
+func (s *Spec) Validate(ctx context.Context, output string) (validators.Verdict, error) {
+	if s.isEmpty() {
+		return validators.Verdict{}, errNotLoaded
+	}
+	var all validators.Verdict
+	add := func(v validators.Validator) error {
+		verdict, err := v.Validate(ctx, output)
+		all.Failures = append(all.Failures, verdict.Failures...)
+		all.Repairs = append(all.Repairs, verdict.Repairs...)
+		all.Scores = append(all.Scores, verdict.Scores...)
+		if verdict.Output != "" {
+			output, all.Output = verdict.Output, verdict.Output
+		}
+		return err
+	}
+	if s.schema != nil {
+		if err := add(s.schema); err != nil {
+			return validators.Verdict{}, err
+		}
+		// A made-up value has the right shape, so one re-ask can mend it and a broken rule together.
+		if slices.ContainsFunc(all.Failures, func(f validators.Failure) bool { return f.Criterion != ground.Criterion }) {
+			return all, nil
+		}
+	}
+	for _, c := range s.criteria {
+		if c.costly && !all.OK() {
+			continue
+		}
+		if err := add(c); err != nil {
+			return validators.Verdict{}, err
+		}
+		if slices.ContainsFunc(all.Failures, isUnreadable) {
+			break
+		}
+	}
+	return all, nil
+}
+
+func isUnreadable(f validators.Failure) bool {
+	return f.Criterion == validators.Unreadable && !f.Advisory
+}
