@@ -20,6 +20,7 @@ import (
 	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -126,6 +127,19 @@ func TestADecimalsOwnSpellingNeedsNoRepair(t *testing.T) {
 	} {
 		expect.Equal(t, "verdict", validate(t, s, `{"v":"12.125"}`), validators.Verdict{})
 	}
+}
+
+func TestMoneyIsGroundedAndMended(t *testing.T) {
+	type bill struct {
+		Net  decimal.Decimal `json:"net" redraft:"grounded"`
+		Tax  decimal.Decimal `json:"tax" jsonschema:"minimum=0"`
+		Rate *big.Rat        `json:"rate"`
+		Due  time.Time       `json:"due" jsonschema:"format=date" redraft:"grounded"`
+	}
+	llm := middlewaretest.NewModel(`{"net":"1234.50","tax":"-5","rate":"1/3","due":"2025-03-01"}`, `{"/tax":"5.125"}`)
+	got, err := middleware.Generate[bill](t.Context(), llm, "Pay $1,234.50 by 1 March 2025.")
+	expect.NoError(t, err)
+	expect.Equal(t, "bill", fmt.Sprint(got.Net, got.Tax, got.Rate, got.Due.Month()), "1234.5 5.125 1/3 March")
 }
 
 func TestADecimalThatATagAsksForAsText(t *testing.T) {

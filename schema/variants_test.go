@@ -101,6 +101,22 @@ func TestVariantsAreMendedGroundedAndSeenByRules(t *testing.T) {
 	expect.Equal(t, "in a sequence", fmt.Sprint(verdict.OK(), seen), "true [{1}]")
 }
 
+func TestEachFaultOfAVariantCanBeMended(t *testing.T) {
+	const right = `{"kind":"disc","radius":1},{"kind":"disc","radius":2},`
+	for _, c := range []struct{ third, mend string }{
+		{`{"kind":"ring","radius":3}`, `{"/2/kind":"disc"}`},
+		{`{"radius":3}`, `{"/2/kind":"disc"}`},
+		{`{"kind":"disc"}`, `{"/2/radius":3}`},
+		{`{"kind":"slab","width":0}`, `{"/2":{"kind":"disc","radius":3}}`},
+		{`{"kind":"slab","radius":3}`, `[` + right + `{"kind":"disc","radius":3}]`},
+	} {
+		llm := middlewaretest.NewModel(`[`+right+c.third+`]`, c.mend)
+		got, err := middleware.Generate[[]Figure](t.Context(), llm, "?", middleware.WithSchema(schema.MustFor[[]Figure](figures)))
+		expect.NoError(t, err)
+		expect.Equal(t, c.third, got, []Figure{Disc{1}, Disc{2}, Disc{3}})
+	}
+}
+
 func TestAToolTakesAVariant(t *testing.T) {
 	tool := middleware.NewTool("draw", "Draws.", func(_ context.Context, f Figure) (string, error) { return fmt.Sprintf("%T", f), nil },
 		middleware.WithSchema(schema.MustFor[Figure](figures)))

@@ -59,7 +59,10 @@ func (tags) Describe(field reflect.StructField) string {
 			t, prefix = t.Elem(), "each: "
 		case name == "keys":
 			i += max(slices.Index(rules[i:], "endkeys"), 0)
-		case name == "required": // The outline already shows what must be given.
+		case name == "required":
+			if prefix == "" && offersNull(field) { // Elsewhere the outline already asks for a value.
+				notes = append(notes, "required, never null")
+			}
 		case strings.Contains(rules[i], "|"):
 			notes = appendNote(notes, prefix, alternatives(rules[i], t))
 		default:
@@ -67,6 +70,13 @@ func (tags) Describe(field reflect.StructField) string {
 		}
 	}
 	return strings.Join(notes, "; ")
+}
+
+// offersNull reports whether the outline lets the model write null for a field.
+func offersNull(field reflect.StructField) bool {
+	_, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+	kind := field.Type.Kind()
+	return kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map || strings.Contains(options, "omit")
 }
 
 func appendNote(notes []string, prefix, note string) []string {

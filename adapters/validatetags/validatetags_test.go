@@ -61,6 +61,10 @@ func TestPathsArePointersIntoTheReply(t *testing.T) {
 	expect.Equal(t, "a root scalar", failures[time.Time](t, `"2024-01-01T00:00:00Z"`), nil)
 }
 
+func TestThePromptSaysWhereNullWillNotDo(t *testing.T) {
+	expect.Contains(t, schema.MustFor[audit](validatetags.Option(nil)).Instruction(), `{"by": string | null (required, never null)}`)
+}
+
 type stay struct {
 	From   time.Time `json:"from" jsonschema:"format=date"`
 	To     time.Time `json:"to" jsonschema:"format=date" validate:"gtfield=From"`
