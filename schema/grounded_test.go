@@ -103,7 +103,7 @@ func TestTheGroundedKeywordIsNotSent(t *testing.T) {
 	expect.Contains(t, derived.Instruction(), `{"city": string | null, "stops": [string, ...] | null`)
 
 	for _, s := range []*schema.Schema{derived, compile(t, `{"properties":{"a":{"not":{"const":1},"x-grounded":true}}}`)} {
-		parameters, _ := graph.ToolParameters(compiled.Of(s).Graph)
+		parameters := graph.ToolParameters(compiled.Of(s).Graph.Root).Plain()
 		definition, _ := json.Marshal(parameters)
 		description := middleware.Tool(tools.Calculator{}, middleware.WithSchema(s)).Description()
 		expect.Contains(t, description, `"properties"`)
