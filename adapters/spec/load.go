@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/document"
@@ -32,8 +33,13 @@ type Loader struct {
 	Judge func(name, rubric string, threshold float64) validators.Validator
 }
 
-// ErrCommand is in the error for a spec that has a command which the Loader does not allow.
-var ErrCommand = errors.New("the spec runs a command, which the program that loads it has not allowed")
+// Load's error matches these, for errors.Is.
+var (
+	// ErrCommand is for a spec with a command that the Loader does not allow.
+	ErrCommand = errors.New("the spec runs a command, which the program that loads it has not allowed")
+	// ErrOnlySchema is for a file that holds a bare schema, as a folder of specs may.
+	ErrOnlySchema = errors.New("this is a schema, not a spec")
+)
 
 // Load is the package's Load, with what l grants.
 func (l Loader) Load(fsys fs.FS, name string) (*Spec, error) {
@@ -68,11 +74,11 @@ func (r *reader) spec() *Spec {
 		r.fail(root, "a spec has keys such as schema and criteria, but this is %s", root.Brief())
 		return nil
 	}
-	if root.Get("schema") == nil && (root.Get("properties") != nil || root.Get("$schema") != nil) {
-		r.fail(root, "this is a schema, not a spec; name it in a spec, as in \"schema: %s\"", path.Base(r.doc.Name))
+	if isBareSchema(root) {
+		r.fail(root, "%w; name it in a spec, as in \"schema: %s\"", ErrOnlySchema, path.Base(r.doc.Name))
 		return nil
 	}
-	r.onlyKeys(root, "name", "prompt", "schema", "max_retries", "criteria")
+	r.onlyKeys(root, specKeys()...)
 
 	base := path.Base(r.doc.Name)
 	s := &Spec{name: strings.TrimSuffix(base, path.Ext(base))}
@@ -103,6 +109,14 @@ func (r *reader) spec() *Spec {
 	}
 	s.fingerprint = fingerprint(s, root)
 	return s
+}
+
+func specKeys() []string { return []string{"name", "prompt", "schema", "max_retries", "criteria"} }
+
+func isBareSchema(root *jsontree.Value) bool {
+	has := func(key string) bool { return root.Get(key) != nil }
+	opensSchema := []string{"type", "properties", "items", "enum", "allOf", "anyOf", "oneOf", "$ref", "$defs", "definitions", "components"}
+	return slices.ContainsFunc(opensSchema, has) && !slices.ContainsFunc(specKeys(), has)
 }
 
 func fingerprint(s *Spec, root *jsontree.Value) string {

@@ -27,6 +27,8 @@ func TestAFaultHasItsLineAndItsRemedy(t *testing.T) {
 		{invoice + "prompt: {{.text}}", ":12: ", "single quotes"},
 		{invoice + "prompt: Read this: {{.text}}", ":12: not YAML", "single quotes"},
 		{"schema:\n\ttype: object", ":2: ", "tabs"},
+		{"name:\u00a0a\nschema: {}", "no-break space"},
+		{"```yaml\nschema: {}\n```", "Markdown fence"},
 		{"name: x", "checks nothing"},
 		{"# a comment\n", "the file is empty"},
 		{"- a", "a spec has keys"},

@@ -26,6 +26,9 @@ func serveCommand() command {
 is checked against the output schema and the tools that its request declares,
 repaired, and asked for again with feedback if it fails. Giving up is a 422.
 
+With -specs, a request may also name a spec in the header Redraft-Spec, and its
+reply must then pass that spec's schema and criteria. The prompt stays the request's.
+
 The proxy forwards the caller's credentials and has none of its own. Its log, on
 standard error, holds no prompt, reply, header or URL. The file of reports does
 hold the model's text.
@@ -39,6 +42,8 @@ The exit code is 1 if some had to be cut short, or a report could not be saved.`
 // serveFlags are what the user may set.
 type serveFlags struct {
 	upstream, listen, reports string
+	specs                     string
+	loader                    specLoader
 	maxRetries                int
 	maxBody                   int64
 	timeout, grace            time.Duration
@@ -48,6 +53,8 @@ func (f *serveFlags) declare(flags *flag.FlagSet) {
 	flags.StringVar(&f.upstream, "upstream", "", "the provider's base `URL`, such as https://api.openai.com/v1")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8484", "the `address` to serve; with no host it is loopback, and 0.0.0.0 is every interface")
 	flags.StringVar(&f.reports, "reports", "", "append each call's report to this `file`, for redraft digest")
+	flags.StringVar(&f.specs, "specs", "", "a `folder` of specs, of which a request picks one by its name in the header "+specHeader)
+	f.loader.declareFlags(flags)
 	flags.IntVar(&f.maxRetries, "max-retries", 1, "re-asks after the first attempt, from 0 to 10")
 	flags.Int64Var(&f.maxBody, "max-body", 64<<20, "the most `bytes` in a request to a model, or in a response that is checked")
 	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "the longest that a request may take, with all its attempts")
@@ -88,7 +95,7 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 		return code
 	}
 	if len(positional) > 0 {
-		return c.badUsage("it takes only flags")
+		return c.badUsage("it takes only flags; name a folder of specs with -specs")
 	}
 	upstream, err := f.check()
 	if err != nil {
@@ -96,6 +103,14 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 	}
 
 	logger := slog.New(slog.NewTextHandler(c.stderr, nil))
+	var specs specSet
+	if f.specs != "" {
+		specs, err = f.loader.loadFolder(f.specs)
+		if err != nil {
+			return c.cannotRun(err)
+		}
+		logger.Info("redraft specs", "names", specs.names())
+	}
 	opts := []gateway.Option{gateway.WithMaxBodyBytes(f.maxBody), retry.WithObserver(reports.LogObserver{Logger: logger})}
 	c.flags.Visit(func(given *flag.Flag) {
 		if given.Name == "max-retries" { // otherwise a check may bring its own cap
@@ -113,8 +128,7 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 		opts = append(opts, retry.WithObserver(saving(saved, logger)))
 	}
 
-	// A handler that wraps this one can give each request its checks, with gateway.Expect.
-	handler := gateway.Handler(upstream, opts...)
+	handler := specs.pick(gateway.Handler(upstream, opts...))
 
 	listener, err := listen(f.listen)
 	if err != nil {

@@ -67,6 +67,10 @@ func (c *converter) syntaxError(err error) error {
 	switch {
 	case strings.Contains(indent, "\t"):
 		message += "; indent with spaces, not tabs"
+	case strings.Contains(line+c.sourceLine(load.Mark.Line-1), "\u00a0"):
+		message += "; this line or the one before has a no-break space, which YAML does not take for a space"
+	case strings.HasPrefix(line, "```"):
+		message += "; take the Markdown fence out"
 	case strings.Count(line, ": ") > 1 || strings.ContainsAny(line, `\{[`):
 		message += "; if the value is text, " + quoteAdvice
 	}

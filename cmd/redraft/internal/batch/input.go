@@ -26,6 +26,9 @@ func readInput(s *spec.Spec, line string) (input, error) {
 	}
 	parsed := jsontree.Whole(line, jsontree.Document)
 	if err := parsed.Err; err != nil {
+		if strings.Contains(line, "\r") {
+			return input{}, errors.New("the lines end in CR alone; save the file with LF or CRLF")
+		}
 		return input{}, fmt.Errorf("the line is not one JSON value: expected %s at column %d", err.Expected, 1+utf8.RuneCountInString(line[:err.Offset]))
 	}
 	if len(parsed.Conflicts) > 0 {

@@ -161,7 +161,7 @@ func (p *planner) review() error {
 	name := p.job.InputsName
 	switch {
 	case p.unusable > p.usable:
-		verdict := fmt.Errorf("%d of the %s in %s cannot be used, so none was asked about; %s",
+		verdict := fmt.Errorf("%d of %s in %s cannot be used, so none was asked about; %s",
 			p.unusable, text.Count(p.usable+p.unusable, "line"), name, linesAdvice)
 		return errors.Join(append(p.firstFaults, verdict)...)
 	case p.usable == 0:

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redraft-go/redraft/adapters/gateway"
+	"github.com/redraft-go/redraft/adapters/httpproblem"
+	"github.com/redraft-go/redraft/adapters/spec"
+	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+// specHeader names the spec that a request's reply must pass.
+const specHeader = "Redraft-Spec"
+
+// A specSet holds a folder's specs by their names.
+type specSet map[string]*spec.Spec
+
+func (set specSet) names() []string { return slices.Sorted(maps.Keys(set)) }
+
+// loadFolder loads each YAML and JSON file directly in a folder, but for the schemas among them.
+func (l *specLoader) loadFolder(folder string) (specSet, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	set, files := specSet{}, map[string]string{}
+	var faults []error
+	for _, entry := range entries {
+		isSpecFile := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name())))
+		if !isSpecFile || entry.IsDir() || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		file := filepath.Join(folder, entry.Name())
+		l.lacksJudge = false
+		s, err := l.load(file)
+		switch {
+		case errors.Is(err, spec.ErrOnlySchema):
+		case err != nil:
+			faults = append(faults, err)
+		case l.lacksJudge:
+			faults = append(faults, fmt.Errorf("%s: %w, and the proxy has no credentials of its own", file, errNoJudge))
+		case set[s.Name()] != nil:
+			faults = append(faults, fmt.Errorf("%s and %s are both named %q", files[s.Name()], file, s.Name()))
+		default:
+			set[s.Name()], files[s.Name()] = s, file
+		}
+	}
+	if len(set)+len(faults) == 0 {
+		return nil, fmt.Errorf("%s has no spec in a .yaml, .yml or .json file", folder)
+	}
+	return set, errors.Join(faults...)
+}
+
+// pick gives each request the spec that its header names. A name that the set
+// lacks is refused, even by an empty set, since the caller would take the reply for checked.
+func (set specSet) pick(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		const nameBytes = 100
+		// Many add an X- by habit.
+		named := slices.Compact(slices.Concat(req.Header.Values(specHeader), req.Header.Values("X-"+specHeader)))
+		if len(named) == 0 {
+			next.ServeHTTP(w, req)
+			return
+		}
+		name := strings.Join(named, ", ")
+		s := set[name]
+		if s == nil {
+			name = quote.Clip(name, nameBytes)
+			advice := cmp.Or(spell.Suggest(name, set.names()), "; the proxy reads them from its -specs folder")
+			p := problem.New(problem.InvalidInput, "There is no spec "+quote.String(name)+advice, "Correct the "+specHeader+" header.")
+			p.Status = http.StatusBadRequest
+			httpproblem.Write(w, p)
+			return
+		}
+		req = req.Clone(gateway.Expect(req.Context(), s))
+		req.Header.Del(specHeader) // it is for the proxy, not the provider
+		req.Header.Del("X-" + specHeader)
+		next.ServeHTTP(w, req)
+	})
+}
