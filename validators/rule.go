@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/guard"
+	"github.com/redraft-go/redraft/internal/joined"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -78,14 +78,16 @@ func Broken(err error) error {
 	return brokenError{err}
 }
 
-type brokenError struct{ error }
+type brokenError struct{ cause error }
 
-func (e brokenError) Unwrap() error { return e.error }
+func (e brokenError) Error() string { return joined.Message(e.cause) }
+
+func (e brokenError) Unwrap() error { return e.cause }
 
 // verdictOf reads a rule's error.
 func verdictOf(name string, err error) (Verdict, error) {
 	if errors.As(err, new(brokenError)) {
-		return Verdict{}, fmt.Errorf("rule %q: %w", name, err)
+		return Verdict{}, fmt.Errorf("rule %q: %w", name, Broken(err))
 	}
 	return Verdict{Failures: failuresOf(name, err)}, nil
 }
@@ -137,46 +139,4 @@ func broken(constructor string, err error) Validator {
 	return Func(func(context.Context, string) (Verdict, error) {
 		return Verdict{}, fmt.Errorf("validators.%s: %w", constructor, err)
 	})
-}
-
-func failuresOf(name string, err error) []Failure {
-	switch e := err.(type) { //nolint:errorlint // this walks the tree itself
-	case nil:
-		return nil
-	case *Failure:
-		if e == nil {
-			return nil
-		}
-		f := *e
-		f.Criterion = cmp.Or(f.Criterion, name)
-		f.Allowed, f.Related = slices.Clone(f.Allowed), slices.Clone(f.Related)
-		if f.Criterion != name {
-			f.Rule = cmp.Or(f.Rule, name)
-		}
-		return []Failure{f}
-	case interface{ Unwrap() []error }:
-		if holdsFailure(err) || isJoin(err, e.Unwrap()) {
-			var failures []Failure
-			for _, part := range e.Unwrap() {
-				failures = append(failures, failuresOf(name, part)...)
-			}
-			return failures
-		}
-	case interface{ Unwrap() error }:
-		if holdsFailure(err) {
-			return failuresOf(name, e.Unwrap())
-		}
-	}
-	return []Failure{{Criterion: name, Hint: redact.Text(err.Error())}}
-}
-
-func holdsFailure(err error) bool {
-	var f *Failure
-	return errors.As(err, &f) && f != nil
-}
-
-// isJoin tells errors.Join from fmt.Errorf with several %w, whose own words would be lost.
-func isJoin(err error, parts []error) bool {
-	joined := errors.Join(parts...)
-	return joined != nil && joined.Error() == err.Error()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/joined"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -69,7 +70,7 @@ func message(err error) (text string) {
 			text = fmt.Sprintf("an error of type %T that has no message", err)
 		}
 	}()
-	return err.Error()
+	return joined.Message(err)
 }
 
 // finding is what one branch of an error says.
@@ -133,13 +134,18 @@ func (w *walk) stated(p *Problem) finding {
 }
 
 func (w *walk) join(parts []error) finding {
-	parts = slices.DeleteFunc(slices.Clone(parts), isNil)
-	findings := make([]finding, len(parts))
-	all := finding{nothingRan: len(parts) > 0}
+	var findings []finding
+	for part := range joined.Flat(parts...) {
+		if w.left <= 0 {
+			break
+		}
+		if !isNil(part) {
+			findings = append(findings, w.chain(part))
+		}
+	}
+	all := finding{nothingRan: len(findings) > 0}
 	mayHaveRun := false
-	for i, part := range parts {
-		found := w.chain(part)
-		findings[i] = found
+	for _, found := range findings {
 		all.nothingRan = all.nothingRan && found.nothingRan
 		if found.problem == nil {
 			continue
