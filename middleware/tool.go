@@ -9,7 +9,6 @@ import (
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/effect"
-	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -112,14 +111,11 @@ func (t *tool) purpose() string {
 }
 
 func (t *tool) argumentsSentence() string {
-	document, err := t.inputSchema().MarshalJSON()
-	if err != nil {
+	parts := compiled.Of(t.inputSchema())
+	if parts == nil {
 		return "" // there is no schema, or a broken one that Call reports
 	}
-	if g := compiled.Of(t.inputSchema()).Graph; g.Grounded {
-		document = []byte(graph.Document(g.Root).JSON()) // without the keyword, which means nothing to a model
-	}
-	return " The input is JSON that fits this schema: " + string(document)
+	return " The input is JSON that fits this schema: " + parts.Graph.Stated()
 }
 
 func (t *tool) Call(ctx context.Context, input string) (string, error) {

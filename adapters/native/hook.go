@@ -129,7 +129,7 @@ const maxGrammarDigits = 16
 // which the answer may have to repeat. The numbers of the schema, which the
 // prompt states, do not count.
 func quotesLongNumber(body object, schema *graph.Graph) bool {
-	stated := []byte(schema.Source.JSON())
+	stated := []byte(schema.Stated())
 	text, start := body.get("messages"), 0
 	for end, c := range text {
 		if c >= '0' && c <= '9' {

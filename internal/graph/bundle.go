@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"net/url"
 	"path"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-// bundle moves the documents that root refers to into its $defs, and points
+// bundle moves what root reaches of other documents into its $defs, and points
 // every $ref there. Ids go, since they would change what a pointer means.
 func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 	if len(c.documents) == 1 {
@@ -49,7 +50,8 @@ func (c *compiler) bundle(root *jsontree.Value) *jsontree.Value {
 	own := len(definitions.Items) - len(prefixes)
 	for i, definition := range definitions.Items {
 		if i >= own {
-			definitions.Items[i] = rewrite(c.documents[1+i-own].root.root).WithKey(definition.Key)
+			reached := cmp.Or(c.pruned(c.documents[1+i-own].root.root), jsontree.NewObject())
+			definitions.Items[i] = rewrite(reached).WithKey(definition.Key)
 		} else {
 			definitions.Items[i] = rewrite(definition)
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pattern"
@@ -35,6 +36,8 @@ type compiler struct {
 	nicknames map[string][]*jsontree.Value // ids under the keyword of another draft
 	members   map[*jsontree.Value]map[string]*jsontree.Value
 	targets   map[*jsontree.Value]*jsontree.Value // what each $ref resolved to
+	crossed   map[*jsontree.Value]bool            // what the pointers of references lead through
+	reached   map[*jsontree.Value]bool            // the schemas that have a node, once all are made
 	nodes     map[instance]*Node
 	patterns  map[string]*pattern.Pattern
 	ignores   bool
@@ -63,11 +66,13 @@ func Compile(root *jsontree.Value, opts Options) (*Graph, error) {
 		nicknames: map[string][]*jsontree.Value{},
 		members:   map[*jsontree.Value]map[string]*jsontree.Value{},
 		targets:   map[*jsontree.Value]*jsontree.Value{},
+		crossed:   map[*jsontree.Value]bool{},
 		nodes:     map[instance]*Node{},
 		patterns:  map[string]*pattern.Pattern{},
 	}
 	c.addDocument(root, "", home+"root.schema", dialect{draft: opts.Draft})
 	g := &Graph{Root: c.node(root, c.places[root], scope{})}
+	c.reached = c.reachedSchemas()
 	c.checkUnused()
 	if c.err != nil {
 		return nil, c.err
@@ -79,18 +84,17 @@ func Compile(root *jsontree.Value, opts Options) (*Graph, error) {
 		}
 	}
 	g.Source, g.Ignores = c.bundle(root), c.ignores
+	hadForeignNotes := c.dropForeignNotes()
+	g.Surplus = hadForeignNotes || c.hasUnused(root)
+	g.stated = sync.OnceValue(g.state)
 	return g, nil
 }
 
 // checkUnused finds malformed keywords in definitions that nothing refers to.
 func (c *compiler) checkUnused() {
-	used := make(map[*jsontree.Value]bool, len(c.nodes))
-	for instance := range c.nodes {
-		used[instance.schema] = true
-	}
 	for _, schema := range c.schemas {
 		at := c.places[schema]
-		if !used[schema] && schema.Kind == jsontree.Object && schema.Get("$ref") == nil {
+		if !c.reached[schema] && schema.Kind == jsontree.Object && schema.Get("$ref") == nil {
 			r := reader{compiler: c, schema: at.inForce(schema), place: at, n: &Node{}}
 			r.assertions()
 		}

@@ -15,11 +15,14 @@ import (
 // A Graph is a compiled document. It is read-only and safe for concurrent use.
 type Graph struct {
 	Root *Node
-	// Source is the document, with those that it refers to folded into its $defs.
+	// Source is the document, with what it reaches of others folded into its $defs.
 	Source *jsontree.Value
 	// Ignores means that Source has keywords that its draft gives no force, such
 	// as an enum beside a $ref in draft 7. The nodes do not have them.
 	Ignores bool
+	// Surplus means that the documents hold more than the root reaches, such as
+	// many unused definitions or the rest of an OpenAPI file.
+	Surplus bool
 	// NullOmits is set on a copy that goes with a prompt which offers null for an optional property.
 	NullOmits bool
 	// Size is the number of nodes.
@@ -30,6 +33,8 @@ type Graph struct {
 	Open bool
 	// Grounded means that some node is.
 	Grounded bool
+
+	stated func() string
 }
 
 // A Property is a name with its schema. For a pattern of names, Name is its source.

@@ -242,6 +242,7 @@ func (c *compiler) point(v *jsontree.Value, pointer string) *jsontree.Value {
 		if v == nil {
 			return nil
 		}
+		c.crossed[v] = true
 		if known, ok := c.places[v]; ok {
 			at = known
 		} else {

@@ -29,6 +29,9 @@ var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)$`)
 // must be valid as sent, so that null cannot stand for a property that is left out.
 func Instruction(g *graph.Graph, strict bool) string {
 	document := g.Source.JSON()
+	if g.Surplus {
+		document = g.Stated() // What the root does not reach earns the outline no room.
+	}
 	s := settings{root: g.Root, limit: len(document) + slack, strict: strict, allClosed: true}
 	w := newWriter(s)
 	top, text, err := w.write(g.Root)
@@ -38,12 +41,7 @@ func Instruction(g *graph.Graph, strict bool) string {
 		top, text, err = w.write(g.Root)
 	}
 	if err != nil {
-		if g.Ignores || g.Grounded {
-			// The author's own text would ask for what is never checked, or hold
-			// a keyword that means nothing to a model.
-			document = graph.Document(g.Root).JSON()
-		}
-		return "Reply with only a JSON value that fits this JSON Schema:\n" + document
+		return "Reply with only a JSON value that fits this JSON Schema:\n" + g.Stated()
 	}
 	noun, closed := "value", ""
 	switch {
