@@ -1,23 +1,46 @@
 package graph
 
 import (
-	"errors"
 	"slices"
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-// A summary gathers what a node and those in its place declare, on first use.
+// A summary gathers what a node and those in its place declare. Each part is
+// made on its first use. What grows with all that lies below the node, as its
+// family does, is never built from the same of its parts: a chain of
+// allOf would take quadratic time and memory.
 type summary struct {
-	once     sync.Once
-	related  []*Node
-	names    Spellings
-	words    Spellings
-	choices  []*jsontree.Value
-	finite   bool
-	required []string
-	tag      Property
+	family   lazy[*family]
+	choices  lazy[choices]
+	chosen   lazy[*Values]
+	listings lazy[[2]*Listing]
+	demands  lazy[[]string]
+	declared lazy[map[string]*Node]
+	tag      lazy[Property]
+}
+
+// A lazy is a value that is made once, when it is first asked for.
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(build func() T) T {
+	l.once.Do(func() { l.value = build() })
+	return l.value
+}
+
+// A family is the nodes that describe one value, and the texts that they spell.
+type family struct {
+	related      []*Node
+	names, words Spellings
+}
+
+type choices struct {
+	values []*jsontree.Value
+	finite bool
 }
 
 // Spellings is a set of texts that can be searched without regard to case.
@@ -40,6 +63,11 @@ func (s *Spellings) add(text string) {
 // Has reports whether the set holds the text in any letter case.
 func (s *Spellings) Has(text string) bool { return s.folded[jsontree.Fold(text)] != nil }
 
+// HasExactly reports whether the set holds the text as it is spelt.
+func (s *Spellings) HasExactly(text string) bool {
+	return slices.Contains(s.folded[jsontree.Fold(text)], text)
+}
+
 // Find returns the one member that is the text in some letter case.
 func (s *Spellings) Find(text string) (string, bool) {
 	if len(s.All) > 0 {
@@ -57,26 +85,66 @@ func (s *Spellings) Respell(text string) (string, bool) {
 }
 
 // Related lists n and every node that describes the same value, in any branch.
-func (n *Node) Related() []*Node { return n.summarize().related }
+func (n *Node) Related() []*Node { return n.family().related }
 
 // Names are the properties that the related nodes declare or require.
-func (n *Node) Names() *Spellings { return &n.summarize().names }
+func (n *Node) Names() *Spellings { return &n.family().names }
 
 // Words are the strings in the enums and consts of the related nodes.
-func (n *Node) Words() *Spellings { return &n.summarize().words }
+func (n *Node) Words() *Spellings { return &n.family().words }
 
 // Choices lists the values that can pass, if an enum or a const limits them.
 func (n *Node) Choices() ([]*jsontree.Value, bool) {
-	s := n.summarize()
-	return s.choices, s.finite
+	c := n.summary.choices.get(func() choices {
+		values, finite := n.findChoices()
+		return choices{values, finite}
+	})
+	return c.values, c.finite
+}
+
+// HasChoice reports whether the value is one of Choices, without a search.
+func (n *Node) HasChoice(v *jsontree.Value) bool {
+	return n.summary.chosen.get(func() *Values {
+		values, _ := n.Choices()
+		return NewValues(values)
+	}).Has(v)
 }
 
 // Demands lists the properties that n requires, by itself or through allOf.
-func (n *Node) Demands() []string { return n.summarize().required }
+func (n *Node) Demands() []string { return n.summary.demands.get(n.findDemands) }
+
+func (n *Node) findDemands() []string {
+	var names Spellings
+	for _, part := range n.parts() {
+		for _, name := range part.Required {
+			names.add(name)
+		}
+	}
+	return names.All
+}
+
+// parts lists n and, depth first, all that its allOf brings in.
+func (n *Node) parts() []*Node {
+	var parts []*Node
+	seen := map[*Node]bool{}
+	var visit func(part *Node)
+	visit = func(part *Node) {
+		if seen[part] {
+			return
+		}
+		seen[part] = true
+		parts = append(parts, part)
+		for _, inner := range part.AllOf {
+			visit(inner)
+		}
+	}
+	visit(n)
+	return parts
+}
 
 // Tag returns a property that n, or its allOf, fixes to one value. Its Schema
 // is nil if there is none.
-func (n *Node) Tag() Property { return n.summarize().tag }
+func (n *Node) Tag() Property { return n.summary.tag.get(n.findTag) }
 
 func (n *Node) findTag() Property {
 	for _, p := range n.Properties {
@@ -93,70 +161,56 @@ func (n *Node) findTag() Property {
 }
 
 // Declared returns a property's schema from n or its allOf, or nil.
-func (n *Node) Declared(name string) *Node { return n.findDeclared(name, map[*Node]bool{}) }
+func (n *Node) Declared(name string) *Node {
+	if len(n.AllOf) == 0 {
+		return n.declared[name]
+	}
+	return n.summary.declared.get(n.findDeclared)[name]
+}
 
-func (n *Node) findDeclared(name string, seen map[*Node]bool) *Node {
-	found := n.declared[name]
-	for _, part := range n.AllOf {
-		if seen[part] {
-			continue
-		}
-		seen[part] = true
-		other := part.findDeclared(name, seen)
-		if other == nil {
-			continue
-		}
-		// A list of values says the most, and a single value cannot be bettered.
-		_, finite := other.Choices()
-		saysMore := found == nil || finite && len(found.listed()) != 1
-		if saysMore {
-			found = other
+func (n *Node) findDeclared() map[string]*Node {
+	declared := map[string]*Node{}
+	for _, part := range n.parts() {
+		for _, p := range part.Properties {
+			// A list of values says the most, and a single value cannot be bettered.
+			found := declared[p.Name]
+			_, finite := p.Schema.Choices()
+			if found == nil || finite && len(found.listed()) != 1 {
+				declared[p.Name] = p.Schema
+			}
 		}
 	}
-	return found
+	return declared
 }
 
-func (n *Node) summarize() *summary {
-	s := &n.summary
-	s.once.Do(func() {
-		seen := map[*Node]bool{n: true}
-		s.related = []*Node{n}
-		for i := 0; i < len(s.related); i++ {
-			s.gather(s.related[i])
-			for _, next := range s.related[i].inPlace() {
-				if !seen[next] {
-					seen[next] = true
-					s.related = append(s.related, next)
-				}
+func (n *Node) family() *family { return n.summary.family.get(n.findFamily) }
+
+func (n *Node) findFamily() *family {
+	f := &family{related: []*Node{n}}
+	seen := map[*Node]bool{n: true}
+	for i := 0; i < len(f.related); i++ {
+		f.gather(f.related[i])
+		for _, next := range f.related[i].inPlace() {
+			if !seen[next] {
+				seen[next] = true
+				f.related = append(f.related, next)
 			}
 		}
-		s.choices, s.finite = n.choices()
-		var required Spellings
-		for _, name := range n.Required {
-			required.add(name)
-		}
-		for _, part := range n.AllOf {
-			for _, name := range part.Demands() {
-				required.add(name)
-			}
-		}
-		s.required = required.All
-		s.tag = n.findTag()
-	})
-	return s
+	}
+	return f
 }
 
-func (s *summary) gather(n *Node) {
+func (f *family) gather(n *Node) {
 	for _, p := range n.Properties {
-		s.names.add(p.Name)
+		f.names.add(p.Name)
 	}
 	for _, name := range n.Required {
-		s.names.add(name)
+		f.names.add(name)
 	}
 	if n.PropertyNames != nil {
-		s.names.addStrings(n.PropertyNames.listed())
+		f.names.addStrings(n.PropertyNames.listed())
 	}
-	s.words.addStrings(n.listed())
+	f.words.addStrings(n.listed())
 }
 
 func (s *Spellings) addStrings(values []*jsontree.Value) {
@@ -175,7 +229,7 @@ func (n *Node) listed() []*jsontree.Value {
 	return n.Enum
 }
 
-func (n *Node) choices() ([]*jsontree.Value, bool) {
+func (n *Node) findChoices() ([]*jsontree.Value, bool) {
 	if listed := n.listed(); listed != nil {
 		return listed, true
 	}
@@ -195,6 +249,9 @@ func (n *Node) choices() ([]*jsontree.Value, bool) {
 
 // ChoicesOf lists the distinct choices of the nodes, if each has a list.
 func ChoicesOf(nodes []*Node) ([]*jsontree.Value, bool) {
+	if len(nodes) == 1 {
+		return nodes[0].Choices()
+	}
 	var all []*jsontree.Value
 	for _, n := range nodes {
 		choices, finite := n.Choices()
@@ -216,76 +273,4 @@ func distinct(values []*jsontree.Value) []*jsontree.Value {
 		}
 	}
 	return kept
-}
-
-type progress uint8
-
-const (
-	entered progress = iota + 1
-	left
-)
-
-// survey marks shared and recursive nodes, and lists all nodes.
-func (g *Graph) survey(n *Node, state map[*Node]progress, all []*Node) []*Node {
-	if state[n] != 0 {
-		n.Shared = true
-		n.Recursive = n.Recursive || state[n] == entered
-		return all
-	}
-	state[n] = entered
-	same := append(n.inPlace(), n.tests()...)
-	g.Branches = g.Branches || len(same) > 0 || len(n.PatternProperties) > 0 || n.Contains != nil
-	g.Open = g.Open || len(n.Properties) > 0 && (n.AdditionalProperties == nil || !n.AdditionalProperties.Never)
-	g.Grounded = g.Grounded || n.Grounded
-	all = append(all, n)
-	g.Size++
-	for _, next := range n.edges() {
-		all = g.survey(next, state, all)
-	}
-	state[n] = left
-	return all
-}
-
-// sumTypes sets Allows. It fails on a cycle that never steps into the value.
-func (n *Node) sumTypes(state map[*Node]progress) error {
-	switch state[n] {
-	case entered:
-		return &Fault{Location: n.where, Err: errors.New("the schema refers to itself without end")}
-	case left:
-		return nil
-	}
-	state[n] = entered
-	for _, next := range append(n.inPlace(), n.tests()...) {
-		if err := next.sumTypes(state); err != nil {
-			return err
-		}
-	}
-	state[n] = left
-
-	n.Allows = n.Types
-	if listed := n.listed(); listed != nil || n.Never {
-		var types Types
-		for _, v := range listed {
-			types |= TypeOf(v)
-		}
-		n.Allows &= types
-	}
-	for _, part := range n.AllOf {
-		n.Allows &= part.Allows
-	}
-	for _, union := range [][]*Node{n.AnyOf, n.OneOf} {
-		if len(union) > 0 {
-			n.Allows &= AllowedBy(union)
-		}
-	}
-	return nil
-}
-
-// AllowedBy sums up the types that can pass any of the nodes.
-func AllowedBy(nodes []*Node) Types {
-	var types Types
-	for _, n := range nodes {
-		types |= n.Allows
-	}
-	return types
 }

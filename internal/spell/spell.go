@@ -109,14 +109,21 @@ func (s *Speller) Sorted(got *jsontree.Value, choices []*jsontree.Value) []*json
 		return choices
 	}
 	wanted := letters(got.Text)
-	unlike := make(map[*jsontree.Value]float64, len(choices))
-	for _, choice := range choices {
-		unlike[choice] = s.unlikeness(wanted, choice.Text)
+	unlike := make([]float64, len(choices))
+	order := make([]int, len(choices))
+	for i, choice := range choices {
+		order[i] = i
+		unlike[i] = s.unlikeness(wanted, choice.Text)
 		if got.Kind == jsontree.Number && choice.Kind == jsontree.Number {
-			unlike[choice] = math.Abs(number(got.Text) - number(choice.Text))
+			unlike[i] = math.Abs(number(got.Text) - number(choice.Text))
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(choices), func(a, b *jsontree.Value) int { return cmp.Compare(unlike[a], unlike[b]) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(unlike[a], unlike[b]), a-b) })
+	sorted := make([]*jsontree.Value, len(choices))
+	for i, from := range order {
+		sorted[i] = choices[from]
+	}
+	return sorted
 }
 
 // number is infinite for a literal too large for a float, which sorts it last.

@@ -41,6 +41,7 @@ type explainer struct {
 	found    int
 	kinds    map[kind]int
 	visited  map[visit]bool
+	listed   map[kind][]*jsontree.Value // the values of each union that lists them
 	speller  spell.Speller
 	path     jsontree.Path
 	// about is the description of the property that is being explained.
@@ -58,7 +59,7 @@ func Failures(s *validity.Session, root *graph.Node, v *jsontree.Value) []valida
 }
 
 func newExplainer(s *validity.Session) *explainer {
-	return &explainer{session: s, kinds: map[kind]int{}, visited: map[visit]bool{}}
+	return &explainer{session: s, kinds: map[kind]int{}, visited: map[visit]bool{}, listed: map[kind][]*jsontree.Value{}}
 }
 
 // report keeps the failure that word makes, if there is room. The failure's
@@ -70,6 +71,7 @@ func (e *explainer) report(n *graph.Node, keyword string, word func() validators
 	if e.kinds[k] > maxOfOneKind || len(e.failures) >= MaxFailures {
 		return
 	}
+	e.session.Heed() // Wording may sort a long enum.
 	f := word()
 	if f.Criterion == "" {
 		f.Criterion = keyword
@@ -155,7 +157,9 @@ func (e *explainer) descend(n *graph.Node, container *jsontree.Value, i int) {
 		e.about = about
 	}
 	e.path.Push(container, i)
-	e.walk(n, container.Items[i])
+	if !e.session.PlainlyValid(n, container.Items[i]) {
+		e.walk(n, container.Items[i])
+	}
 	e.path.Pop()
 	e.about = outer
 }
@@ -248,8 +252,9 @@ func (e *explainer) combinations(n *graph.Node, v *jsontree.Value) {
 	for _, part := range n.AllOf {
 		e.walk(part, v)
 	}
-	e.union(n, "anyOf", n.AnyOf, v)
-	e.union(n, "oneOf", n.OneOf, v)
+	anyListing, oneListing := n.Listings()
+	e.union(n, "anyOf", n.AnyOf, anyListing, v)
+	e.union(n, "oneOf", n.OneOf, oneListing, v)
 	if n.Not != nil && e.session.Valid(n.Not, v) {
 		e.report(n, "not", func() validators.Failure {
 			return validators.Failure{Expected: opposite(n.Not), Received: v.Shown(), Hint: hint("", e.about)}

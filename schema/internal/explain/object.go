@@ -65,7 +65,7 @@ func (e *explainer) missing(n *graph.Node, object *jsontree.Value, name, advice 
 	if advice == "" {
 		var strays []string
 		for _, member := range object.Items[:min(len(object.Items), maxAllowed)] {
-			if !slices.Contains(n.Names().All, member.Key) {
+			if !n.Names().HasExactly(member.Key) {
 				strays = append(strays, member.Key)
 			}
 		}

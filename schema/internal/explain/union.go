@@ -12,12 +12,16 @@ import (
 )
 
 // union explains by the one branch that the value was meant for, as its type,
-// its tag or its properties show.
-func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node, v *jsontree.Value) {
+// its tag or its properties show. listing may be nil.
+func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node, listing *graph.Listing, v *jsontree.Value) {
 	if len(branches) == 0 {
 		return
 	}
-	fitting := keep(branches, func(b *graph.Node) bool { return e.session.Valid(b, v) })
+	candidates := branches
+	if listing != nil {
+		candidates = listing.Branches(v.Plain())
+	}
+	fitting := keep(candidates, e.fits(v))
 	if len(fitting) > 1 && keyword == "oneOf" {
 		e.report(n, keyword, func() validators.Failure {
 			advice := fmt.Sprintf("It fits %d of them.", len(fitting))
@@ -27,12 +31,21 @@ func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node,
 	if len(fitting) > 0 {
 		return
 	}
-	meant := e.intent(branches, v)
+	meant := intent{unlisted: true}
+	if len(candidates) > 0 {
+		meant = e.intent(branches, v)
+	}
 	switch {
 	case meant.branch != nil:
 		e.walk(meant.branch, v)
-	case meant.choices != nil:
-		e.report(n, "enum", func() validators.Failure { return e.notListed(meant.choices, v) })
+	case meant.unlisted:
+		e.report(n, "enum", func() validators.Failure {
+			union := kind{n, keyword}
+			if e.listed[union] == nil {
+				e.listed[union], _ = graph.ChoicesOf(branches)
+			}
+			return e.notListed(e.listed[union], v)
+		})
 	case meant.tags != nil:
 		e.badTag(n, meant.tag, meant.tags, v.Get(meant.tag))
 	case meant.wrongType:
@@ -47,8 +60,8 @@ func (e *explainer) union(n *graph.Node, keyword string, branches []*graph.Node,
 // An intent is the branch that a value was meant for, or why none can be told.
 type intent struct {
 	branch *graph.Node
-	// choices are all the values of the branches, which do not hold this one.
-	choices []*jsontree.Value
+	// unlisted means that all the branches list their values, and none lists this one.
+	unlisted bool
 	// tag is the property that is wrong or missing, and tags its schema in each branch.
 	tag  string
 	tags []*graph.Node
@@ -59,10 +72,10 @@ type intent struct {
 
 // intent chooses among branches that all reject the value.
 func (e *explainer) intent(branches []*graph.Node, v *jsontree.Value) intent {
-	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
-	if choices, finite := graph.ChoicesOf(branches); finite && len(choices) > 0 && !holds(choices, v) {
-		return intent{choices: choices}
+	if listOthers(branches, v) {
+		return intent{unlisted: true}
 	}
+	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
 	possible := ofType(branches, v)
 	switch {
 	case len(possible) == 0:
@@ -90,8 +103,17 @@ func keep(nodes []*graph.Node, wanted func(*graph.Node) bool) []*graph.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *graph.Node) bool { return !wanted(n) })
 }
 
-func holds(choices []*jsontree.Value, v *jsontree.Value) bool {
-	return slices.ContainsFunc(choices, func(choice *jsontree.Value) bool { return jsontree.Equal(choice, v) })
+// listOthers reports whether each branch lists its values, and v is not among them.
+func listOthers(branches []*graph.Node, v *jsontree.Value) bool {
+	listed := 0
+	for _, b := range branches {
+		choices, finite := b.Choices()
+		if !finite || b.HasChoice(v) {
+			return false
+		}
+		listed += len(choices)
+	}
+	return listed > 0
 }
 
 // flatten replaces each branch that is only another union by that one's branches.

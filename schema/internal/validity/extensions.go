@@ -29,6 +29,7 @@ func (g *gate) Validate(ctx jsonschema.ValidationContext, plain any) error {
 		return errRejected
 	}
 	var valid bool
+	s.nesting++
 	if g.track {
 		const trackedSteps = 4 // These answers cannot be remembered, and cost more.
 		for range trackedSteps {
@@ -38,6 +39,7 @@ func (g *gate) Validate(ctx jsonschema.ValidationContext, plain any) error {
 	} else {
 		valid = s.valid(g.node, plain)
 	}
+	s.nesting--
 	s.lost = !valid && g.decisive
 	if !valid {
 		return errRejected
@@ -66,6 +68,26 @@ func (b backtrackingNames) Validate(ctx jsonschema.ValidationContext, plain any)
 	return nil
 }
 
+// A listedUnion has v5 try only the branches that list the value.
+type listedUnion struct {
+	session   *Session
+	listing   *graph.Listing
+	exclusive bool
+}
+
+func (u listedUnion) Validate(_ jsonschema.ValidationContext, plain any) error {
+	fitting := 0
+	for _, branch := range u.listing.Branches(plain) {
+		if u.session.valid(branch, plain) {
+			fitting++
+		}
+	}
+	if fitting == 0 || u.exclusive && fitting > 1 {
+		return errRejected
+	}
+	return nil
+}
+
 // An assertion is a keyword that v5 lacks, or cannot be trusted with as it is.
 type assertion struct {
 	keyword string
@@ -81,8 +103,8 @@ func (a assertion) Validate(ctx jsonschema.ValidationContext, plain any) error {
 
 func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
 	checks := map[string]func(any) bool{}
-	if n.Enum != nil && len(n.Enum) == 0 {
-		checks["enum"] = func(any) bool { return false }
+	if looksUpEnum(n) {
+		checks["enum"] = graph.NewValues(n.Enum).HasPlain
 	}
 	if n.DigitsOnly {
 		checks["type"] = func(plain any) bool {
@@ -100,6 +122,12 @@ func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
 		checks["uniqueItems"] = uniqueCheck()
 	}
 	return checks
+}
+
+// looksUpEnum reports whether an enum is looked up in a set. v5 takes an empty
+// one for none, and searches a long one from its start, parsing each number anew.
+func looksUpEnum(n *graph.Node) bool {
+	return n.Enum != nil && (len(n.Enum) == 0 || len(n.Enum) > graph.LongList)
 }
 
 // ofStrings makes a check that values of the other types pass.

@@ -69,8 +69,10 @@ func (s *Session) assertions(n *graph.Node, out *jsonschema.Schema) {
 	if n.Types != graph.All {
 		out.Types = n.Types.Names()
 	}
-	for _, v := range n.Enum {
-		out.Enum = append(out.Enum, v.Plain())
+	if !looksUpEnum(n) {
+		for _, v := range n.Enum {
+			out.Enum = append(out.Enum, v.Plain())
+		}
 	}
 	if n.Const != nil {
 		out.Constant = []any{n.Const.Plain()}
@@ -174,12 +176,18 @@ func (s *Session) inPlace(n *graph.Node, out *jsonschema.Schema, track bool) {
 	for _, part := range n.AllOf {
 		out.AllOf = append(out.AllOf, edge(part, true))
 	}
-	for _, branch := range n.AnyOf {
-		out.AnyOf = append(out.AnyOf, edge(branch, false))
+	union := func(keyword string, branches []*graph.Node, listing *graph.Listing) (edges []*jsonschema.Schema) {
+		if listing != nil {
+			extend(out, keyword, listedUnion{s, listing, keyword == "oneOf"})
+			return nil
+		}
+		for _, branch := range branches {
+			edges = append(edges, edge(branch, false))
+		}
+		return edges
 	}
-	for _, branch := range n.OneOf {
-		out.OneOf = append(out.OneOf, edge(branch, false))
-	}
+	anyListing, oneListing := n.Listings()
+	out.AnyOf, out.OneOf = union("anyOf", n.AnyOf, anyListing), union("oneOf", n.OneOf, oneListing)
 	out.Not = s.gate(gate{node: n.Not})
 	out.If, out.Then, out.Else = edge(n.If, false), edge(n.Then, true), edge(n.Else, true)
 	for _, d := range n.Dependencies {

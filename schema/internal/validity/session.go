@@ -4,6 +4,8 @@
 // failures, and cannot be cancelled. So the graph is handed to it with gates
 // on some edges. A gate has v5 judge the subschema in a call of its own,
 // remembers the answer, and counts the work.
+//
+// v5 is not asked about a value that package quick is sure is valid.
 package validity
 
 import (
@@ -22,6 +24,7 @@ import (
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pattern"
+	"github.com/redraft-go/redraft/schema/internal/quick"
 )
 
 const (
@@ -36,6 +39,13 @@ const (
 	// failing item, since it would hold an error for each.
 	largeReply = 100_000
 	maxAnswers = 500_000
+	// maxNesting is the number of gates that may be open at once. Each takes
+	// 13 KB of stack, and a long chain of references opens one for each link.
+	maxNesting = 10_000
+	// stepsBetweenLooks is how often the context is looked at.
+	stepsBetweenLooks = 64
+	// manyNames is the number of declared properties above which v5 is slow to judge an object.
+	manyNames = 256
 )
 
 // A LimitError says which limit on work a reply passed.
@@ -46,11 +56,14 @@ func (e *LimitError) Error() string { return "expected " + e.Expected }
 // A Checker is safe for concurrent use.
 type Checker struct {
 	graph        *graph.Graph
+	plan         func() *quick.Plan
 	small, large sync.Pool
 }
 
 // New returns the checker of a graph.
-func New(g *graph.Graph) *Checker { return &Checker{graph: g} }
+func New(g *graph.Graph) *Checker {
+	return &Checker{graph: g, plan: sync.OnceValue(func() *quick.Plan { return quick.NewPlan(g.Root, formats) })}
+}
 
 // A Session judges the values of one reply. v5 passes no state through a
 // validation, so each session has its own copy of the schemas.
@@ -60,6 +73,8 @@ type Session struct {
 	schemas map[variant]*jsonschema.Schema
 
 	ctx      context.Context
+	pass     quick.Pass
+	nesting  int
 	values   int
 	steps    int
 	matching time.Duration
@@ -90,8 +105,9 @@ func (c *Checker) Run(ctx context.Context, values int, work func(*Session)) (err
 	}
 	s.ctx, s.values, s.steps, s.matching, s.lost = ctx, 0, baseSteps, 0, false
 	s.Grant(values)
+	s.pass = c.plan().Start(ctx, s.steps) // Its steps are its own, so v5 loses none to it.
 	defer func() {
-		s.ctx, s.answers = nil, nil
+		s.ctx, s.answers, s.pass = nil, nil, quick.Pass{}
 		switch r := recover().(type) {
 		case nil:
 			pool.Put(s)
@@ -115,11 +131,18 @@ func (s *Session) Grant(values int) {
 // Step counts a unit of work, and ends the run if it should not go on.
 func (s *Session) Step() {
 	s.steps--
-	if s.steps < 0 {
+	if s.steps < 0 || s.nesting > maxNesting {
 		panic(abort{&LimitError{"a smaller or simpler value, within the limit on validation steps"}})
 	}
-	if s.steps%1024 == 0 && s.ctx.Err() != nil {
-		panic(abort{s.ctx.Err()})
+	if s.steps%stepsBetweenLooks == 0 {
+		s.Heed()
+	}
+}
+
+// Heed ends the run if its context has ended. It is for work that takes far longer than a step.
+func (s *Session) Heed() {
+	if err := s.ctx.Err(); err != nil {
+		panic(abort{err})
 	}
 }
 
@@ -128,9 +151,7 @@ func (s *Session) Matches(p *pattern.Pattern, text string) bool {
 	if p.Linear != nil {
 		return p.Linear.MatchString(text)
 	}
-	if err := s.ctx.Err(); err != nil {
-		panic(abort{err})
-	}
+	s.Heed()
 	start := time.Now()
 	matched, ok := p.Match(text)
 	s.matching += time.Since(start)
@@ -140,8 +161,13 @@ func (s *Session) Matches(p *pattern.Pattern, text string) bool {
 	return matched
 }
 
-// Valid reports whether v5 accepts the value.
-func (s *Session) Valid(n *graph.Node, v *jsontree.Value) bool { return s.valid(n, v.Plain()) }
+// Valid reports whether the value fits the node. Only v5 can say that it does not.
+func (s *Session) Valid(n *graph.Node, v *jsontree.Value) bool {
+	return s.PlainlyValid(n, v) || s.valid(n, v.Plain())
+}
+
+// PlainlyValid reports whether the value is known to fit without asking v5.
+func (s *Session) PlainlyValid(n *graph.Node, v *jsontree.Value) bool { return s.pass.Accepts(n, v) }
 
 func (s *Session) valid(n *graph.Node, plain any) bool {
 	s.Step()
@@ -181,8 +207,7 @@ func (s *Session) recall(n *graph.Node, plain any) bool {
 
 // remembers reports whether the same question can come twice, or is slow to answer.
 func (s *Session) remembers(n *graph.Node) bool {
-	const longList = 16
-	isSlow := len(n.Enum)+len(n.AnyOf)+len(n.OneOf) > longList
+	isSlow := len(n.Enum)+len(n.AnyOf)+len(n.OneOf) > graph.LongList || len(n.Properties) > manyNames
 	hasParts := n.Allows&(graph.Object|graph.Array) != 0 || len(n.AllOf)+len(n.AnyOf)+len(n.OneOf) > 0
 	comesTwice := n.Shared && s.graph.Branches
 	return isSlow || n.Recursive || comesTwice && hasParts
@@ -203,9 +228,18 @@ func identity(plain any) any {
 }
 
 func (s *Session) errorOf(v variant, plain any) *jsonschema.ValidationError {
+	// v5 makes a set of an object's keys, whatever the node says of them.
+	const membersPerStep = 16
+	members, _ := plain.(map[string]any)
+	for range len(members) / membersPerStep {
+		s.Step()
+	}
 	lost := s.lost
 	s.lost = false
-	err := s.schema(v).Validate(plain)
+	stopped, err := call(s.schema(v), plain)
+	if stopped != nil {
+		panic(stopped)
+	}
 	s.lost = lost
 	if err == nil {
 		return nil
@@ -215,6 +249,14 @@ func (s *Session) errorOf(v variant, plain any) *jsonschema.ValidationError {
 		panic(abort{err})
 	}
 	return invalid
+}
+
+// call runs v5, and returns what it panicked with. v5 recovers each panic and
+// raises it again with the stack still in place, so unwinding many nested calls
+// in one go would take quadratic time.
+func call(schema *jsonschema.Schema, plain any) (panicked any, err error) {
+	defer func() { panicked = recover() }()
+	return nil, schema.Validate(plain)
 }
 
 // ValidByAll reports whether each of the nodes accepts the value.
