@@ -31,14 +31,21 @@ func (c *check) choose(reply scan.Reply) reading {
 	for _, candidate := range reply.Candidates {
 		r := c.interpret(candidate)
 		r.repairs = append(c.envelope(reply, candidate), r.repairs...)
+		var (
+			fault   validators.Failure
+			unmeant bool
+		)
+		if r.fits() {
+			fault, unmeant = c.unmeant(r.value)
+		}
 		switch {
-		case r.fits() && c.isEcho(r.value):
+		case unmeant && c.isEcho(r.value):
 			// A schema with no required property admits its own text. A model
 			// may repeat that before it answers, so it is no rival.
-			other = &reading{value: r.value, failures: []validators.Failure{echoed(r.value)}}
-		case r.fits() && c.isWrapped(r.value):
+			other = &reading{value: r.value, failures: []validators.Failure{fault}}
+		case unmeant:
 			// {"order": {"qty": 1}} would be decoded with no qty at all.
-			attempt = &reading{failures: []validators.Failure{wrapped(r.value)}}
+			attempt = &reading{failures: []validators.Failure{fault}}
 		case r.fits() && candidate.Alone && reply.Unread:
 			// For a number: one fence holds 42, and another "about 50".
 			return failed(several(r.value, nil))
@@ -50,7 +57,7 @@ func (c *check) choose(reply scan.Reply) reading {
 			fitting = &r
 			// For a list: the [2, 5] of "as shown in [2, 5]" can contradict an
 			// answer, but is never taken for one.
-			if answer == nil && !candidate.Doubtful {
+			if answer == nil && !candidate.Doubtful && !candidate.Mentioned {
 				answer = &r
 			}
 		case c.isAttempt(candidate):
@@ -195,7 +202,7 @@ func (c *check) envelope(reply scan.Reply, candidate scan.Candidate) []validator
 	note("bom", strings.HasPrefix(c.reply, "\ufeff"))
 	note("reasoning", reply.Reasoning)
 	note(candidate.Wrapper, candidate.Wrapper != "")
-	note("prose", reply.Prose)
+	note("prose", reply.Prose || reply.Call)
 	note("other_values", len(reply.Candidates) > 1)
 	// Anything else that was dropped, such as backticks around a scalar.
 	note("wrapper", repairs == nil && candidate.Text != strings.Trim(c.reply, " \t\r\n"))

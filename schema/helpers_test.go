@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,13 +94,19 @@ type replyCase struct {
 // replyCases are model-labelled replies, each with its right reading.
 func replyCases(t testing.TB) []replyCase {
 	t.Helper()
-	data, err := os.ReadFile("testdata/replies.jsonl")
+	return slices.Concat(readLines[replyCase](t, "testdata/replies.jsonl"), readLines[replyCase](t, "testdata/replies-open.jsonl"))
+}
+
+// readLines reads a file with one JSON value on each line.
+func readLines[T any](t testing.TB, path string) []T {
+	t.Helper()
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	var cases []replyCase
+	var cases []T
 	for line := range strings.Lines(string(data)) {
-		var c replyCase
+		var c T
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatal(err)
 		}

@@ -4,12 +4,53 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/scan"
 	"github.com/redraft-go/redraft/validators"
 )
+
+// unmeant returns the failure of a value that fits, but shows that it is not
+// the answer as the model meant it. Every valid reply comes here, so each test
+// gives up at a glance on an ordinary one.
+func (c *check) unmeant(v *jsontree.Value) (validators.Failure, bool) {
+	if c.isEcho(v) {
+		return echoed(v), true
+	}
+	if i := c.wrapperIn(v); i >= 0 {
+		return wrapped(v, i), true
+	}
+	// Go's encoder writes < as \u003c, and some clients pass a reply through it.
+	if strings.Contains(c.reply, "<") || strings.Contains(c.reply, `\u003c`) {
+		return c.leakIn(v)
+	}
+	return validators.Failure{}, false
+}
+
+// leakIn finds a string with a control token in it, such as "Lund<|im_end|>". It
+// is not cut out, since a model that wrote it had lost its way.
+func (c *check) leakIn(v *jsontree.Value) (validators.Failure, bool) {
+	for i, item := range v.Items {
+		if f, found := c.leakIn(item); found {
+			f.Path = v.Segment(i) + f.Path
+			return f, true
+		}
+	}
+	token := control.Leaked(v.Key)
+	if token == "" && v.Kind == jsontree.String {
+		token = control.Leaked(v.Text)
+	}
+	// A schema that names the token, in an enum or a description, is about such tokens.
+	if token == "" || strings.Contains(c.document, token) {
+		return validators.Failure{}, false
+	}
+	return validators.Failure{
+		Criterion: "control_token", Expected: "text with no control token", Received: v.Shown(),
+		Hint: "Write only the value, between plain double quotes.",
+	}, true
+}
 
 // isEcho reports whether the value is a schema rather than data that fits one. v may be nil.
 func (c *check) isEcho(v *jsontree.Value) bool {
@@ -57,18 +98,39 @@ func echoed(v *jsontree.Value) validators.Failure {
 	}
 }
 
-// isWrapped reports whether an object fits only because the schema ignores
-// the one key that holds the real answer, as in {"order": {"qty": 1}}.
-func (c *check) isWrapped(v *jsontree.Value) bool {
-	if v.Kind != jsontree.Object || len(v.Items) != 1 {
-		return false
+// wrapperIn returns the index of the member that holds the real answer, if an
+// object fits only because the schema ignores its keys, as it does that of
+// {"order": {"qty": 1}}. Otherwise it returns -1.
+func (c *check) wrapperIn(v *jsontree.Value) int {
+	root := c.graph.Root
+	if v.Kind != jsontree.Object || !c.graph.Open || len(root.Names().All) == 0 {
+		return -1
 	}
-	root, sole := c.graph.Root, v.Items[0]
-	if sole.Kind != jsontree.Object || root.Names().Has(sole.Key) {
-		return false
-	}
+	// The name of {"name": "find", "arguments": {…}} is the tool's, whatever the schema declares.
+	isCall := len(v.Items) == 2 && v.Get("name") != nil && slices.ContainsFunc(v.Items, c.isUndeclaredArguments)
 	// In a schema that describes its other keys, "order" may well be data.
-	return hasDeclaredKey(sole, root.Names()) && !slices.ContainsFunc(root.Related(), describesOtherKeys)
+	if !isCall && hasDeclaredKey(v, root.Names()) || slices.ContainsFunc(root.Related(), describesOtherKeys) {
+		return -1
+	}
+	return slices.IndexFunc(v.Items, func(member *jsontree.Value) bool { return member.Contains(c.holdsDeclaredKey) })
+}
+
+// holdsDeclaredKey reports whether v is an object with a property of the
+// answer's, or a string that holds such an object.
+func (c *check) holdsDeclaredKey(v *jsontree.Value) bool {
+	if v.Kind == jsontree.String && strings.HasPrefix(v.Text, "{") {
+		v = jsontree.Unambiguous(v.Text)
+	}
+	return v != nil && v.Kind == jsontree.Object && hasDeclaredKey(v, c.graph.Root.Names())
+}
+
+func (c *check) isUndeclaredArguments(member *jsontree.Value) bool {
+	return (member.Key == "arguments" || member.Key == "parameters") && !c.graph.Root.Names().Has(member.Key)
+}
+
+// wantsCall reports whether the schema describes a tool call, or a list of them.
+func (c *check) wantsCall() bool {
+	return c.declares("name") && (c.declares("arguments") || c.declares("parameters"))
 }
 
 func describesOtherKeys(n *graph.Node) bool {
@@ -76,9 +138,9 @@ func describesOtherKeys(n *graph.Node) bool {
 	return limitsOthers || len(n.PatternProperties) > 0
 }
 
-func wrapped(v *jsontree.Value) validators.Failure {
+func wrapped(v *jsontree.Value, member int) validators.Failure {
 	return validators.Failure{
-		Criterion: "wrapper", Path: v.Segment(0), Expected: "no extra key around the answer", Received: v.Shown(),
+		Criterion: "wrapper", Path: v.Segment(member), Expected: "no extra key around the answer", Received: v.Shown(),
 		Hint: "Remove it, and move its properties up one level.",
 	}
 }
@@ -110,7 +172,9 @@ func (c *check) noValue(reply scan.Reply) validators.Failure {
 	}
 	var received *jsontree.Value
 	text := strings.TrimSpace(c.reply)
-	if reply.Reasoning {
+	if reply.Call {
+		f.Hint = "Write the answer itself, not a call of a tool."
+	} else if reply.Reasoning {
 		f.Hint = "Write the JSON after the reasoning."
 	} else if text != "" {
 		received = jsontree.NewString(text)

@@ -8,12 +8,14 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -56,7 +58,9 @@ func checkReply(t *testing.T, s subject, reply string, cut uint) {
 		}
 	}
 	twice := len(verdict.Failures) > 0 && verdict.Failures[0].Criterion == "duplicate_key" || len(verdict.Repairs) > 0 && verdict.Repairs[0].Kind == "duplicate_key"
-	if strict.OK() && !twice && (!verdict.OK() || verdict.Output != "") {
+	unmeant := jsontree.Whole(reply, jsontree.Strict).Suspect ||
+		!verdict.OK() && slices.Contains([]string{"schema_echo", "wrapper", "control_token"}, verdict.Failures[0].Criterion)
+	if strict.OK() && !twice && !unmeant && (!verdict.OK() || verdict.Output != "") {
 		t.Fatalf("the valid reply %q came back as %+v", reply, verdict)
 	}
 	for _, f := range verdict.Failures {

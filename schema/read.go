@@ -68,15 +68,16 @@ func (c *check) judged(v *jsontree.Value, repairs []validators.Repair) reading {
 
 // read finds the reply's one answer. whole is the reply parsed as plain JSON.
 func (c *check) read(whole jsontree.Parsed) reading {
-	if whole.Err != nil {
+	// {"text": "\frac{1}{2}"} is JSON, but not for the form feed that JSON makes of it.
+	if whole.Err != nil || whole.Suspect && !c.strict {
 		// A reply that began as JSON and passed a limit, such as an array of two
 		// million items, is refused at once: a second look would hit it again.
-		isTooLarge := whole.Err.Limit && whole.Count > 0
+		isTooLarge := whole.Err != nil && whole.Err.Limit && whole.Count > 0
 		if c.strict || isTooLarge {
 			return failed(explain.Unreadable(whole.Err, c.reply))
 		}
 		// The value may stand in a fence or in prose, or have slips: {a: 1,}.
-		return c.explained(c.choose(scan.Read(c.reply)))
+		return c.explained(c.choose(scan.Read(c.reply, c.wantsCall())))
 	}
 	if whole.Conflicts != nil {
 		// Nobody can tell which value {"qty": 1, "qty": 2} means.
@@ -88,6 +89,11 @@ func (c *check) read(whole jsontree.Parsed) reading {
 		// The only slip that plain JSON can have is {"qty": 1, "qty": 1}.
 		r.repairs = repair.Slips(whole)
 	}
+	if !r.invalid && !c.strict {
+		if f, unmeant := c.unmeant(r.value); unmeant {
+			return failed(f)
+		}
+	}
 	if !r.invalid {
 		// What is valid as sent is not repaired: "42" stays a string where the
 		// schema allows one.
@@ -95,6 +101,11 @@ func (c *check) read(whole jsontree.Parsed) reading {
 	}
 	if !c.strict {
 		r = c.repaired(whole, r)
+	}
+	if r.fits() {
+		if f, unmeant := c.unmeant(r.value); unmeant {
+			return failed(f)
+		}
 	}
 	return c.explained(r)
 }

@@ -96,7 +96,7 @@ func TestReading(t *testing.T) {
 			item + "}":                                    reask,
 			item + "]":                                    reask,
 			"[" + item:                                    reask,
-			"{" + item + "}":                              reask,
+			"{" + item + "}":                              item,
 			"[..., " + item + ", ...]":                    reask,
 			"[NaN, " + item:                               reask,
 			item + `, "note": "x"`:                        reask,
@@ -231,7 +231,7 @@ func TestReading(t *testing.T) {
 		`{"properties":{"n":{"anyOf":[{"enum":["auto"]},{"type":"integer"}]},"m":{"type":["integer","null"]}}}`: {
 			`{"n":"AUTO","m":"4"}`: `{"n":"auto","m":4}`,
 			`{"n":"4"}`:            reask,
-			`{"m":"null"}`:         reask,
+			`{"m":"null"}`:         `{"m":null}`,
 		},
 	} {
 		s := compile(t, document)

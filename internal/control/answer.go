@@ -1,10 +1,6 @@
 package control
 
-import (
-	"strings"
-
-	"github.com/redraft-go/redraft/internal/jsontree"
-)
+import "strings"
 
 // Answer returns a reply without its reasoning and control tokens. A reply with
 // none comes back as it is, and so do markers that it only speaks of, or shows
@@ -85,10 +81,6 @@ func split(text string) *splitter {
 			at = s.prose(at)
 		}
 	}
-	wasChanged := s.copied > 0 || s.unfinished
-	if wasChanged && jsontree.Whole(text, jsontree.Strict).Err == nil {
-		return &splitter{text: text}
-	}
 	return s
 }
 
@@ -98,7 +90,9 @@ func (s *splitter) prose(at int) int {
 	switch {
 	case c == '\n':
 		s.inString = false
-	case c == '"' && (at == 0 || s.text[at-1] != '\\'):
+	case c == '\\' && s.inString && strings.IndexAny(s.text[at+1:min(len(s.text), at+2)], `"\`) == 0:
+		at++
+	case c == '"':
 		s.inString = !s.inString
 	case (c == '`' || c == '~') && s.startsLine(at):
 		isFence := strings.HasPrefix(s.text[at:], "```") || strings.HasPrefix(s.text[at:], "~~~")
@@ -114,7 +108,7 @@ func (s *splitter) startsLine(at int) bool { return !s.begun || s.text[at-1] == 
 // answer. It returns the next offset.
 func (s *splitter) marker(m Marker) int {
 	endsLine := m.End == len(s.text) || strings.IndexByte("\r\n", s.text[m.End]) >= 0
-	isShown := s.fenced || s.inString && !endsLine || s.begun && isMention(s.text, m)
+	isShown := s.fenced || s.inString && !endsLine || s.begun && m.IsMention(s.text)
 	switch {
 	case m.Kind == Frame && s.endsReply(m):
 		return s.drop(m.Start, m.End)

@@ -54,7 +54,7 @@ type spelling struct {
 
 type index struct {
 	tags    map[string]*family
-	byFirst [256][]*spelling
+	byStart [256][]*spelling // by bucket
 }
 
 var known = sync.OnceValue(func() *index {
@@ -81,7 +81,12 @@ var known = sync.OnceValue(func() *index {
 	return x
 })
 
-func (x *index) add(s *spelling) { x.byFirst[s.prefix[0]] = append(x.byFirst[s.prefix[0]], s) }
+func (x *index) add(s *spelling) {
+	x.byStart[bucket(s.prefix)] = append(x.byStart[bucket(s.prefix)], s)
+}
+
+// bucket hashes a text's first two bytes, so that most offsets have no spelling to try.
+func bucket(text string) byte { return text[0]*31 + text[1] }
 
 func compile(f *family, pattern string) *spelling {
 	prefix, _ := regexp.MustCompile(pattern).LiteralPrefix()
@@ -97,10 +102,6 @@ func (s *spelling) length(rest string) int {
 	if !strings.HasPrefix(rest, s.prefix) {
 		return 0
 	}
-	// Most rows start with a bare "<", where only a letter or a bar can go on.
-	if len(rest) < len("</s>") || rest[1] == rest[0] {
-		return 0
-	}
 	m := s.pattern.FindStringSubmatchIndex(rest[:min(len(rest), longest)])
 	if m == nil {
 		return 0
@@ -113,19 +114,22 @@ func (s *spelling) length(rest string) int {
 
 // At returns the marker that starts at the offset, if one does.
 func At(text string, at int) (Marker, bool) {
-	if at >= len(text) {
-		return Marker{}, false
-	}
-	x, rest := known(), text[at:]
-	if rest[0] == '<' {
-		if !strings.Contains(rest[:min(len(rest), longest)], ">") {
-			return Marker{}, false
-		}
+	x := known()
+	if strings.HasPrefix(text[at:], "<") {
 		if m, ok := x.tag(text, at); ok {
 			return m, true
 		}
 	}
-	for _, s := range x.byFirst[rest[0]] {
+	return x.token(text, at)
+}
+
+// token reads a marker that is no tag.
+func (x *index) token(text string, at int) (Marker, bool) {
+	rest := text[at:]
+	if len(rest) < len("</s>") {
+		return Marker{}, false
+	}
+	for _, s := range x.byStart[bucket(rest)] {
 		size := s.length(rest)
 		if size == 0 || s.leading && !s.leads(text, at) {
 			continue
@@ -150,8 +154,8 @@ func (s *spelling) leads(text string, at int) bool {
 
 // tag reads an XML-like tag, and knows it by any part of its name.
 func (x *index) tag(text string, at int) (Marker, bool) {
-	inside, _, _ := strings.Cut(text[at+1:min(len(text), at+longest)], ">")
-	if strings.ContainsAny(inside, "<\n") {
+	inside, closed := strings.CutSuffix(throughAny(text[at+1:min(len(text), at+longest)], "<>\n"), ">")
+	if !closed {
 		return Marker{}, false
 	}
 	m := Marker{Start: at, End: at + len(inside) + len("<>"), IsTag: true}
@@ -167,6 +171,9 @@ func (x *index) tag(text string, at int) (Marker, bool) {
 	}
 	return Marker{}, false
 }
+
+// throughAny returns the text up to and with the first of the bytes, or "".
+func throughAny(text, bytes string) string { return text[:strings.IndexAny(text, bytes)+1] }
 
 // EndsReasoning reports whether all that came before the marker may be
 // reasoning. A chat template often opens the block in the prompt, so that only
@@ -193,7 +200,7 @@ func (m Marker) BlockEnd(text string) (end int, closed bool) {
 		inner, ok := At(text, at)
 		switch {
 		case !ok:
-		case inner.Kind == Final && !isMention(text, inner):
+		case inner.Kind == Final && !inner.IsMention(text):
 			return at, true
 		case !m.IsTag || inner.name != m.name:
 		case inner.Closes:
@@ -208,9 +215,9 @@ func (m Marker) BlockEnd(text string) (end int, closed bool) {
 	return len(text), false
 }
 
-// isMention reports whether a sentence or a program speaks of the marker, as in
+// IsMention reports whether a sentence or a program speaks of the marker, as in
 // "it ends with </think>, then" and split("</think>").
-func isMention(text string, m Marker) bool {
+func (m Marker) IsMention(text string) bool {
 	if m.Start == 0 || m.End == len(text) {
 		return false
 	}
@@ -232,13 +239,13 @@ func Leaked(content string) string {
 			return ""
 		}
 		at += i
-		m, ok := At(content, at)
+		m, ok := known().token(content, at)
 		if !ok {
 			at++
 			continue
 		}
 		endsSentence := m.End == len(content) && strings.HasSuffix(content[:at], " ") && m.Kind != Quote
-		if !m.IsTag && !m.Ordinary && !endsSentence && !isMention(content, m) {
+		if !m.Ordinary && !endsSentence && !m.IsMention(content) {
 			return content[at:m.End]
 		}
 		at = m.End

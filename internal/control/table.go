@@ -1,5 +1,10 @@
 package control
 
+import "regexp"
+
+// QuoteToken is what Gemma writes on either side of a string.
+const QuoteToken = `<|"|>`
+
 // A family is one pair of markers, or one marker. Its spellings are regular
 // expressions, or else the names of XML-like tags.
 type family struct {
@@ -7,7 +12,7 @@ type family struct {
 	// tags are matched in any letter case, with attributes, and with a vendor's
 	// name on either side, as in <seed:think> and <think:opensource>.
 	tags []string
-	// open and end each start with a literal. Reasoning or a call with no end
+	// open and end each start with two literal bytes. Reasoning or a call with no end
 	// lasts until the final answer starts.
 	open, end string
 	// ordinary means that documents use the tags too, for their own content.
@@ -57,8 +62,10 @@ var table = []family{
 	{kind: Reasoning, open: `<unused94>`, end: `<unused95>`},
 	{kind: Call, open: `<\|tool_call>`, end: `<tool_call\|>`},
 	{kind: Call, open: `<start_function_call>`, end: `<end_function_call>`},
-	{kind: Quote, open: `<\|"\|>`},
-	{kind: Frame, open: `<(?:end_of_turn|turn\||eos)>`},
+	{kind: Quote, open: regexp.QuoteMeta(QuoteToken)},
+	{kind: Frame, open: `<end_of_(?:turn|sentence|utterance)>`},
+	{kind: Frame, open: `<turn\|>`},
+	{kind: Frame, open: `<eos>`},
 
 	// Kimi.
 	{kind: Reasoning, open: `◁think▷`, end: `◁/think▷`},
@@ -107,8 +114,11 @@ var table = []family{
 	// The ends of a turn: <|im_end|>, <|eot_id|>, <|return|>, <｜end▁of▁sentence｜> and all their like.
 	{kind: Frame, open: `<\|[A-Za-z][\w:]{1,40}\|>`},
 	{kind: Frame, open: `<｜[\w▁:]{2,40}｜>`},
-	{kind: Frame, open: `<(?:seed:eos|/longcat_s|end_of_sentence|end_of_utterance)>`},
-	{kind: Frame, open: `\[(?:\|endofturn\|\]|e~\[|unused10\])`},
+	{kind: Frame, open: `<seed:eos>`},
+	{kind: Frame, open: `</longcat_s>`},
+	{kind: Frame, open: `\[\|endofturn\|\]`},
+	{kind: Frame, open: `\[e~\[`},
+	{kind: Frame, open: `\[unused10\]`},
 }
 
 const thought = `(?:think|thinking|thought|reasoning)`

@@ -27,6 +27,9 @@ type Error struct {
 	Hint     string
 	// CutOff means that the text ended inside the value.
 	CutOff bool
+	// OpenQuote, beside CutOff, means that the text looks whole but for a string
+	// that is never closed. It is one more than the offset of its quote.
+	OpenQuote int
 	// Limit means that the text passed a limit.
 	Limit bool
 }

@@ -3,6 +3,7 @@ package jsontree
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A Mode says what the parser accepts.
@@ -29,6 +30,9 @@ type Parsed struct {
 	Count int
 	// Members means that at least one key was read, with its colon.
 	Members bool
+	// Suspect means that a valid escape looks like TeX or a path, as \frac and
+	// C:\temp do. Only Lenient acts on that.
+	Suspect bool
 	Slips   []Slip
 	// Conflicts lists keys that came twice with different values. Value holds the first.
 	Conflicts []Conflict
@@ -44,12 +48,30 @@ type parser struct {
 	pending []*Value // the items of the open containers
 	values  []Value  // unused room, allocated in bulk
 	lists   []*Value
+	doubled int // how many open objects began with {{
+	inKey   bool
+
+	// habit is how the backslashes are read, and shown what they turn out to be.
+	habit, shown habit
+	hasControl   bool // one was read as a control character
+	hasPair      bool // two were read as one
+	foreignAt    int  // the offset of a lone one in a path or a pattern
 }
 
 // Prefix parses the value that starts at the offset, whatever follows it.
 func Prefix(text string, offset int, mode Mode) Parsed {
 	p := parser{text: text, at: offset, mode: mode}
 	p.Value = p.value()
+	// The last string may show that the backslashes of the first were not doubled.
+	mayDiffer := p.shown.markdown || p.shown.lone && (p.hasControl || p.hasPair)
+	if p.Err == nil && mayDiffer {
+		p = parser{text: text, at: offset, mode: mode, habit: p.shown}
+		p.Value = p.value()
+	}
+	if p.Err == nil && p.foreignAt > 0 && p.hasControl {
+		// Beside D:\logs, the \n of tmp\new is no surer a line break than a backslash.
+		p.Value, p.Err = nil, &Error{Offset: p.foreignAt, Expected: "a valid escape", Hint: doubleBackslash}
+	}
 	p.End = p.at
 	return p.Parsed
 }
@@ -135,6 +157,8 @@ func (p *parser) add(kind Kind, text string) *Value {
 
 func (p *parser) value() *Value {
 	switch c := p.peek(); {
+	case c == '{' && p.mode == Lenient && p.opensTwice():
+		return p.doubledObject()
 	case c == '{':
 		return p.container(Object, '}')
 	case c == '[':
@@ -148,6 +172,28 @@ func (p *parser) value() *Value {
 		return nil
 	}
 	return p.literal()
+}
+
+// opensTwice reports whether {{ and a quoted key are next. {{name}} is a placeholder.
+func (p *parser) opensTwice() bool {
+	return strings.HasPrefix(p.text[p.at:], "{{") && ClosingQuote(p.text[SkipSpace(p.text, p.at+2):]) != ""
+}
+
+// doubledObject reads {{"a": 1}}, which was copied from a prompt's template.
+func (p *parser) doubledObject() *Value {
+	p.slip("doubled_braces")
+	p.at++
+	p.doubled++
+	v := p.container(Object, '}')
+	p.doubled--
+	if v == nil {
+		return nil
+	}
+	if p.peek() != '}' {
+		return p.fail("single braces around an object", "")
+	}
+	p.at++
+	return v
 }
 
 func (p *parser) container(kind Kind, closer byte) *Value {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/redraft-go/redraft/internal/control"
 )
 
 // closingQuote returns what closes the string that opens here, if one does.
@@ -28,6 +30,10 @@ func ClosingQuote(s string) string {
 		return "”"
 	case '‘':
 		return "’"
+	case '<':
+		if strings.HasPrefix(s, control.QuoteToken) {
+			return control.QuoteToken
+		}
 	}
 	return ""
 }
@@ -43,6 +49,9 @@ func (p *parser) quoted() (string, bool) {
 	for ; p.at < len(p.text); p.at++ {
 		c := p.text[p.at]
 		if c == '"' {
+			if p.doubled > 0 {
+				break
+			}
 			p.at++
 			return p.text[start : p.at-1], true
 		}
@@ -53,17 +62,11 @@ func (p *parser) quoted() (string, bool) {
 	return p.unescape(start, closer)
 }
 
-// escapes is what the backslashes of one string have shown so far.
-type escapes struct {
-	invalid int  // the offset of an escape that JSON lacks
-	control bool // one of \b \f \n \r \t
-}
-
 // unescape reads the rest of a string whose content begins at start.
 func (p *parser) unescape(start int, closer string) (string, bool) {
 	var (
 		text   []byte
-		seen   escapes
+		seen   = escapes{start: start}
 		copied = start
 		raw    bool
 	)
@@ -73,7 +76,7 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 		isForgiven := p.mode == Lenient && isSpace(r)
 		switch {
 		case size == 0:
-			p.fail("", "")
+			p.failInString(start, closer)
 		case rest[0] == closer[0] && strings.HasPrefix(rest, closer):
 			content := p.text[copied:p.at]
 			if copied > start {
@@ -85,6 +88,9 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 			p.settle(seen, p.text[start:p.at])
 			p.at += len(closer)
 			return content, p.Err == nil
+		case r == '\\' && closer == control.QuoteToken:
+			// Nothing is escaped between these tokens, unless the model was thinking of JSON.
+			p.fail("a string in double quotes", "")
 		case r == '\\':
 			text = p.escape(append(text, p.text[copied:p.at]...), closer, &seen)
 			copied = p.at
@@ -92,7 +98,7 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 			p.fail("no raw control character in a string", `Write a line break as \n.`)
 		case r == utf8.RuneError && size == 1:
 			p.fail("valid UTF-8", "")
-		case len(closer) > 1 && endsCurly(rest, closer):
+		case closer[0] >= utf8.RuneSelf && endsCurly(rest, closer):
 			p.fail("matching quotes", `Put each string between two " characters.`)
 		default:
 			raw = raw || r < ' '
@@ -100,6 +106,19 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// failInString fails at the end of the text, inside the string whose content
+// begins at start. If that holds the bracket that should have come after it, as
+// in {"a": "x}, the text is whole and a quote is missing.
+func (p *parser) failInString(start int, closer string) {
+	p.fail("", "")
+	content := p.text[start:]
+	closesObject := strings.Count(content, "}") > strings.Count(content, "{")
+	closesArray := strings.Count(content, "]") > strings.Count(content, "[")
+	if len(p.path) > 0 && closesArray || closesObject {
+		p.Err.OpenQuote = start - len(closer) + 1
+	}
 }
 
 // endsCurly reports whether a string in curly quotes may have been meant to
@@ -118,20 +137,79 @@ func endsCurly(rest, closer string) bool {
 
 const doubleBackslash = `Write each backslash in a string as \\.`
 
-// settle keeps invalid escapes as typed, unless they show that the valid ones
-// may be backslashes too, as in C:\data\new or \\server\share.
+// settle records what a string's backslashes show, and refuses the string if
+// they can be read in two ways.
 func (p *parser) settle(seen escapes, source string) {
-	if seen.invalid == 0 {
+	if p.doubled > 0 && (strings.Contains(source, "{{") || strings.Contains(source, "}}")) {
+		// In a value whose own braces are doubled, these may be one or two.
+		p.fail("single braces around an object", "")
 		return
 	}
+	if seen.lone == 0 {
+		return
+	}
+	// In \\server\share the first two are typed as well, and are not one.
 	host, share, _ := strings.Cut(strings.TrimPrefix(source, `\\`), `\`)
 	network := strings.HasPrefix(source, `\\`) && len(host) > 1 && !strings.ContainsAny(host, "{[(+*? ") &&
-		share != "" && share[0] != '\\'
-	if seen.control || network {
-		p.Err = &Error{Offset: seen.invalid, Expected: "a valid escape", Hint: doubleBackslash}
+		share != "" && share[0] != '\\' && !seen.formula
+	if network {
+		p.Err = &Error{Offset: seen.lone, Expected: "a valid escape", Hint: doubleBackslash}
 		return
 	}
+	p.shown.lone = true
+	if seen.isForeign() && p.foreignAt == 0 {
+		p.foreignAt = seen.lone
+	}
 	p.slip("invalid_escape")
+}
+
+// controlEscape reads one of \b \f \n \r \t, which stands for the character c
+// unless it starts a TeX command or a path.
+func (p *parser) controlEscape(text []byte, c byte, seen *escapes) []byte {
+	meant := asControl
+	var here site
+	// Most are line breaks before anything but a small letter, and cost no more than this test.
+	mayBeWord := c == '\b' || p.at+2 < len(p.text) && (p.text[p.at+2] >= 'a' || p.text[p.at+2] == 'R' || p.text[p.at+2] == 'V')
+	if mayBeWord && p.mode != Document {
+		here = siteAt(p.text, seen.start, p.at)
+		meant = here.sense(p.habit.lone)
+	}
+	p.Suspect = p.Suspect || meant != asControl
+	switch {
+	case meant == asControl || p.mode != Lenient:
+		p.hasControl = true
+		p.at += 2
+		return append(text, c)
+	case meant == unsure:
+		p.fail("a valid escape", doubleBackslash)
+		return text
+	}
+	return p.keepBackslash(text, here, seen)
+}
+
+// keepBackslash reads a backslash as itself.
+func (p *parser) keepBackslash(text []byte, here site, seen *escapes) []byte {
+	seen.keep(here, p.at)
+	seen.follow(here)
+	p.at++
+	return append(text, '\\')
+}
+
+// twoBackslashes reads \\, which is one backslash, except as the end of a row in
+// a formula that was not escaped.
+func (p *parser) twoBackslashes(text []byte, seen *escapes) []byte {
+	p.at += 2
+	if !p.habit.lone {
+		p.hasPair = true
+		return append(text, '\\')
+	}
+	second := siteAt(p.text, seen.start, p.at-1)
+	second.before = strings.TrimSuffix(second.before, `\`)
+	seen.follow(second)
+	if second.isRowBreak(seen.environments > 0) && (seen.formula || seen.environments > 0) {
+		return append(text, `\\`...)
+	}
+	return append(text, '\\')
 }
 
 func (p *parser) escape(text []byte, closer string, seen *escapes) []byte {
@@ -140,10 +218,15 @@ func (p *parser) escape(text []byte, closer string, seen *escapes) []byte {
 		return text
 	}
 	c := p.text[p.at+1]
-	if i := strings.IndexByte(`bfnrt"\/`, c); i >= 0 {
-		seen.control = seen.control || i < 5
+	if i := strings.IndexByte("bfnrt", c); i >= 0 {
+		return p.controlEscape(text, "\b\f\n\r\t"[i], seen)
+	}
+	switch c {
+	case '\\':
+		return p.twoBackslashes(text, seen)
+	case '"', '/':
 		p.at += 2
-		return append(text, "\b\f\n\r\t\"\\/"[i])
+		return append(text, c)
 	}
 	if r, ok := p.hex('u', 4); ok {
 		return p.character(text, r)
@@ -164,11 +247,19 @@ func (p *parser) escape(text []byte, closer string, seen *escapes) []byte {
 		p.at += 2
 		return append(text, c)
 	}
-	if seen.invalid == 0 {
-		seen.invalid = p.at
+	if c == '_' && p.inKey {
+		// No key holds a backslash: first\_name is Markdown's way to write first_name.
+		p.slip("markdown_escape")
+		p.shown.markdown = true
+		p.at += 2
+		return append(text, c)
 	}
-	p.at++
-	return append(text, '\\')
+	if c == '_' && p.habit.markdown {
+		// The value may be escaped as the key was, or be meant as typed.
+		p.fail("a valid escape", `Write _ with no backslash before it.`)
+		return text
+	}
+	return p.keepBackslash(text, siteAt(p.text, seen.start, p.at), seen)
 }
 
 // hex reads an escape such as \u00e9 without moving on.

@@ -126,7 +126,10 @@ func (p *parser) literal() *Value {
 
 func (p *parser) key() (string, bool) {
 	if p.closingQuote() != "" {
-		return p.quoted()
+		p.inKey = true
+		key, ok := p.quoted()
+		p.inKey = false
+		return key, ok
 	}
 	word := p.word()
 	if word == "" || p.mode != Lenient {

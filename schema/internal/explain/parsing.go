@@ -8,6 +8,10 @@ import (
 
 // Unreadable words a parser's error for the model that wrote the text.
 func Unreadable(e *jsontree.Error, text string) validators.Failure {
+	if e.OpenQuote > 0 {
+		// To hear that it was cut off, a model would only write less.
+		e = &jsontree.Error{Offset: e.OpenQuote - 1, Expected: "a closing quote for the string", Hint: `End each string with ", and write a quote inside one as \".`}
+	}
 	f := validators.Failure{
 		Criterion: validators.Unreadable,
 		Expected:  e.Expected + " at " + e.Position(text),

@@ -3,7 +3,9 @@
 package repair
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -116,18 +118,19 @@ func (p *repairer) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 func (p *repairer) text(n *graph.Node, r *Result, depth int) {
 	text := r.Value.Text
 	if n.Allows&graph.String != 0 {
-		if word, ok := n.Words().Respell(text); ok && !p.session.Valid(n, r.Value) {
-			r.replace("enum_case", jsontree.NewString(word))
-		}
+		p.word(n, r)
+		return
+	}
+	if dotsThousands(text) {
 		return
 	}
 	parsed := jsontree.Whole(text, jsontree.Lenient)
-	if parsed.Err != nil || graph.TypeOf(parsed.Value)&n.Allows&^(graph.Null|graph.String) == 0 {
+	if parsed.Err != nil || graph.TypeOf(parsed.Value)&n.Allows&^graph.String == 0 {
 		return
 	}
 	p.session.Grant(parsed.Count)
 	switch inner := parsed.Value; {
-	case !inner.IsContainer() && inner.Text == text:
+	case !inner.IsContainer() && text == strings.TrimSpace(text):
 		r.replace("quoted_scalar", inner)
 	case inner.IsContainer() && parsed.Count <= p.room && depth+height(inner) <= jsontree.MaxDepth:
 		p.room -= parsed.Count
@@ -135,6 +138,26 @@ func (p *repairer) text(n *graph.Node, r *Result, depth int) {
 		r.absorb("", Result{Repairs: Slips(parsed), Conflicts: parsed.Conflicts})
 	}
 }
+
+// word respells a string that differs from an enum's value by letter case, or
+// by Markdown's escapes, as in\_progress does.
+func (p *repairer) word(n *graph.Node, r *Result) {
+	kind := "enum_case"
+	word, ok := n.Words().Respell(r.Value.Text)
+	if !ok && strings.Contains(r.Value.Text, `\_`) {
+		kind = "markdown_escape"
+		word, ok = n.Words().Find(strings.ReplaceAll(r.Value.Text, `\_`, "_"))
+	}
+	if ok && !p.session.Valid(n, r.Value) {
+		r.replace(kind, jsontree.NewString(word))
+	}
+}
+
+var thousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
+
+// dotsThousands reports whether a quoted number may be written as much of the
+// world writes twelve thousand: "12.000". In quotes it is text, copied as it stood.
+func dotsThousands(text string) bool { return thousands.MatchString(text) }
 
 func height(v *jsontree.Value) int {
 	if !v.IsContainer() {

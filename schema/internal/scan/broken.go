@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
@@ -121,9 +122,9 @@ func (s *scanner) balance(c *Candidate) (end, depth int) {
 			break
 		}
 		rest := s.text[at:]
-		if tag := match(reasoningClose, rest); tag != nil {
+		if m, _ := control.At(s.text, at); m.EndsReasoning() {
 			// A draft that was left open ends with the reasoning: {"a": </think>.
-			if quote == "" || s.endsDraft(c, at, at+len(tag[0])) {
+			if quote == "" || !m.IsTag || s.endsDraft(c, at, m.End) {
 				break
 			}
 		}
@@ -133,6 +134,7 @@ func (s *scanner) balance(c *Candidate) (end, depth int) {
 			at++
 		case quote != "":
 			if strings.HasPrefix(rest, quote) {
+				at += len(quote) - 1
 				quote = ""
 			}
 			continue
@@ -151,6 +153,7 @@ func (s *scanner) balance(c *Candidate) (end, depth int) {
 		case b == '"' || strings.IndexByte("{[,:", previous) >= 0:
 			// Another quote opens a string only where a value can start, unlike the one in "it's".
 			quote = jsontree.ClosingQuote(rest)
+			at += max(len(quote)-1, 0)
 		}
 		if b > ' ' {
 			previous = b

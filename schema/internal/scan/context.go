@@ -58,7 +58,7 @@ func (s *scanner) onOwnLines(start, end int) bool {
 func (s *scanner) fills(c *Candidate) bool {
 	closer := s.fence
 	if closer == "" && s.tagged {
-		closer = "</"
+		closer = boxEnd
 	}
 	return c.Start == s.content && s.closes(c.End, closer)
 }
@@ -81,11 +81,14 @@ type standing uint8
 const (
 	meant    standing = iota
 	doubtful          // see Candidate.Doubtful
-	remark            // part of a sentence: a citation, a checkbox, an index or a link
+	remark            // part of a sentence: a citation, a checkbox, an index or a link; or of a program
 )
 
 // standingOf tells a value from the brackets that prose is full of.
 func (s *scanner) standingOf(c *Candidate) standing {
+	if !s.fills(c) && s.isOperand(c) {
+		return remark
+	}
 	if c.Members || s.fills(c) {
 		// Prose has no use for {"a": 1}, and what fills a reply or fence is no aside.
 		return meant
@@ -177,7 +180,7 @@ func (s *scanner) isBareList(start, end int) bool {
 
 // isOrnament reports whether the closing bracket is a smiley or a quoted character.
 func isOrnament(text string, at int) bool {
-	return strings.HasSuffix(text[:at], " :") || strings.HasSuffix(text[:at], ":-") || isQuoted(text, at)
+	return strings.HasSuffix(text[:at], " :") || strings.HasSuffix(text[:at], ":-") || isQuoted(text, at) || inQuotation(text, at)
 }
 
 // isQuoted reports whether the character stands alone in quotes, as a word of a sentence.
@@ -187,6 +190,30 @@ func isQuoted(text string, at int) bool {
 	}
 	inQuotes := text[at-1] == text[at+1] && strings.IndexByte("`'\"", text[at-1]) >= 0
 	return inQuotes && text[at-2] == ' ' && !isWordByte(text, at+2)
+}
+
+// inQuotation reports whether the bracket is part of a few words that a
+// sentence quotes, as in: the lines start with "W, [" in this log.
+func inQuotation(text string, at int) bool {
+	const longestQuotation = 40
+	before, after := text[max(0, at-longestQuotation):at], text[at+1:min(len(text), at+longestQuotation)]
+	for _, marks := range [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}} {
+		open, end := strings.LastIndex(before, marks[0]), strings.Index(after, marks[1])
+		if open < 2 || end < 0 || strings.Contains(before[open:]+after[:end], "\n") {
+			continue
+		}
+		followsWord := before[open-1] == ' ' && isWordByte(before, open-2)
+		rest := after[end+len(marks[1]):]
+		if followsWord && (rest == "" || strings.IndexAny(rest, " .,;)\r\n") == 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// endsQuotation reports whether the bracket is the last character of such words.
+func endsQuotation(text string, at int) bool {
+	return jsontree.ClosingQuote(text[at+1:]) != "" && inQuotation(text, at)
 }
 
 // endsItem reports whether the text ends as an item of JSON would.

@@ -4,73 +4,75 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
-const (
-	reasoningNames = `(?:\w{1,12}:)?(?:think|thinking|thought|thoughts|reason|reasoning|reflection|scratchpad|analysis|inner_monologue)`
-	answerNames    = `(?:answer|final|final[_-]answer|output|result|response|json|solution)`
-	attributes     = `(?: [^<>\n]{0,100})?`
-)
-
 var (
-	reasoningOpen = regexp.MustCompile(`^(?i:<(` + reasoningNames + `)` + attributes + `>|` +
-		`<\|begin_of_thought\|>|<\|start_thinking\|>|<\|channel\|>analysis|◁think▷|(?-i:\[THINK\]))`)
-	reasoningClose = regexp.MustCompile(`^(?i:</(` + reasoningNames + `) ?>|` +
-		`<\|end_of_thought\|>|<\|end_thinking\|>|<\|channel\|>final(?:<\|message\|>)?|◁/think▷|(?-i:\[/THINK\]))`)
-	answerTag = regexp.MustCompile(`^(?i:<(/?)` + answerNames + attributes + `>)`)
 	// A word straight before the closing marker is content, not a language.
 	fenceLanguage = regexp.MustCompile(`^[ \t]?([A-Za-z][\w+#-]{0,20})[\s{\["]`)
 	dataLanguage  = regexp.MustCompile(`^(?i:json[5cl]?|js|javascript|ts|typescript|py|python|text|txt|plaintext|)$`)
-	thinkLanguage = regexp.MustCompile(`^(?i:think|thinking|thought|reasoning)$`)
 )
 
-// mayBeTag is a quick test that spares most offsets the regular expressions.
-func mayBeTag(s string) bool {
-	if len(s) < len("<json>") {
-		return false
-	}
-	switch s[0] {
-	case '<':
-		return s[1] > '.' && s[1] != '<'
-	case '[':
-		return s[1] == 'T' || s[1] == '/'
-	}
-	return strings.HasPrefix(s, "◁")
-}
+// boxEnd stands for the closer of any answer tag or box.
+const boxEnd = "</"
 
-// match matches a tag at the start of s.
-func match(tag *regexp.Regexp, s string) []string {
-	const longestTag = 140
-	if !mayBeTag(s) {
-		return nil
-	}
-	return tag.FindStringSubmatch(s[:min(len(s), longestTag)])
-}
-
-// markup consumes a fence marker, an answer tag or reasoning, if one is next.
+// markup consumes a fence marker, a control token or what one encloses, if that is next.
 func (s *scanner) markup() bool {
 	rest := s.text[s.at:]
 	if strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "~~~") {
 		afterMarker := strings.TrimLeft(rest, rest[:1])
 		s.fenceMarker(rest[:len(rest)-len(afterMarker)])
-	} else if tag := match(reasoningOpen, rest); tag != nil {
-		s.skipReasoning(tag)
-	} else if tag := match(reasoningClose, rest); tag != nil {
-		// The opening tag was part of the prompt: all so far was reasoning, so
-		// of `Maybe {"a": 1}</think>{"a": 2}` only the second value is kept.
-		*s = scanner{Reply: Reply{Reasoning: true}, text: s.text, at: s.at + len(tag[0]), reread: s.reread}
-		s.enter("")
-	} else if tag := match(answerTag, rest); tag != nil {
-		s.at += len(tag[0])
-		s.tagged = tag[1] == ""
-		if s.tagged {
-			s.enter("</")
-		}
-	} else {
+		return true
+	}
+	m, ok := control.At(s.text, s.at)
+	if !ok || m.Kind == control.Quote {
 		return false
 	}
+	s.at = m.End
+	switch {
+	case m.Kind == control.Reasoning && !m.Closes:
+		end, closed := m.BlockEnd(s.text)
+		s.leaveReasoning(end, closed)
+	case m.Kind != control.Reasoning && m.Kind != control.Box && m.IsMention(s.text):
+		s.Prose = true // I need no <tool_call> for this.
+	case m.Kind == control.Final && s.final:
+		s.enter("") // A second final answer is a rival of the first, and does not replace it.
+	case m.EndsReasoning():
+		s.restart(m)
+	case m.Kind == control.Box, m.Kind == control.Call && s.wantsCall:
+		s.tagged = !m.Closes
+		if s.tagged {
+			s.enter(boxEnd)
+		}
+	case m.OpensAside():
+		s.skipCall(m)
+	case !s.Prose && len(s.Candidates) == 0:
+		s.enter("") // The token starts the turn.
+	}
 	return true
+}
+
+// restart forgets all that came before the marker. The reasoning was opened in the
+// prompt, so of `Maybe {"a": 1}</think>{"a": 2}` only the second value is kept.
+func (s *scanner) restart(m control.Marker) {
+	reasoned := s.Reasoning || s.Prose || len(s.Candidates) > 0 || m.Kind == control.Reasoning
+	*s = scanner{
+		Reply: Reply{Reasoning: reasoned},
+		text:  s.text, at: m.End, reread: s.reread, wantsCall: s.wantsCall, final: m.Kind == control.Final,
+	}
+	s.enter("")
+}
+
+// skipCall skips a tool call that was written as text. Its arguments are not
+// the answer, and nor is a value before it: the model was not done yet.
+func (s *scanner) skipCall(m control.Marker) {
+	s.Call = true
+	for i := s.beforeCall; i < len(s.Candidates); i++ {
+		s.Candidates[i].Mentioned = true
+	}
+	s.beforeCall = len(s.Candidates)
+	s.at, _ = m.BlockEnd(s.text)
 }
 
 // fenceMarker opens or closes a fence. No bracket is matched across one.
@@ -80,7 +82,7 @@ func (s *scanner) fenceMarker(marker string) {
 	if s.fence != "" {
 		// A shorter marker, or one of another kind, is content.
 		if strings.HasPrefix(marker, s.fence) {
-			s.fence = ""
+			s.fence, s.inProgram = "", false
 		}
 		return
 	}
@@ -89,7 +91,9 @@ func (s *scanner) fenceMarker(marker string) {
 		language = m[1]
 		s.at += len(m[0]) - 1
 	}
-	if thinkLanguage.MatchString(language) {
+	// A fence may be named as a tag is: ```thinking, ```tool_code.
+	named, _ := control.At("<"+language+">", 0)
+	if named.Kind == control.Reasoning && !named.Ordinary {
 		end := strings.Index(s.text[s.at:], marker)
 		s.leaveReasoning(s.at+end+len(marker), end >= 0)
 		return
@@ -99,31 +103,18 @@ func (s *scanner) fenceMarker(marker string) {
 	if dataLanguage.MatchString(language) {
 		s.enter(marker)
 	}
-}
-
-// skipReasoning skips to the end of the block that the tag opens.
-func (s *scanner) skipReasoning(open []string) {
-	depth := 0
-	doubled := s.skipBlank(s.at + len(open[0])) // A chat template may have opened the block too.
-	for at := s.at; at < len(s.text); at++ {
-		tag := match(reasoningClose, s.text[at:])
-		// A tag in the middle of a line is only a mention.
-		opensAgain := at > doubled && s.text[at-1] == '\n' && strings.HasPrefix(s.text[at:], open[0])
-		if tag != nil && strings.EqualFold(tag[1], open[1]) {
-			depth--
-			if depth == 0 {
-				s.leaveReasoning(at+len(tag[0]), true)
-				return
-			}
-		} else if depth == 0 || opensAgain {
-			depth++
-		}
-	}
-	s.leaveReasoning(0, false)
+	isCall := named.Kind == control.Call && !s.wantsCall
+	s.Call = s.Call || isCall
+	s.inProgram = isCall || s.holdsProgram(language)
 }
 
 func (s *scanner) leaveReasoning(end int, closed bool) {
 	s.Reasoning = true
+	isEmpty := s.skipBlank(s.at) == len(s.text)
+	if !closed && isEmpty && len(s.Candidates) > 0 {
+		s.at = len(s.text) // In `{"a": 1}<think>` nothing was taken back.
+		return
+	}
 	if !closed {
 		// In `<think>Maybe {"a": 1}` the model has not decided yet.
 		s.Err = jsontree.CutOff(len(s.text))

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
@@ -31,6 +32,9 @@ type Candidate struct {
 	// Doubtful means that it could as well be a citation or a remark, so it
 	// can contradict an answer but cannot be one.
 	Doubtful bool
+	// Mentioned means that the reply goes on from it, as in `I thought of [4],
+	// but`. It can be a rival or a failed attempt, but not the answer.
+	Mentioned bool
 	// Unbounded means that nobody can tell what the whole value was.
 	Unbounded bool
 }
@@ -38,8 +42,8 @@ type Candidate struct {
 // A Reply is what was found outside the reasoning.
 type Reply struct {
 	Candidates []Candidate
-	// Reasoning, and Prose, mean that some was skipped.
-	Reasoning, Prose bool
+	// Reasoning, Prose and Call mean that some was skipped. Call is a tool call written as text.
+	Reasoning, Prose, Call bool
 	// Unread means that a fence or an answer tag began with text that is no value.
 	Unread bool
 	// Err, if set, makes the whole reply unreadable.
@@ -64,11 +68,17 @@ type scanner struct {
 	latest  int // one more than the index of the value that a stray bracket would belong to
 	values  int // how many the candidates hold
 	reread  int // how many bytes may still be read a second time
+
+	wantsCall  bool // see Read
+	inProgram  bool // the open fence holds a program, whose brackets are not read
+	final      bool // a control token has started the final answer
+	beforeCall int  // how many candidates came before the latest tool call
 }
 
-// Read scans a reply.
-func Read(text string) Reply {
-	s := scanner{text: text, reread: 4*len(text) + 4096}
+// Read scans a reply. wantsCall means that the answer is itself a tool call, so
+// that the tags of one are only a wrapper.
+func Read(text string, wantsCall bool) Reply {
+	s := scanner{text: text, wantsCall: wantsCall, reread: 4*len(text) + 4096}
 	s.enter("")
 	for s.at < len(text) && s.Err == nil {
 		s.next()
@@ -86,10 +96,10 @@ func (s *scanner) next() {
 	if wasMarkup {
 		return
 	}
-	switch c := s.text[s.at]; c {
-	case '{', '[':
+	switch c := s.text[s.at]; {
+	case !s.inProgram && (c == '{' || c == '['):
 		s.bracket()
-	case '}', ']':
+	case !s.inProgram && (c == '}' || c == ']'):
 		s.closer(c)
 	default:
 		s.Prose = s.Prose || c > ' '
@@ -137,7 +147,8 @@ func (s *scanner) enter(closer string) {
 		s.inlineCode()
 		return
 	}
-	if rest == "" || strings.IndexByte("{[<`~", rest[0]) >= 0 {
+	m, isMarker := control.At(s.text, s.at)
+	if m.Kind != control.Quote && (rest == "" || isMarker || strings.IndexByte("{[<`~", rest[0]) >= 0) {
 		return // A container or more markup follows, which next reads.
 	}
 	c := s.parse(s.at)
@@ -194,19 +205,38 @@ func (s *scanner) inlineCode() {
 	}
 }
 
-// closes reports whether only the closer, or the end, follows the offset.
+// closes reports whether only the closer, or the end, follows the offset. The
+// tokens that end a turn do not count.
 func (s *scanner) closes(at int, closer string) bool {
-	rest := s.text[s.skipBlank(at):]
-	if rest == "" {
-		return true
+	const mostTokens = 8
+	for range mostTokens {
+		at = s.skipBlank(at)
+		rest := s.text[at:]
+		if rest == "" || closer != "" && strings.HasPrefix(rest, closer) {
+			return true
+		}
+		isShortFence := len(rest) < reach && closer == s.fence && closer != "" && strings.Trim(rest, closer[:1]+" \r\n") == ""
+		m, _ := control.At(s.text, at)
+		if isShortFence || closer == boxEnd && m.Kind == control.Box && m.Closes {
+			return true
+		}
+		// Reasoning that opens and holds nothing is as good as the end.
+		if m.Kind != control.Frame && (m.Kind != control.Reasoning || m.Closes) {
+			return false
+		}
+		at = m.End
 	}
-	return closer != "" && strings.HasPrefix(rest, closer)
+	return false
 }
 
 // bracket reads what starts with { or [.
 func (s *scanner) bracket() {
 	c := s.parse(s.at)
 	switch {
+	case !c.Members && endsQuotation(s.text, s.at):
+		// In `It is between "[" and "]"` there is no list of the word "and".
+		s.passBracket(c)
+		return
 	case c.Err == nil:
 		standing := s.standingOf(&c)
 		if standing == remark {
@@ -215,8 +245,9 @@ func (s *scanner) bracket() {
 			return
 		}
 		c.Doubtful = standing == doubtful
+		c.Mentioned = s.isMentioned(&c)
 		s.checkEnds(&c)
-	case !c.Members && isQuoted(s.text, s.at):
+	case !c.Members && (isQuoted(s.text, s.at) || inQuotation(s.text, s.at)):
 		// In `It starts with "{" as usual` nothing is opened.
 		s.passBracket(c)
 		return
@@ -288,6 +319,7 @@ func (s *scanner) closeProse(open opener) {
 		c.Unbounded = c.Unbounded || fragment.Unbounded
 	}
 	s.Candidates = append(s.Candidates[:open.candidates], c)
+	s.beforeCall = min(s.beforeCall, open.candidates)
 	s.latest = len(s.Candidates)
 }
 
