@@ -90,7 +90,7 @@ func hostileCases(n int) []hostileCase {
 		{"control tokens", itemSchema, strings.Repeat("<|end|> <|channel|>final<|message|>", n) + item, ""},
 		{"calls", itemSchema, strings.Repeat("<tool_call>[1, 2]</tool_call>", n) + item, ""},
 		{"programs", itemSchema, strings.Repeat("```js\nx = [`", n), "JSON"},
-		{"backslashes", wordsSchema, `["` + strings.Repeat(`$\nu \\ \sqrt C:\\a\text`, n) + `"]`, ""},
+		{"backslashes", wordsSchema, `["` + strings.Repeat(`$\nu$ \\ \sqrt \text `, n) + `"]`, ""},
 		{"union", expressionSchema, expression(18, "1"), ""},
 		{"deep union", expressionSchema, expression(60, "1"), ""},
 		{"deep union, repaired", expressionSchema, expression(60, `"1"`), ""},

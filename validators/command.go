@@ -43,19 +43,41 @@ type Command struct {
 	// Timeout is one minute if zero. Passing it is a failure, since the output
 	// may be what hangs.
 	Timeout time.Duration
+	// KeepFence is for a program that checks prose or Markdown: it gets the whole
+	// output, and not only the code in its fence. That is so anyway for a .md File,
+	// and on standard input for an output that starts with a "# " title.
+	KeepFence bool
 }
 
-// Validate runs the program on the output. If the output holds exactly one
-// Markdown code fence and File is set to anything but a .md file, the code in it
-// is what is checked, and is the repaired output.
+// Validate runs the program on the output, without the model's reasoning. Where
+// Fenced would take code out of a fence, that code is what is checked, and is the
+// repaired output. Of several fences, File's extension names the language.
 func (c Command) Validate(ctx context.Context, output string) (Verdict, error) {
 	if err := c.check(); err != nil {
 		return Verdict{}, fmt.Errorf("validators.Command: %w", err)
 	}
-	var verdict Verdict
-	if code, ok := soleCodeBlock(output); ok && c.File != "" && filepath.Ext(c.File) != ".md" {
-		output, verdict = code, Verdict{Output: code, Repairs: []Repair{{Kind: "fence", Detail: "took the code out of its fence"}}}
+	return onAnswer(c.judge)(ctx, output)
+}
+
+// unfenced returns the repair that takes the code out of the output, if there is one.
+func (c Command) unfenced(output string) Verdict {
+	extension := strings.TrimPrefix(filepath.Ext(c.File), ".")
+	isDocument := extension == "md" || c.File == "" && strings.HasPrefix(output, "# ")
+	if c.KeepFence || isDocument {
+		return Verdict{}
 	}
+	var languages []string
+	if extension != "" {
+		languages = []string{extension}
+	}
+	verdict := unfence(output, languages)
+	verdict.Failures = nil // With no one fence to take, the program judges the whole.
+	return verdict
+}
+
+func (c Command) judge(ctx context.Context, output string) (Verdict, error) {
+	verdict := c.unfenced(output)
+	output = cmp.Or(verdict.Output, output)
 	failure, err := c.run(ctx, output)
 	if err != nil {
 		return Verdict{}, fmt.Errorf("validators.Command %q: %w", c.Args[0], err)
@@ -153,36 +175,6 @@ var credentialName = regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|AU
 func holdsCredential(variable string) bool {
 	name, value, _ := strings.Cut(variable, "=")
 	return credentialName.MatchString(name) || redact.Text(value) != value
-}
-
-var (
-	inlineCode = regexp.MustCompile("`[^`\n]+`")
-	codeMark   = regexp.MustCompile(`(?m)"""|'''|/\*|\*/|<<|<!--|[{}=` + "`" + `]|;\s*$`)
-)
-
-// soleCodeBlock returns the content of the only fence in a reply. Code that is
-// sent bare may hold a fence of its own, in a comment or a string, so what stands
-// around the fence must look like prose.
-func soleCodeBlock(reply string) (string, bool) {
-	lines := strings.SplitAfter(reply, "\n")
-	var fences []int
-	for i, line := range lines {
-		if strings.HasPrefix(line, "```") {
-			fences = append(fences, i)
-		}
-	}
-	if len(fences) != 2 {
-		return "", false
-	}
-	before := strings.TrimSpace(strings.Join(lines[:fences[0]], ""))
-	around := inlineCode.ReplaceAllString(before+"\n"+strings.Join(lines[fences[1]+1:], ""), "")
-	introduced := before != "" && strings.ContainsAny(before[len(before)-1:], ".:!")
-	amidProse := introduced && !codeMark.MatchString(around)
-	if before != "" && !amidProse {
-		return "", false
-	}
-	code := strings.Join(lines[fences[0]+1:fences[1]], "")
-	return code, code != ""
 }
 
 // endsBuffer keeps the start and the end of a program's output in bounded

@@ -27,6 +27,8 @@ func TestMain(m *testing.M) {
 			return
 		}
 		fmt.Print("not good; saw ", os.Getenv("TEST_API_KEY"), " ", os.Getenv("MYSQL_PWD"), " ", os.Getenv("GITHUB_PAT"), " at https://u:FAKE-password-01@example.com")
+	case "echo":
+		_, _ = io.Copy(os.Stdout, os.Stdin)
 	case "files":
 		code, _ := os.ReadFile("main.go")
 		other, _ := os.ReadFile("sub/other")

@@ -3,7 +3,6 @@ package validators
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +16,9 @@ import (
 // Quotes requires what the output quotes to occur in source, word for word.
 // Only white space and the style of quotation marks may differ.
 //
-// With no paths the output is prose, and its quotes are the passages in double
-// quotation marks and its Markdown block quotes. With paths it is JSON, and its
+// With no paths the output is prose, and its quotes are the passages in double,
+// single or angle quotation marks and its Markdown block quotes, at any depth.
+// With paths it is JSON, and its
 // quotes are the strings at those JSON Pointers, where * stands for every item
 // or member, as in /claims/*/quote. An output that quotes nothing passes. The
 // criterion is "quotes".
@@ -59,32 +59,7 @@ func Quotes(source string, paths ...string) Validator {
 	})
 }
 
-var (
-	// A straight mark right after a letter or digit, as in 6", opens nothing.
-	quoted      = regexp.MustCompile(`(?:^|[^\p{Lu}\p{Ll}\pN"])"([^"”]+)["”]|“([^“”]+)”|“([^“”"]+)"|„([^“”]+)[“”]|«([^»]+)»|「([^」]+)」|『([^』]+)』`)
-	blockQuote  = regexp.MustCompile(`(?m)(?:^ {0,3}>.*(?:\n|$))+`)
-	quoteMarker = regexp.MustCompile(`(?m)^[ >]*`)
-	marks       = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
-)
-
-func proseQuotes(output string) []string {
-	var quotes []string
-	add := func(text string) {
-		// Writers put their own sentence's punctuation inside the marks.
-		text = strings.TrimRight(strings.TrimSpace(text), ".,;")
-		if text != "" {
-			quotes = append(quotes, text)
-		}
-	}
-	rest := blockQuote.ReplaceAllStringFunc(output, func(block string) string {
-		add(unwrapped(strings.TrimSpace(quoteMarker.ReplaceAllString(block, ""))))
-		return "\n"
-	})
-	for _, m := range quoted.FindAllStringSubmatch(rest, -1) {
-		add(strings.Join(m[1:], ""))
-	}
-	return quotes
-}
+var marks = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'")
 
 // shortestForm spells a number as encoding/json does, such as 5 for 5.0. It is
 // "" for any other value, and where that would round the number.

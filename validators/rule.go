@@ -18,11 +18,12 @@ import (
 // rule's name, and its text, with credentials masked, is the feedback, so word it
 // for the model. errors.Join gives several failures, and a *Failure is kept as
 // it stands. An error marked with Broken is no failure, but a broken check.
+// The check sees the output without the model's reasoning, and so does the caller.
 func Rule(name string, check func(output string) error) Validator {
 	if check == nil {
 		return broken("Rule", errNilFunction)
 	}
-	return Func(func(_ context.Context, output string) (Verdict, error) {
+	return onAnswer(func(_ context.Context, output string) (Verdict, error) {
 		return verdictOf(name, check(output))
 	})
 }
@@ -101,7 +102,7 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 	if !(threshold >= 0 && threshold <= 1) {
 		return broken("Scored", fmt.Errorf("the threshold of %q is %v, outside 0 to 1", name, threshold))
 	}
-	return costly{Func: func(ctx context.Context, output string) (Verdict, error) {
+	return costly{Func: onAnswer(func(ctx context.Context, output string) (Verdict, error) {
 		value, reason, err := score(ctx, output)
 		if err != nil {
 			return Verdict{}, fmt.Errorf("scoring %q: %w", name, err)
@@ -123,7 +124,7 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 			}}
 		}
 		return verdict, nil
-	}}
+	})}
 }
 
 // A costly check is not run to gather more failures of an output that is already rejected.

@@ -111,7 +111,7 @@ func OneOf(values ...string) Validator {
 		return broken("OneOf", errors.New("no value is allowed"))
 	}
 	values = slices.Clone(values)
-	return Func(func(_ context.Context, output string) (Verdict, error) {
+	return onAnswer(func(_ context.Context, output string) (Verdict, error) {
 		if slices.Contains(values, output) {
 			return Verdict{}, nil
 		}

@@ -16,7 +16,7 @@ type Validator interface {
 	Validate(ctx context.Context, output string) (Verdict, error)
 }
 
-// Func makes a Validator of a function.
+// Func makes a Validator of a function. Unlike a Rule, it sees any reasoning that the output holds.
 type Func func(ctx context.Context, output string) (Verdict, error)
 
 // Validate calls f.

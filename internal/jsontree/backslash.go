@@ -171,7 +171,10 @@ func (s site) isWordBoundary() bool {
 	}
 	rest, _, _ := strings.Cut(s.after, `"`)
 	end := strings.Index(rest, `\b`)
-	return end >= 0 && len(s.word)+end > 1 && (end+2 == len(rest) || !isLetter(rest[end+2]))
+	if end < 0 || strings.HasSuffix(rest[:end], `\`) {
+		return false
+	}
+	return len(s.word)+end > 1 && (end+2 == len(rest) || !isLetter(rest[end+2]))
 }
 
 var (

@@ -85,6 +85,9 @@ func (q *mendQuestion) read(ctx context.Context, answer string) (reading, error)
 // parse returns the answer's one JSON value, or nil.
 func (q *mendQuestion) parse(ctx context.Context, answer string) (*jsontree.Value, error) {
 	plain := jsontree.Unambiguous(answer)
+	if !q.reader.Strict && jsontree.Whole(answer, jsontree.Strict).Suspect {
+		plain = nil // Only the reader knows that \frac holds no form feed.
+	}
 	if q.reader.Strict || plain != nil && plain.Kind != jsontree.String {
 		return plain, nil
 	}
