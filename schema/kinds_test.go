@@ -88,6 +88,12 @@ func TestWhatIsNotTheAnswer(t *testing.T) {
 			"<|tool_call_begin|>functions.save:0<|tool_call_argument_begin|>" + item:     reask,
 			"I will save " + item + ".\n<tool_call>{}</tool_call>":                       reask,
 			"Action: save\nAction Input: " + item:                                        reask,
+			"Result: " + item + " (one is left)":                                         item,
+			`"W, [" starts them.` + "\n" + item:                                          item,
+			`Prefix: "W, [" always.` + "\n" + item:                                       item,
+			"Result: " + item + " (only a guess)":                                        reask,
+			`{"sku":"A[EOS]","qty":1}`:                                                   reask,
+			"[TOOL_REQUEST]" + item + "[END_TOOL_REQUEST]":                               reask,
 			"save(" + item + ")":                                                         reask,
 			fence + "tool_code\n" + item + "\n" + fence:                                  reask,
 			fence + "sh\ncurl -d '" + item + "' localhost\n" + fence:                     reask,
@@ -103,6 +109,10 @@ func TestWhatIsNotTheAnswer(t *testing.T) {
 			`{{"sku":"{{x}}","qty":1}}`:                                                  reask,
 			`{{"sku":"A","qty":1}`:                                                       reask,
 			`{` + item + `,` + draft + `}`:                                               reask,
+		},
+		moodSchema: {
+			"analysisHm.assistantfinalpositive": `"positive"`, "positive[EOS]": `"positive"`, `<|"|>positive<|"|>`: `"positive"`,
+			"<|think|>negative<|end|><|begin|>assistant<|content|>positive": `"positive"`,
 		},
 		treeSchema: {`{{"name": "a", "child": {{"name": "b"}}}}`: `{"name":"a","child":{"name":"b"}}`},
 		textSchema: {

@@ -23,7 +23,8 @@ func (c *check) unmeant(v *jsontree.Value) (validators.Failure, bool) {
 		return wrapped(v, i), true
 	}
 	// Go's encoder writes < as \u003c, and some clients pass a reply through it.
-	if strings.Contains(c.reply, "<") || strings.Contains(c.reply, `\u003c`) {
+	// A token in square brackets, such as [EOS], is looked for only where one ends a string.
+	if strings.Contains(c.reply, "<") || strings.Contains(c.reply, `\u003c`) || strings.Contains(c.reply, `]"`) {
 		return c.leakIn(v)
 	}
 	return validators.Failure{}, false

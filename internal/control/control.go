@@ -234,7 +234,7 @@ func (m Marker) IsMention(text string) bool {
 // nor do tags, which any text may hold.
 func Leaked(content string) string {
 	for at := 0; ; {
-		i := strings.IndexByte(content[at:], '<')
+		i := strings.IndexAny(content[at:], "<[")
 		if i < 0 {
 			return ""
 		}

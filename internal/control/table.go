@@ -28,11 +28,10 @@ type family struct {
 const header = `(?:[ \w.=-]{0,80}(?:<\|(?:channel|constrain)\|>[ \w.=-]{0,80}){0,2}<\|message\|>)`
 
 // table holds every marker that is known. The first row that matches counts.
-// The spellings are those of the models' chat templates, and of the reasoning
-// and tool parsers of vLLM, SGLang and llama.cpp.
+// The spellings are those of the models' chat formats.
 var table = []family{
 	// DeepSeek, Qwen, GLM, MiniMax, Seed, Hunyuan, LongCat, EXAONE, and what prompts ask for.
-	{kind: Reasoning, tags: []string{"think", "thinking", "thought", "thoughts", "reasoning", "scratchpad", "inner_monologue", "longcat_think"}},
+	{kind: Reasoning, tags: []string{"think", "thinking", "thought", "thoughts", "reasoning", "scratchpad", "inner_monologue", "longcat_think", "ifm|think"}},
 	{kind: Reasoning, tags: []string{"reason", "reflection", "analysis"}, ordinary: true},
 	{kind: Box, tags: []string{"answer", "final", "final_answer", "final-answer", "output", "result", "response", "json", "solution"}, ordinary: true},
 	{kind: Call, tags: []string{
@@ -98,7 +97,12 @@ var table = []family{
 	{kind: Box, open: `<\|begin_of_box\|>`, end: `<\|end_of_box\|>`},
 	{kind: Box, open: `<\|begin_of_solution\|>`, end: `<\|end_of_solution\|>`},
 
-	// The calls of Llama, DeepSeek, and of Granite, Phi, LFM and Solar.
+	// Solar Open.
+	{kind: Reasoning, open: `<\|think\|>`, end: `<\|end\|>`, sharedEnd: true},
+	{kind: Final, open: `<\|content\|>`},
+
+	// The calls of LM Studio, Llama, DeepSeek, and of Granite, Phi, LFM and Solar.
+	{kind: Call, open: `\[TOOL_REQUEST\]`, end: `\[END_TOOL_REQUEST\]`},
 	{kind: Call, open: `<\|python_(?:tag|start)\|>`},
 	{kind: Call, open: `<｜tool▁calls?▁begin｜>`, end: `<｜tool▁calls▁end｜>`},
 	{kind: Call, open: `<｜DSML｜ ?\w*calls>`, end: `</｜DSML｜ ?\w*calls>`},

@@ -199,16 +199,28 @@ func inQuotation(text string, at int) bool {
 	before, after := text[max(0, at-longestQuotation):at], text[at+1:min(len(text), at+longestQuotation)]
 	for _, marks := range [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}} {
 		open, end := strings.LastIndex(before, marks[0]), strings.Index(after, marks[1])
-		if open < 2 || end < 0 || strings.Contains(before[open:]+after[:end], "\n") {
+		if open < 0 || end < 0 || strings.Contains(before[open:]+after[:end], "\n") {
 			continue
 		}
-		followsWord := before[open-1] == ' ' && isWordByte(before, open-2)
 		rest := after[end+len(marks[1]):]
-		if followsWord && (rest == "" || strings.IndexAny(rest, " .,;)\r\n") == 0) {
+		if opensQuotation(text, at-len(before)+open) && (rest == "" || strings.IndexAny(rest, " .,;)\r\n") == 0) {
 			return true
 		}
 	}
 	return false
+}
+
+// opensQuotation reports whether the mark stands where a sentence would open a
+// quotation, and not where JSON has a string: after {, [, a comma or a quoted key.
+func opensQuotation(text string, at int) bool {
+	before := text[max(0, at-reach):at]
+	if before == "" || strings.HasSuffix(before, "(") {
+		return true
+	}
+	words := strings.TrimRight(before, " \r\n")
+	isSpaced := len(words) < len(before)
+	words = strings.TrimRight(words, ".:")
+	return isSpaced && isWordByte(words, len(words)-1)
 }
 
 // endsQuotation reports whether the bracket is the last character of such words.

@@ -17,7 +17,9 @@ var (
 	// Words that say outright that the answer follows.
 	answerWords = regexp.MustCompile(`(?i)\b(?:(?:answer|result|output) is|here(?: is|'s| are) [\w ]+)$`)
 	// Words with which a sentence goes on only to give a reason, or to be polite.
-	supportingWords = []string{"as", "because", "since", "based", "per", "hope", "let", "where", "with"}
+	supportingWords = []string{"as", "because", "since", "based", "per", "hope", "let", "where", "with", "for", "in"}
+	// Words with which an aside takes a value back.
+	denial = regexp.MustCompile(`(?i)\b(?:not?|none|neither|never|cannot|but|however|though|wrong|incorrect|invalid|example|sample|format|guess|maybe|or)\b|n['’]t\b`)
 )
 
 // isMentioned reports whether a sentence goes on after the value, and so may
@@ -49,5 +51,9 @@ func (s *scanner) isMentioned(c *Candidate) bool {
 		return inSentence && strings.HasPrefix(after, ",")
 	}
 	isStated := !inSentence || answerWords.MatchString(before)
+	if isStated && strings.IndexAny(after, "(—–-") == 0 {
+		aside, _, _ := strings.Cut(rest, "\n")
+		return denial.MatchString(aside) // Result: [4] (one is left)
+	}
 	return !isStated || !slices.Contains(supportingWords, word)
 }

@@ -183,8 +183,11 @@ func (s *scanner) enter(closer string) {
 func (s *scanner) word() string {
 	const longestWord = 200
 	word := s.ahead(s.at, longestWord)
-	if i := strings.IndexAny(word, "\n{}[]<`"); i >= 0 {
-		return word[:i]
+	for i := range len(word) {
+		_, isMarker := control.At(s.text, s.at+i)
+		if isMarker || strings.IndexByte("\n{}[]<`", word[i]) >= 0 {
+			return word[:i]
+		}
 	}
 	return word
 }
