@@ -286,26 +286,17 @@ func TestTagsHoldInsideAStructThatDecodesItself(t *testing.T) {
 	refuses[Booking](t, nil, `{"day":"2024-02-29","rate":1,"extra":"-1"}`, "/extra minimum")
 }
 
-func TestADefaultMustBeAValueOfItsField(t *testing.T) {
-	type endless struct {
-		Bad *endless `json:",omitempty" jsonschema:"default={}"`
+func TestADefaultThatIsNoValueOfItsFieldIsNotApplied(t *testing.T) {
+	type odd struct {
+		Size  int        `json:",omitempty" jsonschema:"minimum=1,default=-5"`
+		Host  netip.Addr `json:",omitzero" jsonschema:"default=here"`
+		Since time.Time  `json:",omitzero" jsonschema:"default=now"`
+		Next  *odd       `json:",omitempty" jsonschema:"default={}"`
 	}
-	for i, err := range []error{
-		failure[struct {
-			Bad int `json:",omitempty" jsonschema:"minimum=1,default=0"`
-		}](),
-		failure[struct {
-			Bad netip.Addr `json:",omitzero" jsonschema:"default=here"`
-		}](),
-		failure[endless](),
-	} {
-		if err == nil || !strings.Contains(err.Error(), "field Bad: the default") {
-			t.Errorf("case %d: got %v", i, err)
-		}
-	}
-	expect.NoError(t, failure[struct {
-		NeverLeftOut string `jsonschema:"format=date,default=today"`
-	}]())
+	value, verdict, err := schema.Decode[odd](t.Context(), schema.MustFor[odd](), `{}`)
+	expect.NoError(t, err)
+	expect.Equal(t, "passed", verdict.OK(), true)
+	expect.Equal(t, "value", value, odd{})
 }
 
 func TestARootCollectionIsNotNull(t *testing.T) {

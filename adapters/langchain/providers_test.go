@@ -165,3 +165,15 @@ func BenchmarkNewToolAgent(b *testing.B) {
 		})
 	}
 }
+
+type outcome interface{ isOutcome() }
+
+func (receipt) isOutcome() {}
+
+func TestRunDecodesVariantsByTheAgentsSchema(t *testing.T) {
+	outcomes := schema.MustFor[outcome](schema.WithVariants("kind", map[string]outcome{"receipt": receipt{}}))
+	agent := langchain.Agent(langchain.NewToolAgent(serve(t, `{"kind":"receipt","status":"paid"}`).Client(t), nil), outcomes)
+	got, err := langchain.Run[outcome](t.Context(), agents.NewExecutor(agent), "Paid?")
+	expect.NoError(t, err)
+	expect.Equal(t, "answer", got, outcome(receipt{"paid"}))
+}

@@ -7,8 +7,10 @@ import (
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // Run is chains.Run for a typed answer. The asking again is c's job: build it
@@ -20,6 +22,9 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 		return zero, errors.New("redraft: langchain.Run: the chain is nil")
 	}
 	s, err := schema.For[T]()
+	if own := answerSchema(c); err != nil && own != nil {
+		s, err = own, nil // T may hold an interface, whose variants only that schema knows
+	}
 	if err != nil {
 		return zero, err
 	}
@@ -38,6 +43,25 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 		}}
 	}
 	return value, err
+}
+
+// answerSchema returns the schema that a Chain, or the Agent inside it, checks its answer by, or nil.
+func answerSchema(c chains.Chain) *schema.Schema {
+	var checks []validators.Validator
+	if outer, ok := unwrap.First[*chain](c); ok {
+		checks = append(checks, outer.validator)
+	}
+	if executor, ok := unwrap.First[*agents.Executor](c); ok {
+		if inner, ok := unwrap.First[*agent](executor.Agent); ok {
+			checks = append(checks, inner.validator)
+		}
+	}
+	for _, v := range checks {
+		if s, ok := unwrap.First[*schema.Schema](v); ok {
+			return s
+		}
+	}
+	return nil
 }
 
 // A keptExecutor is an executor as Chain would call it, with no run or report around it.

@@ -104,6 +104,7 @@ func plainDescription(n *graph.Node) string {
 		text = n.Related()[at].Description
 	}
 	if choices, finite := withoutNull(n).Choices(); finite {
+		choices = slices.DeleteFunc(slices.Clone(choices), func(v *jsontree.Value) bool { return v.Kind == jsontree.Null })
 		text += " One of " + jsontree.NewArray(choices...).JSON() + "."
 	} else if format := withoutNull(n).Format; format != "" {
 		text += " Format: " + format + "."

@@ -337,10 +337,6 @@ func (d *deriver) object(p *Plan) (*jsonschema.Schema, error) {
 			f.plan = d.others.plan(reflect.TypeFor[any]())
 			property, err = d.property(p, f, s)
 		}
-		// A required field is never left out, so its default is only a word to the model.
-		if err == nil && d.root != nil && !slices.Contains(s.Required, f.name) {
-			err = f.badDefault
-		}
 		if err != nil {
 			return nil, err
 		}

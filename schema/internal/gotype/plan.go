@@ -70,9 +70,8 @@ type plannedField struct {
 	field
 	// plan is that of the field's type, and decoding the same with the field's tags.
 	plan, decoding *Plan
-	// preset is the default, or nil. badDefault says why the tag's cannot be one.
+	// preset is the default, or nil.
 	preset        *jsontree.Value
-	badDefault    error
 	nullIsDefault bool
 	// mayBeNull means that the field is optional or nullable.
 	mayBeNull bool

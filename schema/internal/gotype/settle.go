@@ -2,7 +2,6 @@ package gotype
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,8 +23,8 @@ func (m *maker) settle() {
 			if f.preset == nil {
 				continue
 			}
-			if err := m.checkDefault(p, f); err != nil {
-				f.badDefault = fmt.Errorf("the default %s cannot be applied: %w", f.preset.Brief(), err)
+			// One that is no value of its field, such as default=now, is only a word to the model.
+			if m.checkDefault(p, f) != nil {
 				f.preset, f.nullIsDefault = nil, false
 			}
 		}
