@@ -130,6 +130,11 @@ func TestStreamShowsOnlyWhatIsComplete(t *testing.T) {
 	}
 }
 
+func TestStreamShowsNoControlCharacterForTeX(t *testing.T) {
+	all := collect[string](t, typing(`"2 \times \frac{1}{2}"`))
+	expect.Lacks(t, changes(all, func(v string) any { return v }), "\t", "\f")
+}
+
 func TestStreamOfOtherRoots(t *testing.T) {
 	expect.Equal(t, "number", changes(collect[int](t, typing("1250")), func(v int) any { return v }), "1250")
 	expect.Equal(t, "text", changes(collect[string](t, typing(`"abc"`)), func(v string) any { return v }), "a|ab|abc")

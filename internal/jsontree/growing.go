@@ -121,7 +121,8 @@ func (p *grower) growString() *Value {
 }
 
 // halfEscape matches an escape that has not ended, and the first half of a surrogate pair.
-var halfEscape = regexp.MustCompile(`^(?i:\\ud[89ab][0-9a-f]{2})?(?:\\(?:u[0-9A-Fa-f]{0,3})?)?$`)
+// It also matches \fr and \ti, which may turn out to be TeX's \frac and \times.
+var halfEscape = regexp.MustCompile(`^(?i:\\ud[89ab][0-9a-f]{2})?(?:\\(?:u[0-9A-Fa-f]{0,3}|[bfrt][a-z]*)?)?$`)
 
 // wholeCharacters cuts off the end of a text that stops inside a character or its escape.
 func wholeCharacters(text string) string {

@@ -1,6 +1,7 @@
 package jsontree_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -25,6 +26,8 @@ func isStartOf(g jsontree.Growing, part, whole *jsontree.Value) bool {
 	return true
 }
 
+var mayBeTeX = regexp.MustCompile(`\\[bfnrt][A-Za-z]`)
+
 func FuzzGrow(f *testing.F) {
 	f.Add(`{"a": -12.5e3, "b": [true, null, 1250, {"c": []}], "d": "é😀\u00e9\ud83d\ude00\\u12\\\n\""}`)
 	f.Add(`[[1,2],["x"],{}]`)
@@ -32,9 +35,11 @@ func FuzzGrow(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		text = text[:min(len(text), 300)]
 		whole := jsontree.Prefix(text, 0, jsontree.Strict).Value
+		// What such an escape was meant as depends on the text after it.
+		isPlain := whole != nil && whole.IsContainer() && !mayBeTeX.MatchString(text)
 		for end := range len(text) + 1 {
 			g := jsontree.Grow(text[:end])
-			if whole == nil || !whole.IsContainer() || end == 0 {
+			if !isPlain || end == 0 {
 				continue
 			}
 			if g.Value == nil || !isStartOf(g, g.Value, whole) {
