@@ -54,8 +54,8 @@ func afterPrefill(output, prefill string) (string, bool) {
 		return rest, true
 	}
 	start := strings.IndexAny(prefill, "{[")
-	if start < 0 {
-		return output, true
+	if start < 0 { // words may stand before an object or a list, but would change a number or a text
+		return output, strings.HasPrefix(output, "{") || strings.HasPrefix(output, "[")
 	}
 	inString, escaped := false, false
 	for _, r := range prefill[start:] {

@@ -34,6 +34,7 @@ type exchange struct {
 	lastSuccess *http.Response     // the latest with a status of 2xx
 	responses   []*format.Response // one for each attempt
 	wasReasked  bool               // the latest attempt had feedback
+	chosen      []toolcall.Call    // what the model called before any feedback
 	// acted means that the provider ran a tool or changed its state, so nothing may send the request again.
 	acted     bool
 	delivered bool
@@ -80,6 +81,9 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	}
 	x.responses = append(x.responses, response)
 	x.wasReasked = feedback != nil
+	if feedback == nil {
+		x.chosen = attemptedCalls(response)
+	}
 	if response.RanTools {
 		x.acted = true
 		own.Effects.Begin()
@@ -90,7 +94,7 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	if response.End.Malformed && response.Text == "" {
 		reply.Output = response.End.Output()
 	}
-	reply.Interim = len(response.Calls) > 0 || response.Unfinished
+	reply.Interim = len(response.Calls) > 0 || len(response.OtherCalls) > 0 || response.Paused
 	if x.calls != nil {
 		x.calls.Latest = response.Calls
 	}

@@ -89,16 +89,19 @@ func TestHandlersOwnErrors(t *testing.T) {
 func TestHandlerHoldsManyRequestsAndKeepsNothing(t *testing.T) {
 	const atOnce, rounds = 500, 4
 	long := strings.Replace(wrong, "Acme", strings.Repeat("Acme ", 2000), 1)
+	first, second := httptest.NewRecorder(), httptest.NewRecorder()
+	says(long).Write(first, upstream.Request{})
+	says(mend).Write(second, upstream.Request{})
 	var arrived sync.WaitGroup
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		reply := says(mend)
+		reply := second
 		if !strings.Contains(string(body), opening) {
-			reply = says(long)
+			reply = first
 			arrived.Done()
 			arrived.Wait()
 		}
-		reply.Write(w, upstream.Request{})
+		_, _ = w.Write(reply.Body.Bytes())
 	}))
 	defer server.Close()
 	front := proxy(t, server.URL)

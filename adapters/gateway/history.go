@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"slices"
 
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/ground"
@@ -49,9 +50,18 @@ func (x *exchange) toolRequest(ctx context.Context) effect.Request {
 		return effect.Request{}
 	}
 	return effect.Request{
-		Asked:      x.latest().Calls,
-		Chosen:     x.responses[0].Calls,
+		Asked:      attemptedCalls(x.latest()),
+		Chosen:     x.chosen,
 		Past:       x.request.Uses,
 		Idempotent: scope.Of(ctx).Memory.Idempotent,
 	}
+}
+
+// attemptedCalls returns a reply's calls of every kind, and the one that the provider rejected.
+func attemptedCalls(response *format.Response) []format.Call {
+	calls := slices.Concat(response.Calls, response.OtherCalls)
+	if tool := response.End.CalledTool(); tool != "" {
+		calls = append(calls, format.Call{Name: tool})
+	}
+	return calls
 }

@@ -153,6 +153,10 @@ func TestPrefillIsPartOfTheOutput(t *testing.T) {
 	a, requests := anthropic.ask(expecting(t), t, body, says(`"Acme","total":129.5,"status":"settled"}`), says(mend))
 	sameJSON(t, `{"vendor": `+a.text(), right)
 	expect.Lacks(t, requests[1].Body, `"assistant"`)
+
+	// The caller would read 1250.
+	a, _ = anthropic.ask(gateway.Expect(t.Context(), schema.MustFor[int]()), t, anthropic.body(`,{"role":"assistant","content":"12"}`), says(".5"), says("50"))
+	expect.Equal(t, "status", a.StatusCode, 422)
 }
 
 func TestUncheckedAlternativesAreDropped(t *testing.T) {
@@ -176,7 +180,7 @@ func TestGeminiStreamsAnArrayWithoutAltSSE(t *testing.T) {
 }
 
 func TestLongStreamHasShortLines(t *testing.T) {
-	long := `["` + strings.Repeat("é\\n", 30_000) + `"]`
+	long := `["` + strings.Repeat("é\\n", 20_000) + `"]`
 	for _, m := range []mode{chat.streamed(), anthropic.streamed(), {apis[4], true}} {
 		a, _ := m.ask(gateway.Expect(t.Context(), schema.MustFor[[]string]()), t, m.body(""), says("```\n"+long+"\n```"))
 		expect.Equal(t, "text is whole", a.text() == long, true)

@@ -82,6 +82,10 @@ func TestCallsOfOtherKindsPass(t *testing.T) {
 	const body = `{"status":"completed","output":[{"type":"custom_tool_call","call_id":"c1","name":"sql","input":"SELECT 1"}]}`
 	a, _ := responses.ask(expecting(t), t, responses.body("", responses.tools), upstream.Reply{Body: body})
 	expect.Equal(t, "response", a.raw, body)
+
+	const ran = `,{"type":"custom_tool_call","call_id":"c0","name":"sql","input":"DELETE"},{"type":"custom_tool_call_output","call_id":"c0","output":"ok"}`
+	a, _ = responses.ask(expecting(t), t, responses.body(ran), says(wrong), upstream.Reply{Body: body})
+	expect.Contains(t, a.raw, "repeated_side_effect")
 }
 
 func TestLegacyFunctionCall(t *testing.T) {
@@ -97,6 +101,10 @@ func TestGroqsFailedGenerationGetsFeedback(t *testing.T) {
 	a, requests := chat.ask(t.Context(), t, chat.body("", chat.tools), upstream.Reply{Status: 400, Body: failure}, calls(right))
 	expect.Equal(t, "arguments", a.find(chat.arguments), right)
 	expect.Contains(t, requests[1].Body, opening)
+
+	// The model chose to call the tool again before any feedback.
+	a, _ = chat.ask(t.Context(), t, chat.body(fmt.Sprintf(chat.ran, "Filed."), chat.tools), upstream.Reply{Status: 400, Body: failure}, calls(right))
+	expect.Equal(t, "arguments of a second call", a.find(chat.arguments), right)
 
 	m := chat.streamed()
 	a, _ = m.ask(t.Context(), t, m.body("", m.tools), upstream.Reply{Body: "event: error\ndata: " + failure + "\n\n"}, calls(right))

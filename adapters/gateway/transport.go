@@ -80,7 +80,7 @@ func (t *transport) serve(req *http.Request, api *format.Format) (*http.Response
 		return t.next().RoundTrip(withBody(ctx, req, body))
 	}
 
-	x := &exchange{next: t.next(), original: req, request: request, limit: limit, checksText: isExpected || request.Schema != nil}
+	x := &exchange{next: t.next(), original: req, request: request.WithWholeCalls(), limit: limit, checksText: isExpected || request.Schema != nil}
 	if err := x.setChecks(checks, &t.schemas); err != nil {
 		return nil, err
 	}

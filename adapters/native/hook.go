@@ -4,37 +4,20 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"io"
 	"net/http"
-	"slices"
-	"strings"
 
-	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/format"
+	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // maxRequest is the largest body that is edited. It is above the providers' own limits.
 const maxRequest = 64 << 20
 
-// A provider is what differs between the hooks.
-type provider struct {
-	paths []string // the ends of its chat endpoints
-	// mark, if set, edits every request, and reports whether it changed anything.
-	mark func(ctx context.Context, body *object) bool
-	// replay, if set, restores earlier turns, and reports whether it changed anything.
-	replay func(body *object, history []wire.Turn) bool
-	// constrain, if set, adds the schema, and reports whether it could.
-	constrain func(body *object, schema *graph.Graph) bool
-	// observe adds to seen what a whole response, or one event of a stream, says.
-	observe func(event []byte, seen *observation)
-	// framing says how the response to a request is cut into events.
-	framing func(req *http.Request, body object) framing
-}
-
 type hook struct {
-	provider
+	api  format.API
 	base http.RoundTripper
 }
 
@@ -47,10 +30,10 @@ func (h *hook) CloseIdleConnections() {
 
 func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	call := scope.Of(req.Context()).Request
-	isPath := func(end string) bool { return strings.HasSuffix(req.URL.Path, end) }
-	isChat := req.Method == http.MethodPost && slices.ContainsFunc(h.paths, isPath)
+	api := format.ForPath(req.URL.Path)
+	isChat := req.Method == http.MethodPost && api != nil && api.API == h.api
 	hasBody := req.Body != nil && req.Body != http.NoBody
-	hasWork := call != nil || h.mark != nil
+	hasWork := call != nil || h.api == format.Anthropic // only that API has a flag for failures
 	if !isChat || !hasBody || !hasWork {
 		return h.next().RoundTrip(req)
 	}
@@ -58,37 +41,63 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	call.NoteTurn(nil)
 
 	plain, whole, rest := peek(req.Body, maxRequest)
-	var body object
-	if !whole || body.UnmarshalJSON(plain) != nil {
+	var given *format.Request
+	if whole {
+		given = api.ReadObject(string(plain))
+	}
+	if given == nil {
 		unchanged := req.Clone(req.Context())
 		unchanged.Body = rest
 		return h.next().RoundTrip(unchanged)
 	}
 	rest.Close()
-	marked := h.mark != nil && h.mark(req.Context(), &body)
-	replayed := h.replay != nil && call != nil && len(call.History) > 0 && h.replay(&body, call.History)
-	if marked || replayed {
-		plain = body.encode()
+	request := given
+	if h.api == format.Anthropic {
+		request = withFailuresFlagged(req.Context(), request)
 	}
-	var constrained []byte
-	hasSchema := h.constrain != nil && call != nil && call.Schema != nil
-	if hasSchema && !continuesReply(body) && h.constrain(&body, call.Schema) {
-		constrained = body.encode()
+	if call != nil {
+		request = request.WithHistory(call.History)
+	}
+	if request != given {
+		plain = []byte(request.Encode())
 	}
 
-	frames := h.framing(req, body)
-	resp, err := h.send(req, constrained, plain, frames)
+	reader := responseReader{api: api, frames: framingOf(req, request)}
+	resp, err := h.send(req, h.constrained(request, call), plain, reader)
 	if err == nil && call != nil && resp.Body != nil {
-		h.watch(resp, call, frames)
+		reader.watch(resp, call)
 	}
 	return resp, err
 }
 
+func withFailuresFlagged(ctx context.Context, request *format.Request) *format.Request {
+	known := scope.Of(ctx)
+	return request.WithResults(func(result format.Result) (string, bool) {
+		_, isProblem := problem.Parse(result.Text)
+		return result.Text, isProblem && !known.Succeeded(result.ID, result.Text) && !known.Memory.Succeeded(result.Tool, result.Text)
+	})
+}
+
+// constrained returns the body with the call's schema, or nil if it is to have none. That
+// replaces JSON mode or a schema set on the client, since the reply is checked against it.
+func (h *hook) constrained(request *format.Request, call *wire.Call) []byte {
+	// A schema would rule out the rest of a reply that the last message starts.
+	continuesReply := len(request.Turns) > 0 && request.Turns[len(request.Turns)-1].Role == format.RoleModel
+	if call == nil || call.Schema == nil || continuesReply || h.api == format.Gemini {
+		return nil
+	}
+	request, ok := request.WithSchema(call.Schema)
+	if !ok {
+		return nil
+	}
+	return []byte(request.Encode())
+}
+
 // send tries the constrained body, if there is one, and the plain one if the server refuses that.
-func (h *hook) send(req *http.Request, constrained, plain []byte, frames framing) (*http.Response, error) {
+func (h *hook) send(req *http.Request, constrained, plain []byte, reader responseReader) (*http.Response, error) {
 	if constrained != nil {
 		resp, err := h.next().RoundTrip(withBody(req, constrained))
-		if err != nil || !h.refusedSchema(resp, frames) {
+		if err != nil || !reader.refusedSchema(resp) {
 			return resp, err
 		}
 		resp.Body.Close()
@@ -103,43 +112,4 @@ func withBody(req *http.Request, body []byte) *http.Request {
 	out.Body = io.NopCloser(bytes.NewReader(body))
 	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	return out
-}
-
-// These find the requests in which a schema would rule out a right reply.
-
-// continuesReply reports whether the last message is the start of the model's own reply.
-func continuesReply(body object) bool {
-	messages := field[[]struct{ Role string }](body, "messages")
-	return len(messages) > 0 && messages[len(messages)-1].Role == "assistant"
-}
-
-// offersTools reports whether the reply may be a tool call, which a server that
-// applies the schema as a grammar would prevent.
-func offersTools(body object) bool {
-	offers := func(list, choice string) bool {
-		return len(field[[]json.RawMessage](body, list)) > 0 && field[string](body, choice) != "none"
-	}
-	return offers("tools", "tool_choice") || offers("functions", "function_call")
-}
-
-// maxGrammarDigits is where llama.cpp's grammar ends a number, whatever the model meant to write.
-const maxGrammarDigits = 16
-
-// quotesLongNumber reports whether the messages hold a longer number than that,
-// which the answer may have to repeat. The numbers of the schema, which the
-// prompt states, do not count.
-func quotesLongNumber(body object, schema *graph.Graph) bool {
-	stated := []byte(schema.Stated())
-	text, start := body.get("messages"), 0
-	for end, c := range text {
-		if c >= '0' && c <= '9' {
-			continue
-		}
-		// The text opens with a bracket, so a run of digits never starts at 0.
-		if end-start > maxGrammarDigits && start > 0 && text[start-1] != '.' && !bytes.Contains(stated, text[start:end]) {
-			return true
-		}
-		start = end + 1
-	}
-	return false
 }

@@ -16,7 +16,8 @@ package native
 
 import (
 	"net/http"
-	"strings"
+
+	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
 // Anthropic returns a copy of base, which may be nil, for anthropic.WithHTTPClient.
@@ -27,10 +28,7 @@ import (
 // not flagged. Under a wrapped model it restores the digits of tool arguments,
 // which the client rounds, and the signatures of streamed thinking.
 func Anthropic(base *http.Client) *http.Client {
-	return hooked(base, provider{
-		paths: []string{"/messages"}, framing: linesIfAsked,
-		mark: flagFailures, replay: replayAnthropic, constrain: setOutputFormat, observe: observeAnthropic,
-	})
+	return hooked(base, format.Anthropic)
 }
 
 // OpenAI returns a copy of base, which may be nil, for openai.WithHTTPClient.
@@ -40,18 +38,14 @@ func Anthropic(base *http.Client) *http.Client {
 // a refusal, and a cut-off that a later chunk of a stream would hide. Under a wrapped
 // model it replays DeepSeek's reasoning_content and Gemini's extra_content.
 func OpenAI(base *http.Client) *http.Client {
-	return hooked(base, provider{
-		paths: []string{"/chat/completions"}, framing: linesIfAsked,
-		replay: replayOpenAI, constrain: setResponseFormat, observe: observeOpenAI,
-	})
+	return hooked(base, format.Chat)
 }
 
 // Ollama returns a copy of base, which may be nil, for ollama.WithHTTPClient.
 //
 // It sends the schema as format, and reports a reply that the token limit cut off.
 func Ollama(base *http.Client) *http.Client {
-	always := func(*http.Request, object) framing { return lines }
-	return hooked(base, provider{paths: []string{"/api/chat"}, framing: always, constrain: setFormat, observe: observeOllama})
+	return hooked(base, format.Ollama)
 }
 
 // Gemini returns a copy of base, which may be nil, for googleai.WithHTTPClient.
@@ -59,31 +53,14 @@ func Ollama(base *http.Client) *http.Client {
 // Under a wrapped model it replays the thought signatures of tool calls, without
 // which Gemini 3 refuses the request that follows a tool. It sends no schema.
 func Gemini(base *http.Client) *http.Client {
-	const whole, streamed = ":generateContent", ":streamGenerateContent"
-	byURL := func(req *http.Request, _ object) framing {
-		switch {
-		case strings.HasSuffix(req.URL.Path, whole):
-			return oneValue
-		case req.URL.Query().Get("alt") == "sse":
-			return lines
-		}
-		return arrayItems
-	}
-	return hooked(base, provider{paths: []string{whole, streamed}, framing: byURL, replay: replayGemini, observe: observeGemini})
+	return hooked(base, format.Gemini)
 }
 
-func linesIfAsked(_ *http.Request, body object) framing {
-	if field[bool](body, "stream") {
-		return lines
-	}
-	return oneValue
-}
-
-func hooked(base *http.Client, p provider) *http.Client {
+func hooked(base *http.Client, api format.API) *http.Client {
 	var client http.Client
 	if base != nil {
 		client = *base
 	}
-	client.Transport = &hook{base: client.Transport, provider: p}
+	client.Transport = &hook{base: client.Transport, api: api}
 	return &client
 }

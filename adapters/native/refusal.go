@@ -1,10 +1,10 @@
 package native
 
 import (
-	"encoding/json"
 	"net/http"
 
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
 // maxErrorBody is how much of an error is searched for its cause.
@@ -12,7 +12,7 @@ const maxErrorBody = 64 << 10
 
 // refusedSchema reports whether the request may succeed without its schema. It
 // leaves the body of resp readable from the start.
-func (h *hook) refusedSchema(resp *http.Response, frames framing) bool {
+func (r responseReader) refusedSchema(resp *http.Response) bool {
 	if resp.Body == nil {
 		return false
 	}
@@ -20,7 +20,7 @@ func (h *hook) refusedSchema(resp *http.Response, frames framing) bool {
 	switch resp.StatusCode {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:
 		text, _, resp.Body = peek(resp.Body, maxErrorBody)
-		if errorIn(text).Malformed { // the schema was taken, and the model missed it
+		if format.Rejection(string(text)).Malformed { // the schema was taken, and the model missed it
 			return false
 		}
 		return wire.MayBlameSchema(resp.StatusCode, string(text))
@@ -29,35 +29,28 @@ func (h *hook) refusedSchema(resp *http.Response, frames framing) bool {
 		return wire.MayBlameSchema(resp.StatusCode, string(text))
 	case http.StatusOK:
 		// A server that has sent its status can only fail in the body.
-		seen := h.opening(resp, frames)
-		return seen.BrokenOff && !seen.began && wire.MayBlameSchema(resp.StatusCode, string(seen.fault))
+		seen := r.opening(resp)
+		return !seen.Began() && seen.End().BrokenOff && wire.MayBlameSchema(resp.StatusCode, seen.Failure())
 	default:
 		return false
 	}
 }
 
-// errorIn reads the body of a response that is an error.
-func errorIn(body []byte) wire.Dropped {
-	var response struct{ Error json.RawMessage }
-	_ = json.Unmarshal(body, &response) // what does not decode says nothing
-	return wire.Failure(response.Error)
-}
-
 // opening reads a response until the model has written something or the response
 // has ended, so it holds back no text. It leaves the body readable from the start.
-func (h *hook) opening(resp *http.Response, frames framing) *observation {
-	seen := &observation{}
-	if frames == oneValue {
+func (r responseReader) opening(resp *http.Response) *format.Watcher {
+	seen := r.api.Watch()
+	if r.frames == oneValue {
 		var head []byte
 		head, _, resp.Body = peek(resp.Body, maxErrorBody)
-		h.observe(head, seen)
+		seen.Whole(string(head))
 		return seen
 	}
-	events := newSplitter(frames, func(event []byte) { h.observe(event, seen) })
+	events := newSplitter(r.frames, func(event []byte) { seen.Event(string(event)) })
 	var head []byte
 	var err error
 	buffer := make([]byte, 4<<10)
-	for err == nil && !seen.began && !seen.ended && len(head) < maxErrorBody {
+	for err == nil && !seen.Began() && !seen.Ended() && len(head) < maxErrorBody {
 		var n int
 		n, err = resp.Body.Read(buffer)
 		head = append(head, buffer[:n]...)

@@ -2,7 +2,10 @@ package native
 
 import (
 	"bytes"
+	"net/http"
 	"slices"
+
+	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
 // maxEvent is the size past which an event goes to the client unread. It is above
@@ -17,6 +20,16 @@ const (
 	lines              // JSON Lines or server-sent events
 	arrayItems         // the objects in one JSON array
 )
+
+func framingOf(req *http.Request, request *format.Request) framing {
+	switch api := request.Format.API; {
+	case api == format.Gemini && request.Stream && req.URL.Query().Get("alt") != "sse":
+		return arrayItems
+	case api == format.Ollama || request.Stream: // Ollama's client reads even a whole response by lines
+		return lines
+	}
+	return oneValue
+}
 
 // A splitter is given a stream in pieces of any size, and calls back with each event.
 type splitter struct {

@@ -7,35 +7,45 @@ import (
 	"sync/atomic"
 
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
 // maxResponse is the size past which a whole response goes to the client unread.
 const maxResponse = 16 << 20
 
+// A responseReader reads the responses to one request, and leaves them whole for the client.
+type responseReader struct {
+	api    *format.Format
+	frames framing
+}
+
 // watch notes on call what the response says, before the client can read that far.
-func (h *hook) watch(resp *http.Response, call *wire.Call, frames framing) {
+func (r responseReader) watch(resp *http.Response, call *wire.Call) {
 	if resp.StatusCode == http.StatusBadRequest {
 		var text []byte
 		text, _, resp.Body = peek(resp.Body, maxResponse)
-		if failure := errorIn(text); failure.Malformed {
+		if failure := format.Rejection(string(text)); failure.Malformed {
 			call.Note(failure)
 		}
 	}
 	if resp.StatusCode != http.StatusOK {
 		return
 	}
-	seen := &observation{}
-	note := func(event []byte) {
-		h.observe(event, seen)
-		call.Note(seen.Dropped)
-		if seen.ended {
-			call.NoteTurn(seen.turn())
+	seen := r.api.Watch()
+	noteEnd := func() {
+		if seen.Ended() {
+			call.Note(seen.End())
+			call.NoteTurn(seen.Turn())
 		}
 	}
-	if frames != oneValue {
-		resp.Body = &watcher{body: resp.Body, events: newSplitter(frames, note), stopped: func() {
-			if !seen.ended {
-				call.Note(seen.With(wire.Unfinished()))
+	if r.frames != oneValue {
+		events := newSplitter(r.frames, func(event []byte) {
+			seen.Event(string(event))
+			noteEnd()
+		})
+		resp.Body = &watcher{body: resp.Body, events: events, stopped: func() {
+			if !seen.Ended() {
+				call.Note(seen.End().With(wire.Unfinished()))
 			}
 		}}
 		return
@@ -44,8 +54,8 @@ func (h *hook) watch(resp *http.Response, call *wire.Call, frames framing) {
 	head, whole, again := peek(resp.Body, maxResponse)
 	resp.Body = again
 	if whole {
-		seen.ended = true
-		note(head)
+		seen.Whole(string(head))
+		noteEnd()
 	}
 }
 

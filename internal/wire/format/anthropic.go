@@ -1,6 +1,8 @@
 package format
 
 import (
+	"encoding/json"
+	"reflect"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
@@ -15,7 +17,7 @@ type anthropic struct{}
 func (anthropic) names() layout {
 	return layout{
 		provider: "anthropic", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
-		usage: []string{"usage"}, namedEvents: true,
+		callItems: "content", usage: []string{"usage"}, namedEvents: true,
 	}
 }
 
@@ -28,6 +30,8 @@ func (anthropic) readRequest(r *Request) bool {
 		r.offer(tool, "input_schema") // Anthropic's own tools have a name and no schema
 	}
 	r.System.addContent(r.body.Get("system"))
+	container := r.body.Get("container") // an ID, or an object that may have one
+	r.Stateful = isString(container) || isSet(container.Get("id"))
 	r.continueLastTurn()
 	// Many other APIs have a path that ends in /messages, but their messages have no roles.
 	return textOf(r.body.At("/messages/0"), "role") != ""
@@ -35,7 +39,7 @@ func (anthropic) readRequest(r *Request) bool {
 
 func (a anthropic) readTurn(message *value) Turn {
 	content := message.Get("content")
-	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: a.calls().all(listOf(content))}
+	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: append(a.calls().all(listOf(content)), a.toolsetCalls(listOf(content))...)}
 	if isString(content) {
 		turn.addContent(content)
 	}
@@ -99,7 +103,33 @@ func (anthropic) calls() callList {
 			return with(old, textMember("type", "tool_use"), textMember("id", idOr(call, "toolu_")),
 				textMember("name", call.Name), member("input", argumentsValue(call)))
 		},
+		// The client passes arguments through float64, on the way in and on the way out.
+		keep: func(block *value) wire.TurnCall { return wire.TurnCall{Arguments: argumentsOf(block.Get("input"))} },
+		restore: func(block *value, kept wire.TurnCall) *value {
+			sent := argumentsOf(block.Get("input"))
+			if !wire.Differ(sent, kept.Arguments) || !sameAsFloats(sent, kept.Arguments) {
+				return block
+			}
+			return with(block, member("input", parse(kept.Arguments)))
+		},
 	}
+}
+
+// sameAsFloats reports whether two JSON texts differ by no more than rounding.
+func sameAsFloats(a, b string) bool {
+	var first, second any
+	return json.Unmarshal([]byte(a), &first) == nil && json.Unmarshal([]byte(b), &second) == nil && reflect.DeepEqual(first, second)
+}
+
+// toolsetCalls returns the calls to the members of a toolset, which a request does not describe.
+func (anthropic) toolsetCalls(blocks []*value) []Call {
+	var calls []Call
+	for _, block := range blocks {
+		if textOf(block, "type") == "tool_use" && isSet(block.Get("toolset_name")) {
+			calls = append(calls, Call{ID: textOf(block, "id"), Name: textOf(block, "name"), Arguments: argumentsOf(block.Get("input"))})
+		}
+	}
+	return calls
 }
 
 func (a anthropic) readReply(body *value) (Reply, bool) {
@@ -107,7 +137,8 @@ func (a anthropic) readReply(body *value) (Reply, bool) {
 	cacheRead, cacheWrite := countAt(body, "/usage/cache_read_input_tokens"), countAt(body, "/usage/cache_creation_input_tokens")
 	reply := Reply{
 		Calls:      a.calls().all(blocks),
-		Unfinished: reason == "pause_turn" || reason == "compaction",
+		OtherCalls: a.toolsetCalls(blocks),
+		Paused:     reason == "pause_turn" || reason == "compaction",
 		End:        wire.Finish(reason),
 		Usage: Usage{
 			InputTokens:      countAt(body, "/usage/input_tokens") + cacheRead + cacheWrite,
@@ -125,8 +156,6 @@ func (a anthropic) readReply(body *value) (Reply, bool) {
 		switch kind := textOf(block, "type"); {
 		case kind == "text":
 			text.WriteString(textOf(block, "text"))
-		case kind == "tool_use" && isSet(block.Get("toolset_name")):
-			reply.Unfinished = true
 		case strings.HasSuffix(kind, "_tool_use") || strings.HasSuffix(kind, "_tool_result"):
 			reply.RanTools = true
 		}

@@ -8,10 +8,10 @@ import (
 )
 
 type anthropicAssembler struct {
+	progress
 	body    merger
 	blocks  []*streamedBlock
 	blockAt map[int]*streamedBlock
-	ended   bool
 }
 
 type streamedBlock struct {
@@ -33,6 +33,7 @@ func (a *anthropicAssembler) add(event *value) {
 	case "content_block_start":
 		a.start(countAt(event, "/index"), event.Get("content_block"))
 	case "content_block_delta":
+		a.began = true
 		index := countAt(event, "/index")
 		if a.blockAt[index] == nil { // a lenient client would still show its text
 			a.start(index, anthropic{}.names().textPart(""))
@@ -68,7 +69,7 @@ func (b *streamedBlock) add(delta *value) {
 	}
 }
 
-func (a *anthropicAssembler) finish() (*value, bool) {
+func (a *anthropicAssembler) finish() *value {
 	blocks := make([]*value, len(a.blocks))
 	for i, block := range a.blocks {
 		blocks[i] = with(block.value())
@@ -78,7 +79,7 @@ func (a *anthropicAssembler) finish() (*value, bool) {
 			blocks[i] = blocks[i].With("input", cmp.Or(input, jsontree.NewString(text)))
 		}
 	}
-	return with(a.body.value(), member("content", array(blocks...))), a.ended
+	return with(a.body.value(), member("content", array(blocks...)))
 }
 
 func (anthropic) events(body *value, _ *Request) []*value {

@@ -25,6 +25,10 @@ type callList struct {
 	write func(old *value, call Call) *value
 	// signature names a member that must stay on the first call, whichever that becomes.
 	signature string
+	// keep returns what langchaingo's client loses of a call, and restore puts that
+	// back into one that the client sends. Both are nil if it loses nothing.
+	keep    func(item *value) wire.TurnCall
+	restore func(item *value, kept wire.TurnCall) *value
 }
 
 // all returns the calls among the items.

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
@@ -18,6 +17,7 @@ type chat struct{}
 func (chat) names() layout {
 	return layout{
 		provider: "openai", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
+		callItems: "tool_calls", reply: "/choices/0/message", reasoning: "reasoning_content",
 		alternatives: "choices", usage: []string{"usage"}, lastEvent: "[DONE]",
 	}
 }
@@ -60,7 +60,7 @@ func (r *Request) offer(function *value, parametersKey string) {
 }
 
 func (c chat) readTurn(message *value) Turn {
-	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: c.callsIn(message)}
+	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: append(c.callsIn(message), c.customCallsIn(message)...)}
 	if turn.Role == RoleTool {
 		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"))
 	} else {
@@ -94,6 +94,12 @@ func (chat) calls() callList {
 			return with(old, textMember("id", idOr(call, "call_")), textMember("type", "function"), member("function", withFunction(old.Get("function"), call)))
 		},
 		signature: "extra_content", // Gemini's compatible endpoint
+		keep: func(item *value) wire.TurnCall {
+			return wire.TurnCall{ExtraContent: sourceOf(item.Get("extra_content"))}
+		},
+		restore: func(item *value, kept wire.TurnCall) *value {
+			return supply(item, member("extra_content", parse(string(kept.ExtraContent))))
+		},
 	}
 }
 
@@ -109,13 +115,24 @@ func (c chat) callsIn(message *value) []Call {
 	return calls
 }
 
+func (chat) customCallsIn(message *value) []Call {
+	var calls []Call
+	for _, item := range listOf(message.Get("tool_calls")) {
+		if custom := item.Get("custom"); isObject(custom) {
+			calls = append(calls, Call{ID: textOf(item, "id"), Name: textOf(custom, "name"), Arguments: textOf(custom, "input")})
+		}
+	}
+	return calls
+}
+
 func (c chat) readReply(body *value) (Reply, bool) {
 	choice := body.At("/choices/0")
 	message := choice.Get("message")
 	reply := Reply{
-		Text:  c.textIn(message.Get("content")),
-		Calls: c.callsIn(message),
-		End:   wire.Finish(textOf(choice, "finish_reason")),
+		Text:       c.textIn(message.Get("content")),
+		Calls:      c.callsIn(message),
+		OtherCalls: c.customCallsIn(message),
+		End:        wire.Finish(textOf(choice, "finish_reason")),
 		// A search leaves citations, and Groq lists the tools that it ran.
 		RanTools: len(listOf(message.Get("annotations"))) > 0 || len(listOf(message.Get("executed_tools"))) > 0,
 		Usage: Usage{
@@ -127,7 +144,6 @@ func (c chat) readReply(body *value) (Reply, bool) {
 			CacheWriteTokens: countAt(body, "/usage/prompt_tokens_details/cache_write_tokens"),
 		},
 	}
-	reply.Unfinished = len(listOf(message.Get("tool_calls"))) > len(reply.Calls) // a custom tool
 	if refusal := textOf(message, "refusal"); refusal != "" {
 		reply.End.Refused, reply.End.Refusal = true, refusal
 	}
@@ -185,25 +201,23 @@ func fitsGrammar(body *value, schema *graph.Graph, rewrite subset.Rewrite) bool 
 	if offers("tools", "tool_choice") || offers("functions", "function_call") {
 		return false // the grammar would prevent a call
 	}
-	return !rewrite.ShortNumbers || !slices.ContainsFunc(listOf(body.Get("messages")), func(message *value) bool {
-		return quotesLongNumber(encode(message), schema)
-	})
+	return !rewrite.ShortNumbers || !quotesLongNumber(string(sourceOf(body.Get("messages"))), schema.Stated())
 }
 
 // maxGrammarDigits is where llama.cpp's grammar ends a number, whatever the model meant to write.
 const maxGrammarDigits = 16
 
-// quotesLongNumber reports whether a message holds a longer number than that, which the
+// quotesLongNumber reports whether the messages hold a longer number than that, which the
 // answer may have to repeat. The numbers of the schema, which the prompt states, do not count.
-func quotesLongNumber(message string, schema *graph.Graph) bool {
+func quotesLongNumber(messages, stated string) bool {
 	start := 0
-	for end := range len(message) {
-		if message[end] >= '0' && message[end] <= '9' {
+	for end := range len(messages) {
+		if messages[end] >= '0' && messages[end] <= '9' {
 			continue
 		}
-		// The message opens with a brace, so a run of digits never starts at 0.
-		isLong := end-start > maxGrammarDigits && start > 0 && message[start-1] != '.'
-		if isLong && !strings.Contains(schema.Source.JSON(), message[start:end]) {
+		// The text opens with a bracket, so a run of digits never starts at 0.
+		isLong := end-start > maxGrammarDigits && start > 0 && messages[start-1] != '.'
+		if isLong && !strings.Contains(stated, messages[start:end]) {
 			return true
 		}
 		start = end + 1

@@ -1,7 +1,10 @@
 package format
 
 import (
+	"cmp"
+	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -9,6 +12,7 @@ import (
 
 // A chatAssembler joins the deltas of the first choice.
 type chatAssembler struct {
+	progress
 	body, choice, message merger
 	// parts is the content, if it came as a list of parts and not as text.
 	parts        []*value
@@ -31,9 +35,11 @@ func (a *chatAssembler) add(event *value) {
 		a.choice.at("logprobs").extend(choice.Get("logprobs"))
 		// OpenRouter sends another chunk after the last, whose reason must not hide a cut-off.
 		if reason := textOf(choice, "finish_reason"); reason != "" && reason != "null" && wire.Finish(a.finishReason) == (wire.Dropped{}) {
-			a.finishReason = reason
+			a.finishReason, a.ended = reason, true
 		}
-		for _, delta := range membersOf(choice.Get("delta")) {
+		// A server that cannot stream may send its whole message as one event.
+		for _, delta := range membersOf(cmp.Or(choice.Get("delta"), choice.Get("message"))) {
+			a.began = a.began || delta.Key != "role" && (len(delta.Items) > 0 || isString(delta) && delta.Text != "")
 			a.addDelta(delta)
 		}
 	}
@@ -61,12 +67,9 @@ func (a *chatAssembler) addDelta(delta *value) {
 }
 
 func (a *chatAssembler) addCall(delta *value) {
-	index, id := countAt(delta, "/index"), textOf(delta, "id")
+	index := countAt(delta, "/index")
 	call := a.callAt[index]
-	// Some servers give no index, or the same one for every call.
-	startsAnother := call != nil && textOf(delta.Get("function"), "name") != "" &&
-		(id != "" && id != call.at("id").text.String() || id == "" && !isSet(delta.Get("index")))
-	if call == nil || startsAnother {
+	if call == nil || startsAnother(call, delta) {
 		call = &merger{}
 		a.calls, a.callAt[index] = append(a.calls, call), call
 	}
@@ -82,9 +85,25 @@ func (a *chatAssembler) addCall(delta *value) {
 	}
 }
 
-func (a *chatAssembler) finish() (*value, bool) {
+// startsAnother is for the servers that give no index or, as Gemini does, the same one
+// for every call. A name alone is no sign, since others repeat it in each delta.
+func startsAnother(call *merger, delta *value) bool {
+	function := delta.Get("function")
+	name, id := textOf(function, "name"), textOf(delta, "id")
+	if name == "" {
+		return false
+	}
+	if known := call.at("id").text.String(); id != "" && known != "" && id != known {
+		return true
+	}
+	soFar := call.at("function").at("arguments").text.String()
+	isComplete := strings.HasSuffix(soFar, "}") && json.Valid([]byte(soFar))
+	return isComplete && (textOf(function, "arguments") != "" || name != call.at("function").at("name").text.String())
+}
+
+func (a *chatAssembler) finish() *value {
 	if a.choice.last == nil {
-		return a.body.value(), false
+		return a.body.value()
 	}
 	message := with(a.message.value())
 	if a.parts != nil {
@@ -101,7 +120,7 @@ func (a *chatAssembler) finish() (*value, bool) {
 	if a.sawOthers {
 		choices = append(choices, object()) // stands for them, so that the stream is written anew without them
 	}
-	return with(a.body.value(), member("choices", array(choices...))), a.finishReason != ""
+	return with(a.body.value(), member("choices", array(choices...)))
 }
 
 func (chat) events(body *value, r *Request) []*value {

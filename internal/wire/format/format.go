@@ -10,8 +10,21 @@ import (
 	"github.com/redraft-go/redraft/internal/graph"
 )
 
+// An API names a Format.
+type API int
+
+// The APIs.
+const (
+	Chat API = iota // OpenAI's Chat Completions
+	Responses
+	Anthropic
+	Gemini
+	Ollama
+)
+
 // A Format is one API.
 type Format struct {
+	API API
 	dialect
 	layout
 	// streamedByPath is set where the path, and not the body, asks for a stream.
@@ -24,15 +37,15 @@ func ForPath(path string) *Format {
 	path = strings.TrimSuffix(path, "/")
 	switch {
 	case strings.HasSuffix(path, "/chat/completions"):
-		return of(chat{})
+		return of(Chat, chat{})
 	case strings.HasSuffix(path, "/responses"):
-		return of(responses{})
+		return of(Responses, responses{})
 	case strings.HasSuffix(path, "/messages"):
-		return of(anthropic{})
+		return of(Anthropic, anthropic{})
 	case strings.HasSuffix(path, "/api/chat"):
-		return of(ollama{})
+		return of(Ollama, ollama{})
 	case strings.HasSuffix(path, ":generateContent"), strings.HasSuffix(path, ":streamGenerateContent"):
-		f := of(gemini{})
+		f := of(Gemini, gemini{})
 		f.modelInPath = path[strings.LastIndex(path, "/")+1 : strings.LastIndex(path, ":")]
 		f.streamedByPath = strings.HasSuffix(path, ":streamGenerateContent")
 		return f
@@ -40,7 +53,7 @@ func ForPath(path string) *Format {
 	return nil
 }
 
-func of(d dialect) *Format { return &Format{dialect: d, layout: d.names()} }
+func of(api API, d dialect) *Format { return &Format{API: api, dialect: d, layout: d.names()} }
 
 // A dialect is what differs between the APIs. No method changes its arguments' trees.
 type dialect interface {
@@ -52,6 +65,7 @@ type dialect interface {
 	// withSchema sets the output schema, and reports whether the provider can take it.
 	withSchema(body *value, schema *graph.Graph) (*value, bool)
 	withoutSchema(body *value) *value
+	calls() callList
 
 	// newAssembler returns what makes a whole response's body of the events of a stream.
 	newAssembler() assembler
@@ -73,6 +87,10 @@ type layout struct {
 	modelRole string
 	// textType is the type of a part that holds the user's text, or empty if parts have none.
 	textType string
+	// callItems is the list in a turn that holds its calls, and reply the path to that turn in a response.
+	callItems, reply string
+	// reasoning is the member of a turn that the server wants back with its calls, if any.
+	reasoning string
 	// alternatives is the response's list of replies, if it may hold several.
 	alternatives string
 	// usage lists the response's members that count tokens or time.
@@ -88,9 +106,18 @@ type layout struct {
 // An assembler makes the body of a whole response of a stream's events.
 type assembler interface {
 	add(event *value)
-	// finish reports whether the events said that the reply had ended.
-	finish() (body *value, ended bool)
+	state() progress
+	// finish returns the body, as far as it has come.
+	finish() *value
 }
+
+// progress is what the events so far have said. Each assembler embeds it.
+type progress struct {
+	began bool // the model has written something
+	ended bool // the reply is over
+}
+
+func (p *progress) state() progress { return *p }
 
 // ErrorMember returns, as JSON, what the API's clients expect under "error" in the body of a failure.
 func (f *Format) ErrorMember(status int, code, message string) string {

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -18,6 +17,7 @@ type gemini struct{}
 func (gemini) names() layout {
 	return layout{
 		provider: "gcp.gemini", messages: "contents", content: "parts", modelRole: "model",
+		callItems: "parts", reply: "/candidates/0/content",
 		alternatives: "candidates", usage: []string{"usageMetadata"},
 	}
 }
@@ -66,13 +66,17 @@ func (g gemini) readRequest(r *Request) bool {
 	}
 	r.System.addContent(field(r.body, "systemInstruction").Get("parts"))
 	r.Remote = isSet(field(r.body, "cachedContent"))
-
-	// The stream is held anyway, and calls that come whole need no assembling.
-	calling := field(field(r.body, "toolConfig"), "functionCallingConfig")
-	if len(r.Tools) > 0 && field(calling, "streamFunctionCallArguments").IsTrue() {
-		r.body = r.body.Replace(map[*value]*value{calling: withoutFields(calling, "streamFunctionCallArguments")})
-	}
 	return len(r.Turns) > 0
+}
+
+// WithWholeCalls takes back Vertex AI's wish for arguments that are streamed in
+// pieces, which a Response cannot assemble.
+func (r *Request) WithWholeCalls() *Request {
+	calling := field(field(r.body, "toolConfig"), "functionCallingConfig")
+	if !field(calling, "streamFunctionCallArguments").IsTrue() {
+		return r
+	}
+	return r.withBody(r.body.Replace(map[*value]*value{calling: withoutFields(calling, "streamFunctionCallArguments")}))
 }
 
 func (gemini) textFormat(config *value) *value {
@@ -134,6 +138,15 @@ func (gemini) calls() callList {
 			return with(old, member("functionCall", written))
 		},
 		signature: "thoughtSignature",
+		keep: func(part *value) wire.TurnCall {
+			return wire.TurnCall{ThoughtSignature: textOf(part, "thoughtSignature")}
+		},
+		restore: func(part *value, kept wire.TurnCall) *value {
+			if kept.ThoughtSignature == "" {
+				return part
+			}
+			return supply(part, textMember("thoughtSignature", kept.ThoughtSignature))
+		},
 	}
 }
 
@@ -217,61 +230,3 @@ func (gemini) errorMember(status int, _, message string) *value {
 	}
 	return object(member("code", number(status)), textMember("message", message), textMember("status", kind))
 }
-
-// A geminiAssembler lists the parts of the first candidate. Each event is a whole response with a few of them.
-type geminiAssembler struct {
-	body, candidate merger
-	parts           []*merger
-	last            *value // the latest part, as it came
-	sawOthers       bool
-}
-
-func (gemini) newAssembler() assembler { return &geminiAssembler{} }
-
-func (a *geminiAssembler) add(event *value) {
-	a.body.replaceMembers(event, "candidates")
-	for _, candidate := range listOf(event.Get("candidates")) {
-		if countAt(candidate, "/index") != 0 {
-			a.sawOthers = true
-			continue
-		}
-		a.candidate.replaceMembers(candidate, "content")
-		a.candidate.at("content").replaceMembers(candidate.Get("content"), "parts")
-		for _, part := range listOf(candidate.At("/content/parts")) {
-			if !continuesText(a.last, part) {
-				a.parts = append(a.parts, &merger{})
-			}
-			a.parts[len(a.parts)-1].extend(part)
-			a.last = part
-		}
-	}
-}
-
-// continuesText reports whether two parts are pieces of one text. A part with a signature must stay apart.
-func continuesText(before, part *value) bool {
-	isPlain := func(p *value) bool {
-		isOther := func(m *value) bool { return m.Key != "text" && m.Key != "thought" }
-		return isString(p.Get("text")) && !slices.ContainsFunc(p.Items, isOther)
-	}
-	return isPlain(before) && isPlain(part) && isAnswerPart(before) == isAnswerPart(part)
-}
-
-func (a *geminiAssembler) finish() (*value, bool) {
-	body, candidate := a.body.value(), a.candidate.value()
-	ended := enumOf(candidate.Get("finishReason")) != "" || enumOf(body.At("/promptFeedback/blockReason")) != ""
-	if candidate == nil {
-		return body, ended
-	}
-	parts := make([]*value, len(a.parts))
-	for i, part := range a.parts {
-		parts[i] = part.value()
-	}
-	body = gemini{}.withParts(body, candidate, parts)
-	if a.sawOthers { // the empty one stands for them, so that the stream is written anew without them
-		body = body.With("candidates", array(body.At("/candidates/0"), object()))
-	}
-	return body, ended
-}
-
-// events sends one event, as the API does for a short reply.
-func (gemini) events(body *value, _ *Request) []*value { return []*value{body} }

@@ -92,14 +92,15 @@ func (o ollama) withCalls(body *value, r *Request, calls []Call) *value {
 func (ollama) errorMember(_ int, _, message string) *value { return jsontree.NewString(message) }
 
 type ollamaAssembler struct {
+	progress
 	body merger
-	done bool
 }
 
 func (ollama) newAssembler() assembler { return &ollamaAssembler{} }
 
 func (a *ollamaAssembler) add(event *value) {
-	a.done = event.Get("done").IsTrue()
+	a.began = a.began || isSet(event.Get("message")) // it sends no line before its first token
+	a.ended = a.ended || event.Get("done").IsTrue() || textOf(event, "done_reason") != ""
 	a.body.replaceMembers(event, "message", "logprobs")
 	a.body.at("logprobs").extend(event.Get("logprobs"))
 	for _, part := range membersOf(event.Get("message")) {
@@ -112,7 +113,7 @@ func (a *ollamaAssembler) add(event *value) {
 	}
 }
 
-func (a *ollamaAssembler) finish() (*value, bool) { return a.body.value(), a.done }
+func (a *ollamaAssembler) finish() *value { return a.body.value() }
 
 func (ollama) events(body *value, _ *Request) []*value {
 	message := body.Get("message")

@@ -98,20 +98,36 @@ func (f *Format) ReadRequest(body string) (*Request, error) {
 	case !isObject(parsed.Value):
 		return nil, nil
 	}
-	r := &Request{Format: f, body: parsed.Value}
-	r.Target = wire.Target{Provider: f.provider, Model: cmp.Or(f.modelInPath, textOf(r.body, "model"))}
-	r.Stream = f.streamedByPath || r.body.Get("stream").IsTrue()
+	r, isOurs := f.request(parsed.Value)
+	switch {
+	case !isOurs:
+		return nil, nil
+	case len(parsed.Conflicts) > 0: // servers differ on which value counts
+		return nil, fmt.Errorf("the key at %q comes twice", parsed.Conflicts[0].Path)
+	}
+	return r, nil
+}
+
+// ReadObject takes any JSON object for a request of the API. It returns nil for
+// another body, and for one that cannot be read with certainty.
+func (f *Format) ReadObject(body string) *Request {
+	parsed, _ := parseCertain(body)
+	if !isObject(parsed) {
+		return nil
+	}
+	r, _ := f.request(parsed)
+	return r
+}
+
+func (f *Format) request(body *value) (r *Request, isOurs bool) {
+	r = &Request{Format: f, body: body}
+	r.Target = wire.Target{Provider: f.provider, Model: cmp.Or(f.modelInPath, textOf(body, "model"))}
+	r.Stream = f.streamedByPath || body.Get("stream").IsTrue()
 	for _, message := range r.messages() {
 		r.Turns = append(r.Turns, f.readTurn(message))
 	}
-	if !f.readRequest(r) {
-		return nil, nil
-	}
-	if len(parsed.Conflicts) > 0 { // servers differ on which value counts
-		return nil, fmt.Errorf("the key at %q comes twice", parsed.Conflicts[0].Path)
-	}
 	r.pairResults()
-	return r, nil
+	return r, f.readRequest(r)
 }
 
 // Encode returns the body.
@@ -167,7 +183,8 @@ func (r *Request) continueLastTurn() {
 		return
 	}
 	last := r.Turns[len(r.Turns)-1]
-	if last.Role == RoleModel && len(last.Calls) == 0 && len(last.Texts) > 0 {
+	// A turn with more than text in it is one that the provider paused.
+	if last.Role == RoleModel && !last.Opaque && len(last.Calls) == 0 && len(last.Texts) > 0 {
 		r.Prefill = last.Texts[len(last.Texts)-1]
 	}
 }

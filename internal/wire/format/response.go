@@ -18,9 +18,11 @@ type Reply struct {
 	Text string
 	// Calls are those to the functions that the request describes.
 	Calls []Call
-	// Unfinished means that the turn goes on in a way that cannot be checked: by a
-	// call to a tool of another kind, or after a pause.
-	Unfinished bool
+	// OtherCalls are for the caller to make too, but cannot be checked, as is so of a
+	// tool that takes free text. One that has no name goes by its kind.
+	OtherCalls []Call
+	// Paused means that the provider will go on with the turn when it is sent back.
+	Paused bool
 	// RanTools means that the provider itself ran a tool.
 	RanTools bool
 	End      wire.Dropped
@@ -99,10 +101,12 @@ func validUTF8(text string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
-// ReadRejection returns the reply in the body of a 400, where the provider itself
-// rejected what the model wrote, and nil for any other error.
+// Rejection reads the body of a 400. It is Malformed if the provider itself rejected what the model wrote.
+func Rejection(body string) wire.Dropped { return endBy(parse(validUTF8(body))) }
+
+// ReadRejection returns the reply in such a body, and nil for any other error.
 func (r *Request) ReadRejection(body string) *Response {
-	end := endBy(parse(body))
+	end := Rejection(body)
 	if !end.Malformed {
 		return nil
 	}
@@ -148,8 +152,7 @@ func (r *Request) assemble(stream string, f framing) (body, failure *value, ende
 		parts.add(event)
 		return failure == nil
 	})
-	body, ended = parts.finish()
-	return body, failure, ended || sawLastEvent, err
+	return parts.finish(), failure, parts.state().ended || sawLastEvent, err
 }
 
 func (l layout) eachEvent(stream string, f framing, visit func(*value) bool) (sawLastEvent bool, err error) {
@@ -213,7 +216,7 @@ func (r *Response) sortCalls() {
 		if r.request.checks(call.Name) {
 			checked = append(checked, call)
 		} else {
-			r.Unfinished = true
+			r.OtherCalls = append(r.OtherCalls, call)
 		}
 	}
 	r.Calls = checked

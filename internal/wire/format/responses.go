@@ -47,17 +47,19 @@ func (responses) readRequest(r *Request) bool {
 	return isSet(r.body.Get("input")) || r.Remote
 }
 
-func (o responses) readTurn(item *value) Turn {
+func (responses) readTurn(item *value) Turn {
 	var turn Turn
 	kind := textOf(item, "type")
 	switch {
-	case kind == "function_call_output":
+	case kind == "function_call_output" || kind == "custom_tool_call_output":
 		turn.addResult(Result{ID: textOf(item, "call_id")}, item.Get("output"))
 	case isSet(item.Get("role")):
 		turn.Role = roleNamed(textOf(item, "role"))
 		turn.addContent(item.Get("content"))
-	case kind == "reasoning" || strings.HasSuffix(kind, "_call"):
-		turn.Role, turn.Calls = RoleModel, o.calls().all([]*value{item})
+	case kind == "reasoning":
+		turn.Role = RoleModel
+	case strings.HasSuffix(kind, "_call"):
+		turn.Role, turn.Calls = RoleModel, []Call{callOfAnyKind(item)}
 	default: // the output of another kind of tool, or a reference to a stored item
 		turn.Role, turn.Opaque = RoleTool, true
 	}
@@ -117,18 +119,27 @@ func (o responses) readReply(body *value) (Reply, bool) {
 			}
 		case "reasoning", "compaction", "mcp_list_tools", "additional_tools", "tool_search_output":
 		case "function_call":
-			reply.Unfinished = reply.Unfinished || textOf(item, "namespace") != ""
+			if textOf(item, "namespace") != "" {
+				reply.OtherCalls = append(reply.OtherCalls, callOfAnyKind(item))
+			}
 		case "custom_tool_call", "computer_call", "local_shell_call", "apply_patch_call", "mcp_approval_request":
-			reply.Unfinished = true
+			reply.OtherCalls = append(reply.OtherCalls, callOfAnyKind(item))
 		case "shell_call", "tool_search_call":
 			// Either side may run these. The provider did if it also gives the output.
-			reply.Unfinished = reply.Unfinished || !hasOutputFor(items, item)
+			if !hasOutputFor(items, item) {
+				reply.OtherCalls = append(reply.OtherCalls, callOfAnyKind(item))
+			}
 		default: // a search, code, an image or an MCP call, or a tool that is newer than this list
 			reply.RanTools = true
 		}
 	}
 	reply.Text = text.String()
 	return reply, isArray(body.Get("output"))
+}
+
+func callOfAnyKind(item *value) Call {
+	arguments := cmp.Or(item.Get("arguments"), item.Get("input"), item.Get("action"), item.Get("operation"))
+	return Call{ID: textOf(item, "call_id"), Name: cmp.Or(textOf(item, "name"), textOf(item, "type")), Arguments: argumentsOf(arguments)}
 }
 
 func hasOutputFor(items []*value, call *value) bool {

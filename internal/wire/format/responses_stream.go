@@ -4,6 +4,7 @@ import "github.com/redraft-go/redraft/internal/jsontree"
 
 // A responsesAssembler has little to do, since the last event holds the whole response.
 type responsesAssembler struct {
+	progress
 	body  *value
 	items []*value
 }
@@ -12,19 +13,21 @@ func (responses) newAssembler() assembler { return &responsesAssembler{} }
 
 func (a *responsesAssembler) add(event *value) {
 	switch textOf(event, "type") {
+	case "response.output_item.added":
+		a.began = true
 	case "response.output_item.done":
 		a.items = append(a.items, with(event.Get("item")))
 	case "response.completed", "response.incomplete", "response.failed":
-		a.body = event.Get("response")
+		a.body, a.ended = event.Get("response"), true
 	}
 }
 
-func (a *responsesAssembler) finish() (*value, bool) {
+func (a *responsesAssembler) finish() *value {
 	if len(listOf(a.body.Get("output"))) > 0 {
-		return a.body, true
+		return a.body
 	}
 	// Some servers leave the items out of the last event, and a broken stream has none.
-	return with(a.body, member("output", array(a.items...))), a.body != nil
+	return with(a.body, member("output", array(a.items...)))
 }
 
 // A responsesStream numbers its events, and says which item and part each is about.

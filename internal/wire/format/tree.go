@@ -101,6 +101,14 @@ func with(v *value, members ...*value) *value {
 	return v
 }
 
+// supply sets a member that is absent, and else returns v itself.
+func supply(v, m *value) *value {
+	if m == nil || isSet(v.Get(m.Key)) {
+		return v
+	}
+	return with(v, m)
+}
+
 func without(v *value, keys ...string) *value {
 	if !isObject(v) {
 		return v
