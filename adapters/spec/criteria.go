@@ -44,7 +44,8 @@ func kinds() map[string]kind {
 		"words":    {keys: at, make: ofText(measuring(validators.Words))},
 		"sections": {keys: at, make: ofText(listing(validators.Sections))},
 		"one_of":   {make: listing(validators.OneOf)},
-		"command":  {keys: []string{"file", "files", "dir", "env", "timeout"}, costly: true, make: (*reader).command},
+		"fenced":   {make: (*reader).fenced},
+		"command":  {keys: []string{"file", "files", "dir", "env", "timeout", "keep_fence"}, costly: true, make: (*reader).command},
 		"judge":    {keys: []string{"threshold"}, costly: true, make: (*reader).judge},
 	}
 }
@@ -205,11 +206,25 @@ func listing(build func(...string) validators.Validator) maker {
 	return func(r *reader, e entry) validators.Validator { return build(r.texts(e.own)...) }
 }
 
+func (r *reader) fenced(e entry) validators.Validator {
+	switch {
+	case e.own.IsTrue():
+		return validators.Fenced()
+	case e.own.Kind == jsontree.String:
+		return validators.Fenced(r.text(e.own))
+	case e.own.Kind == jsontree.Array:
+		return validators.Fenced(r.texts(e.own)...)
+	}
+	r.mistyped(e.own, "true, a language or a list of languages")
+	return nil
+}
+
 func (r *reader) command(e entry) validators.Validator {
 	if !r.AllowCommands {
 		r.fail(e.own, "%w", ErrCommand)
 	}
 	c := validators.Command{Name: e.name, File: r.textAt(e.all, "file"), Dir: r.textAt(e.all, "dir")}
+	c.KeepFence = r.flagAt(e.all, "keep_fence")
 	if e.own.Kind == jsontree.Array {
 		c.Args = r.texts(e.own)
 	} else {

@@ -43,6 +43,7 @@ func TestAFaultHasItsLineAndItsRemedy(t *testing.T) {
 		{strings.Replace(invoice, "{type: string}", "{type: [string, null]}", 1), ":5: ", `write "null" in quotes`},
 		{strings.Replace(invoice, "{type: string}", "{x-groundd: true}", 1), ":5: ", `did you mean "x-grounded"?`},
 		{"schema:\n  type: object\n  zone: {type: string}", ":3: ", "a field goes under properties"},
+		{"schema:\n  format: datetime", ":2: ", `did you mean "date-time"?`},
 		{"schema: {enum: [007, 010]}", "007 is not a plain decimal number"},
 		{"schema: absent.json", ":1: cannot read the schema", "absent.json"},
 

@@ -4,14 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/document"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/spell"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -96,7 +94,12 @@ func (r *reader) schema(declared *jsontree.Value) *schema.Schema {
 		r.fail(declared, "%w", err)
 	default:
 		for _, n := range compiled.Of(s).Graph.Nodes() {
-			r.lint(n, files)
+			for _, slip := range lint(n) {
+				at := n.Location()
+				at.Pointer += jsontree.Segment(slip.keyword)
+				doc, v := files.find(at)
+				r.note(doc.Errorf(v, "%s", slip.message))
+			}
 		}
 	}
 	return s
@@ -108,41 +111,4 @@ func nullAdvice(v *jsontree.Value) string {
 		return `; write "null" in quotes`
 	}
 	return ""
-}
-
-// lint refuses what JSON Schema would ignore in silence, so that a check that was meant never ran.
-func (r *reader) lint(n *graph.Node, files *schemaFiles) {
-	fail := func(pointer, format string, args ...any) {
-		at := n.Location()
-		at.Pointer += pointer
-		doc, v := files.find(at)
-		r.note(doc.Errorf(v, format, args...))
-	}
-	for _, note := range n.Notes {
-		if graph.IsKeyword(note.Key) {
-			continue
-		}
-		meant, isNear := new(spell.Speller).Nearest(note.Key, graph.UsualKeywords())
-		isOwn := strings.HasPrefix(note.Key, "x-")
-		switch {
-		case isNear && (!isOwn || meant == graph.GroundedKeyword):
-			fail(jsontree.Segment(note.Key), "unknown schema keyword %q; did you mean %q?", note.Key, meant)
-		case !isOwn:
-			fail(jsontree.Segment(note.Key), "unknown schema keyword %q; a field goes under properties, and a keyword of your own starts with x-", note.Key)
-		}
-	}
-
-	declared := slices.DeleteFunc(slices.Clone(n.Names().All), func(name string) bool {
-		return !slices.ContainsFunc(n.Related(), func(part *graph.Node) bool { return part.Property(name) != nil })
-	})
-	unrequired := slices.DeleteFunc(slices.Clone(declared), func(name string) bool { return slices.Contains(n.Required, name) })
-	for _, name := range n.Required {
-		if slices.Contains(declared, name) {
-			continue
-		}
-		// A name like none of the others may be declared by a schema that this one is a part of.
-		if meant, isNear := new(spell.Speller).Nearest(name, unrequired); isNear {
-			fail("/required", "%q is required, but is not among the properties; did you mean %q?", name, meant)
-		}
-	}
 }

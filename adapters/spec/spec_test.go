@@ -22,6 +22,7 @@ func TestEachReadyMadeCheckCanBeDeclared(t *testing.T) {
 		{"words: {min: 1, max: 2}", "a b", "a b c", "(words)"},
 		{"one_of: [yes, no, 5]", "Yes.", "maybe", "(one_of)"},
 		{"sections: [Cause]", "# Cause\nWear", "Wear", "(sections)"},
+		{"fenced: sql\n  - match: ^SELECT", "Here:\n```sql\nSELECT 1\n```", "```sql\nSELECT 1", "(unreadable)"},
 		{"quotes: true", `They said "sold out".`, `They said "in stock".`, "(quotes)"},
 		{"quotes: [/claims/*]", `{"claims":["sold out"]}`, `{"claims":["out of stock"]}`, "/claims/0(quotes)"},
 		{"grounded: vendor", `{"vendor":"ACME","x":"y"}`, `{"vendor":"Apex"}`, "/vendor(grounded)"},

@@ -57,6 +57,7 @@ func TestCheck(t *testing.T) {
 		{"check -nope a", 2, "not defined: -nope"},
 		{"help check", 0, "-source file"},
 		{"run -h", 0, "-concurrency"},
+		{"version", 0, " go1."},
 		{"", 2, "The commands are"},
 		{"chekc", 2, `unknown command "chekc"`},
 	} {

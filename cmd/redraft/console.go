@@ -43,7 +43,7 @@ func (c *console) parse(args []string) (positional []string, code int, ok bool) 
 }
 
 func (c *console) usageLine() string {
-	return "usage: redraft " + c.command.name + " " + c.command.arguments
+	return strings.TrimSpace("usage: redraft " + c.command.name + " " + c.command.arguments)
 }
 
 func (c *console) printHelp() {

@@ -38,6 +38,7 @@ func commands() []command {
 		runCommand(),
 		serveCommand(),
 		digestCommand(),
+		versionCommand(),
 	}
 }
 

@@ -197,6 +197,17 @@ func TestTheJournalMayEndAtAnyByte(t *testing.T) {
 	}
 }
 
+// A change to an input's key or a spec's fingerprint would make users pay for their finished batches again.
+func TestASavedJournalStillResumes(t *testing.T) {
+	inFolder(t, "spec.yaml", doubling, "in.jsonl", numbers(8), "in.out/reports.jsonl",
+		`{"redraft_report":1,"labels":{"input":"ee777eaafcaf478d4471aa7dab152670","model":"m","spec":"9cb0d8a27b0640a9"},`+
+			`"attempts":[{"number":1,"output":"{\"n\":8,\"twice\":16}","score":1}],"stop":"accepted"}`)
+	model := startDoubler(t)
+	redraft(t, 0, model.command(""))
+	expect.Equal(t, "asked", model.next(nil), "[]")
+	expect.Contains(t, read(t, "in.out/results.jsonl"), `"output":{"n":8,"twice":16}`)
+}
+
 func TestARateLimitIsWaitedOut(t *testing.T) {
 	inFolder(t, "spec.yaml", doubling, "in.jsonl", numbers(1))
 	model := startDoubler(t)

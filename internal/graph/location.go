@@ -1,8 +1,11 @@
 package graph
 
 import (
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
 )
 
 // A Location is where a schema or a keyword was written.
@@ -49,6 +52,9 @@ func IsKeyword(name string) bool {
 
 // UsualKeywords lists the keywords that a misspelt one may stand for.
 func UsualKeywords() []string { return strings.Fields(usualKeywords + " " + annotations) }
+
+// Formats lists the standard values of the format keyword.
+func Formats() []string { return slices.Sorted(maps.Keys(jsonschema.Formats)) }
 
 const (
 	annotations = `title description default examples deprecated readOnly writeOnly contentEncoding contentMediaType
