@@ -54,10 +54,12 @@ func attemptedCall(d wire.Dropped) *llms.ContentResponse {
 // the finish reason and the usage, and a whole reply has at least one of the two.
 func lacksEnding(response *llms.ContentResponse, options llms.CallOptions, call *wire.Call) bool {
 	choices := answerChoices(response)
-	if len(choices) != 1 || closesItself(choices[0]) {
-		return false
-	}
-	choice := choices[0]
+	// closesItself reads the whole reply, so it comes last.
+	return len(choices) == 1 && lacksLastEvents(choices[0], options, call) && !closesItself(choices[0])
+}
+
+// lacksLastEvents reports whether a streamed choice has neither a finish reason nor its usage.
+func lacksLastEvents(choice *llms.ContentChoice, options llms.CallOptions, call *wire.Call) bool {
 	if choice.StopReason == "FinishReasonUnspecified" { // Google's counts come with every chunk
 		return true
 	}

@@ -38,6 +38,10 @@ type Parsed struct {
 	Conflicts []Conflict
 }
 
+// valuesInBlock is how many values are allocated at once. With more, much of a
+// reply's last block would go unused.
+const valuesInBlock = 64
+
 type parser struct {
 	Parsed
 	text    string
@@ -97,7 +101,7 @@ func Whole(text string, mode Mode) Parsed {
 
 // SkipSpace returns the first offset from at that is not JSON's white space.
 func SkipSpace(text string, at int) int {
-	for at < len(text) && isSpace(rune(text[at])) {
+	for at < len(text) && text[at] <= ' ' && isSpace(rune(text[at])) {
 		at++
 	}
 	return at
@@ -147,7 +151,7 @@ func (p *parser) add(kind Kind, text string) *Value {
 		return p.exceed("a size of at most %d values", MaxValues)
 	}
 	if len(p.values) == 0 {
-		p.values = make([]Value, min(p.Count, 256))
+		p.values = make([]Value, min(p.Count, valuesInBlock))
 	}
 	v := &p.values[0]
 	p.values = p.values[1:]
@@ -302,7 +306,7 @@ func (p *parser) item(container Kind, index int) *Value {
 func (p *parser) take(base int) []*Value {
 	n := len(p.pending) - base
 	if n > len(p.lists) {
-		p.lists = make([]*Value, max(n, min(p.Count, 512)))
+		p.lists = make([]*Value, max(n, min(p.Count, 2*valuesInBlock)))
 	}
 	items := p.lists[:n:n]
 	p.lists = p.lists[n:]

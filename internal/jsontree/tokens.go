@@ -11,11 +11,16 @@ const leftOut = "Write out every item; do not use an ellipsis."
 
 // space skips white space and, when lenient, comments.
 func (p *parser) space() {
+	p.at = SkipSpace(p.text, p.at)
+	if p.mode == Lenient {
+		p.lenientSpace()
+	}
+}
+
+func (p *parser) lenientSpace() {
 	for skipped := true; skipped; {
 		p.at = SkipSpace(p.text, p.at)
 		switch c := p.peek(); {
-		case p.mode != Lenient:
-			return
 		case c == '/' || c == '#':
 			skipped = p.comment()
 		case c >= utf8.RuneSelf:
@@ -78,7 +83,7 @@ func hasEllipsis(s string) bool { return strings.HasPrefix(s, "...") || strings.
 func (p *parser) word() string {
 	rest := p.text[p.at:]
 	for i, r := range rest {
-		isWordRune := unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '$'
+		isWordRune := 'a' <= r && r <= 'z' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || r == '_' || r == '$'
 		isInnerHyphen := r == '-' && i > 0
 		if !isWordRune && !isInnerHyphen {
 			return rest[:i]
