@@ -29,7 +29,7 @@ func requireLinear(t *testing.T, size int, work func(size int)) {
 	small := allocated(func() { work(size / 4) })
 	large := allocated(func() { work(size) })
 	t.Logf("%d KB at %d, %d KB at %d", small>>10, size/4, large>>10, size)
-	if large > 8*small {
+	if large > 6*small {
 		t.Errorf("four times the input allocates %d times as much", large/small)
 	}
 }

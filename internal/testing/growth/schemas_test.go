@@ -160,7 +160,8 @@ func TestOnlyWhatAReferenceReachesIsStated(t *testing.T) {
 					marshalled, err := s.MarshalJSON()
 					expect.NoError(t, err)
 					texts["marshalled"] = string(marshalled)
-					expect.Equal(t, "the instruction of the marshalled schema", compile(t, string(marshalled)).Instruction(), s.Instruction())
+					again := compile(t, string(marshalled))
+					expect.Equal(t, "the definition of the marshalled schema", statements(t, again)["definition"], texts["definition"])
 				}
 				for where, text := range texts {
 					if len(text) > 600 || strings.Contains(text, "Unrelated") || !strings.Contains(text, "label") {

@@ -75,7 +75,7 @@ func (e *explainer) intent(branches []*graph.Node, v *jsontree.Value) intent {
 	if listOthers(branches, v) {
 		return intent{unlisted: true}
 	}
-	branches = flatten(branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
+	branches = flatten(nil, branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
 	possible := ofType(branches, v)
 	switch {
 	case len(possible) == 0:
@@ -116,9 +116,8 @@ func listOthers(branches []*graph.Node, v *jsontree.Value) bool {
 	return listed > 0
 }
 
-// flatten replaces each branch that is only another union by that one's branches.
-func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.Node) bool) []*graph.Node {
-	var flat []*graph.Node
+// flatten appends the branches to flat, with each that is only another union replaced by that one's branches.
+func flatten(flat, branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.Node) bool) []*graph.Node {
 	for _, b := range branches {
 		if seen[b] {
 			continue
@@ -127,7 +126,7 @@ func flatten(branches []*graph.Node, seen map[*graph.Node]bool, may func(*graph.
 		bare := len(b.Properties)+len(b.Required)+len(b.Bounds)+len(b.AllOf)+len(b.Enum) == 0 && b.Items == nil && b.Types == graph.All
 		hasOneUnion := (len(b.AnyOf) == 0) != (len(b.OneOf) == 0)
 		if bare && hasOneUnion && may(b) {
-			flat = append(flat, flatten(slices.Concat(b.AnyOf, b.OneOf), seen, may)...)
+			flat = flatten(flat, slices.Concat(b.AnyOf, b.OneOf), seen, may)
 		} else {
 			flat = append(flat, b)
 		}
