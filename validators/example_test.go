@@ -26,14 +26,12 @@ func Example() {
 }
 
 func ExampleRule() {
-	// docs:begin rule
 	signed := validators.Rule("signed", func(output string) error {
 		if !strings.HasSuffix(output, "The support team") {
 			return errors.New(`end with the line "The support team"`)
 		}
 		return nil
 	})
-	// docs:end
 	verdict, _ := signed.Validate(context.Background(), "Goodbye.")
 	fmt.Println(&verdict.Failures[0])
 	// Output: (signed): end with the line "The support team"
