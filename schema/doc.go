@@ -57,8 +57,8 @@
 // A reply may hold 8 MiB and a million values, 128 deep, and 1,000 separate values in
 // prose. A number may have 1,000 characters and an exponent of 400. Backtracking
 // patterns get 0.5 s for a match and 1 s in all. Validation takes at most 300,000
-// steps, and for each value 100 more than the schema has parts, up to 10,000,000.
-// Past a limit, the reply gets a failure that names it.
+// steps, and for each value 100 more than the schema has parts, up to 10,000,000,
+// with 10,000 references or branches open at once. Past a limit, the reply gets a failure that names it.
 //
 // A verdict keeps 200 failures, 100 of one kind, and 100 repairs. A failure keeps 300
 // bytes of what came and 500 allowed values. A document may have 32 MiB and be 1,000 deep.
