@@ -3,6 +3,7 @@ package langchain
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func (s *step) refusedCalls(ctx context.Context, t takenTurn) []toolcall.Use {
 	var refused []toolcall.Use
 	for _, step := range t.steps {
 		p, failed := problem.Parse(step.Observation)
-		if !failed || p.Category != problem.InvalidInput || p.MayHaveRun || p.OwnerActionRequired {
+		if !failed || !isMendable(p) {
 			continue
 		}
 		if !scope.Of(ctx).Memory.Succeeded(step.Action.Tool, step.Observation) {
@@ -63,6 +64,13 @@ func (s *step) refusedCalls(ctx context.Context, t takenTurn) []toolcall.Use {
 		}
 	}
 	return refused
+}
+
+// isMendable reports whether other arguments would do the same task. A payment
+// that was declined, or a request that is too large, would only be made smaller.
+func isMendable(p *problem.Problem) bool {
+	wellFormed := []int{http.StatusPaymentRequired, http.StatusRequestEntityTooLarge, http.StatusRequestURITooLong}
+	return p.Category == problem.InvalidInput && !p.MayHaveRun && !p.OwnerActionRequired && !slices.Contains(wellFormed, p.Status)
 }
 
 // mayAskForArguments spends a retry if the ask may be made.

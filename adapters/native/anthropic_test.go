@@ -70,6 +70,15 @@ func TestOnlyProblemsAreFlagged(t *testing.T) {
 	})
 }
 
+func TestABriefProblemIsFlagged(t *testing.T) {
+	p := anthropicProvider()
+	s := serve(t, p.reply(city, p.finished, false))
+	must(p.model(t, s).GenerateContent(t.Context(), toolTurns("fine", problem.FromStatus(404).Render(problem.Brief()))))
+	if got := flagged(t, s.requests()[0]); !slices.Equal(got, []string{"1"}) {
+		t.Errorf("the request flags %v", got)
+	}
+}
+
 // A textTool returns its text, or else its error.
 type textTool struct {
 	text string

@@ -24,16 +24,16 @@ func WithTool(name string) RenderOption {
 }
 
 // Shorten returns a tool's result in the [Brief] form if it is a full problem
-// object, and any other text as it is. The size limit that the text was rendered
-// under still holds, since nothing is cut. The same arguments always give the
-// same text.
+// object, and any other text as it is. It cuts no text, whatever size limit the
+// result was rendered under. The same arguments always give the same text.
 func Shorten(result, tool string) string {
 	object, form := recognize(result)
 	if form != fullForm {
 		return result
 	}
 	const roomForHint = 400
-	return fromObject(object).Render(Brief(), WithTool(tool), WithMaxBytes(2*len(result)+roomForHint))
+	r := renderer{maxBytes: 2*len(result) + roomForHint, brief: true, tool: tool, again: true}
+	return r.render(fromObject(object))
 }
 
 // briefMembers is the brief form on the wire, less the extensions and the hint.
@@ -62,14 +62,14 @@ var bookkeeping = envelope.Set(`request_id trace_id correlation_id ray_id timest
 	zone cloudflare_error footer`)
 
 // abridged returns a filled problem with what the brief form says of it.
-func (p *Problem) abridged(tool string) *Problem {
+func (r *renderer) abridged(p *Problem) *Problem {
 	out := *p
 	out.Detail = p.diagnosis()
 	out.Extensions = maps.Clone(p.Extensions)
 	maps.DeleteFunc(out.Extensions, func(name string, _ any) bool { return bookkeeping[envelope.Fold(name)] })
 	if !p.hasOwnHint() {
-		out.Hint = p.nextAction(tool)
-	} else if p.MayHaveRun {
+		out.Hint = p.nextAction(r.tool)
+	} else if p.MayHaveRun && !r.again {
 		out.Hint = p.cautiousHint()
 	}
 	return &out

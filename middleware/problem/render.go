@@ -52,6 +52,8 @@ type renderer struct {
 	redactors []func(string) string
 	brief     bool
 	tool      string
+	// again says that the problem was rendered before, so an author's hint has its caution.
+	again bool
 }
 
 // Render writes the text for a model: one line of valid JSON within the size
@@ -69,6 +71,10 @@ func (p *Problem) Render(opts ...RenderOption) string {
 			opt.applyRender(&r)
 		}
 	}
+	return r.render(p)
+}
+
+func (r *renderer) render(p *Problem) string {
 	out := p.filled()
 	out.RetryAfter = time.Duration(roundUp(min(out.RetryAfter, maxWait), time.Second)) * time.Second
 	if out.Status < 100 || out.Status > 999 {
@@ -77,7 +83,7 @@ func (p *Problem) Render(opts ...RenderOption) string {
 	out = out.bounded(r.maxBytes).mapText(r.clean).filled() // cleaning may have emptied the title or the hint
 	out.Type = cmp.Or(out.Type, blankType)
 	if r.brief {
-		return string(fit(out.abridged(r.tool), r.maxBytes, (*Problem).encodeBrief))
+		return string(fit(r.abridged(out), r.maxBytes, (*Problem).encodeBrief))
 	}
 	if out.MayHaveRun {
 		out.Hint = out.cautiousHint()

@@ -1,0 +1,80 @@
+package middleware_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+func resultAt(messages []llms.MessageContent, i int) string {
+	return messages[i].Parts[0].(llms.ToolCallResponse).Content
+}
+
+func TestAModelInARunSendsTheBriefForm(t *testing.T) {
+	messages := history("a:fail", "signed b:fail")
+	llm := middlewaretest.NewModel("done", "done", "done")
+	model := middleware.Model(llm, nil)
+	send := func(ctx context.Context, messages []llms.MessageContent) {
+		_, err := model.GenerateContent(ctx, messages)
+		expect.NoError(t, err)
+	}
+	send(t.Context(), messages)
+	firstRun, _ := middleware.NewRun(t.Context())
+	send(firstRun, messages[:3])
+	secondRun, _ := middleware.NewRun(t.Context())
+	send(secondRun, messages)
+
+	outside, early, late := llm.Requests()[0].Messages, llm.Requests()[1].Messages, llm.Requests()[2].Messages
+	expect.Equal(t, "outside a run", outside, messages)
+	expect.Lacks(t, resultAt(late, 2)+resultAt(late, 4), "title", "false")
+	expect.Equal(t, "what stands before signed thinking", late[:3], early)
+	expect.Equal(t, "the caller's messages", messages, history("a:fail", "signed b:fail"))
+}
+
+func TestASuccessThatLooksLikeAProblemIsNotShortened(t *testing.T) {
+	messages := history("stub:fail")
+	ctx, _ := middleware.NewRun(t.Context())
+	_, _, err := middleware.CallTool(ctx, returning(resultAt(messages, 2), nil), "")
+	expect.NoError(t, err)
+	llm := middlewaretest.NewModel("done")
+	_, err = middleware.Model(llm, nil).GenerateContent(ctx, messages)
+	expect.NoError(t, err)
+	expect.Equal(t, "request", llm.Requests()[0].Messages, messages)
+}
+
+func TestCompactKeepsBriefProblemsBrief(t *testing.T) {
+	for _, steps := range [][]string{{"a:fail", "a:fail", "a:fail"}, {"a:fail", "a:fail", "a:fail", "a:ok"}} {
+		messages := history(steps...)
+		for i := 2; i < len(messages); i += 2 {
+			result := messages[i].Parts[0].(llms.ToolCallResponse)
+			result.Content = problem.Shorten(result.Content, "a")
+			messages[i].Parts[0] = result
+		}
+		compacted := middleware.Compact(t.Context(), messages)
+		expect.Equal(t, "messages", len(compacted), len(messages)-4)
+		expect.Contains(t, resultAt(compacted, 2), `"is_error":true`, `"times":3`)
+		expect.Lacks(t, resultAt(compacted, 2), "title", "false")
+		expect.Equal(t, "a second pass", middleware.Compact(t.Context(), compacted), compacted)
+	}
+}
+
+type columnError struct{}
+
+func (columnError) Error() string    { return `column "colour" does not exist` }
+func (columnError) SQLState() string { return "42703" }
+
+func TestAToolsOwnQueryIsNotTheModelsFault(t *testing.T) {
+	tool := middleware.Tool(returning("", columnError{}), middleware.Idempotent(), middleware.WithRendering(problem.Brief()))
+	text, err := tool.Call(t.Context(), "order 7")
+	expect.NoError(t, err)
+	expect.Contains(t, text, `"internal"`, "Do not repeat this call to stub.")
+	text, err = tool.Call(t.Context(), "select colour from items")
+	expect.NoError(t, err)
+	expect.Contains(t, text, `"invalid_input"`, "call stub again")
+}
