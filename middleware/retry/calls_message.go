@@ -17,6 +17,9 @@ import (
 // shown them as a turn of its own, since it would copy them, and providers
 // refuse a call in the history that has no result.
 func (l *loop[T]) callsFeedback(ctx context.Context, report *Report) *Feedback {
+	if len(report.Attempts) == 0 { // the calls are not this loop's own, so tools refused them
+		return l.refusalFeedback()
+	}
 	// An answer that held no call leaves the batch as it was.
 	rejected, _ := report.lastRejected()
 	ofAnswer := slices.DeleteFunc(check.Rejecting(rejected.Verdict), func(f validators.Failure) bool {
@@ -50,6 +53,38 @@ func (l *loop[T]) callsFeedback(ctx context.Context, report *Report) *Feedback {
 	}
 	lines := slices.Concat([]string{listPoints(points, l.FeedbackBytes)}, notes, []string{closing + " If you lack a value, say so, and do not guess."})
 	return &Feedback{Failures: append(ofAnswer, check.Rejecting(l.batch.verdict())...), Message: strings.Join(lines, "\n")}
+}
+
+// refusalFeedback asks for other arguments than those that tools refused. It gives
+// each tool's own reason last, and offers no null: the value was wanted, in another form.
+func (l *loop[T]) refusalFeedback() *Feedback {
+	var lines []string
+	for _, s := range l.batch.slots {
+		reason := quote.Clip(reasonIn(s.verdict), l.FeedbackBytes/len(l.batch.slots))
+		lines = append(lines, "You called "+quote.Line(s.Name)+" with "+shownArguments(s.Call)+", and it failed: "+quote.String(reason))
+	}
+	which := "it"
+	if len(lines) > 1 {
+		which = "each"
+	}
+	closing := "Call " + which + " again with the allowed value that is closest to what the task asks. " +
+		"If the task rules that out, say why instead. Do not guess."
+	return &Feedback{Failures: check.Rejecting(l.batch.verdict()), Message: strings.Join(append(lines, closing), "\n")}
+}
+
+func reasonIn(v validators.Verdict) string {
+	var reasons []string
+	for _, f := range v.Failures {
+		reason := f.Hint
+		if f.Path != "" {
+			reason = strings.TrimPrefix(f.Path, "/") + ": " + reason
+		}
+		if len(f.Allowed) > 0 {
+			reason += " (allowed: " + strings.Join(f.Allowed, ", ") + ")"
+		}
+		reasons = append(reasons, reason)
+	}
+	return strings.Join(reasons, "; ")
 }
 
 // subject names a call for the model: by its tool, and its number if that has several.
