@@ -16,7 +16,7 @@ func TestThePublishedFiguresReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, args := range []string{"-strategies published -peers", "-tasks long -strategies none,redraft-whole,redraft"} {
+	for _, args := range []string{"-strategies published -peers", "-tasks long -strategies none,redraft-whole,redraft", "-tasks tools"} {
 		out, err := evaluate(t, strings.Fields("-replay -recordings recordings "+args)...)
 		if err != nil {
 			t.Fatalf("%s: %v", args, err)

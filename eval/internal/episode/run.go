@@ -23,10 +23,11 @@ const (
 	Problem  = "problem"   // the full object
 	Brief    = "brief"     // the brief form
 	Redraft  = "redraft"   // the library's defaults: the brief form, and arguments asked for directly
+	Sentence = "sentence"  // as Redraft, with the brief form's words in plain text
 )
 
 // Ways lists them in the order of the results.
-func Ways() []string { return []string{RawError, Problem, Brief, Redraft} }
+func Ways() []string { return []string{RawError, Problem, Brief, Sentence, Redraft} }
 
 const maxSteps = 4
 
@@ -45,8 +46,12 @@ func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens 
 		return results.Outcome{}, err
 	}
 	model := &meter.Model{Inner: llm}
-	agent := langchain.NewToolAgent(clipped{model, maxTokens}, toolset, option.Set(func(s *wrapper.Settings) {
-		s.FullProblems, s.NoArgumentMend = way == Problem, way != Redraft
+	var asked llms.Model = clipped{model, maxTokens}
+	if way == Sentence {
+		asked = inSentences{asked}
+	}
+	agent := langchain.NewToolAgent(asked, toolset, option.Set(func(s *wrapper.Settings) {
+		s.FullProblems, s.NoArgumentMend = way == Problem, way != Redraft && way != Sentence
 	}))
 	answer, err := chains.Run(ctx, agents.NewExecutor(agent, agents.WithMaxIterations(maxSteps)), instructions+e.Request)
 	gaveUp := errors.Is(err, agents.ErrNotFinished) || errors.Is(err, retry.ErrRejected)
