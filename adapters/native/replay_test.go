@@ -123,9 +123,17 @@ func TestFailedToolCallGetsFeedback(t *testing.T) {
 		failed = `{"error":{"message":"Tool call validation failed: missing properties: 'id'","code":"tool_use_failed",` +
 			`"failed_generation":"{\"name\": \"refund\", \"arguments\": {}}"}}`
 	)
-	s := serve(t, response{body: call}, response{400, failed}, response{body: call})
-	twoSteps(t, openAIProvider().model(t, s))
+	corrected := strings.Replace(call, `"{}"`, `"{\"id\":2}"`, 1)
+	s := serve(t, response{body: call}, response{400, failed}, response{body: corrected})
+	turn := twoSteps(t, openAIProvider().model(t, s))
 	if sent := s.requests()[2]; !strings.Contains(sent, "missing properties: 'id'") || !strings.Contains(sent, "nothing ran") {
 		t.Errorf("sent %s", sent)
+	}
+
+	// Feedback must not turn the failed call into the one that has run.
+	result := llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{llms.ToolCallResponse{ToolCallID: "a", Content: "done"}}}
+	llm := middleware.Model(openAIProvider().model(t, serve(t, response{400, failed}, response{body: call})), nil)
+	if _, err := llm.GenerateContent(t.Context(), append(question(), turn, result)); err == nil || !strings.Contains(err.Error(), "repeated_side_effect") {
+		t.Errorf("got %v", err)
 	}
 }
