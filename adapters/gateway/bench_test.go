@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +14,7 @@ import (
 )
 
 // BenchmarkAdded makes each request twice on loopback, without and with the gateway, and
-// reports the difference. The reply is a valid list of 10 KB, whose schema the request declares.
+// reports the median difference. The reply is a valid list of 10 KB, whose schema the request declares.
 // A streamed one comes in 2,500 events.
 func BenchmarkAdded(b *testing.B) {
 	reply := says("[" + strings.Repeat(right+",", 10_000/len(right+",")) + right + "]")
@@ -33,11 +34,12 @@ func BenchmarkAdded(b *testing.B) {
 			defer server.Close()
 			through := routes(b, server.URL)[test.route]
 
-			var added time.Duration
+			var added []time.Duration
 			for b.Loop() {
-				added += timed(b, through, body, "1") - timed(b, route{http.DefaultClient, server.URL}, body, "")
+				added = append(added, timed(b, through, body, "1")-timed(b, route{http.DefaultClient, server.URL}, body, ""))
 			}
-			b.ReportMetric(added.Seconds()*1000/float64(b.N), "added-ms")
+			slices.Sort(added)
+			b.ReportMetric(added[len(added)/2].Seconds()*1000, "added-ms")
 		})
 	}
 }
