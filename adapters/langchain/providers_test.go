@@ -177,3 +177,11 @@ func TestRunDecodesVariantsByTheAgentsSchema(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "answer", got, outcome(receipt{"paid"}))
 }
+
+func TestToolAgentKnowsItsIdempotentToolsOutsideARun(t *testing.T) {
+	look := &counter{name: "look"}
+	call := calling(loopback.Call{ID: "1", Name: "look", Arguments: "{}"})
+	server := loopback.Script(t, loopback.OpenAI, call, loopback.Reply{Text: "It is", CutOff: true}, call, loopback.Reply{Text: "done"})
+	runAgent(t, server, []tools.Tool{look}, middleware.Idempotent())
+	expect.Equal(t, "calls", look.calls, 2)
+}

@@ -39,7 +39,7 @@ func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agen
 	a := &toolAgent{settings: settingsOf(opts), client: client.NameOf(llm)}
 	forModel := a.settings.options.With(
 		option.Set(func(s **schema.Schema) { *s = nil }), // a schema among the options is meant for the tools
-		option.Set(func(c *toolcall.Checks) { c.LeavesCallsToTools = true }),
+		option.Set(func(c *toolcall.Checks) { c.LeavesCallsToTools, c.Idempotent = true, a.isIdempotent }),
 	)
 	a.model = middleware.Model(llm, nil, option.As[middleware.ModelOption](forModel)...)
 	a.toolset, a.err = newToolset(middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...), a.client)

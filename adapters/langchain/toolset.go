@@ -12,6 +12,7 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/toolcall"
@@ -106,6 +107,15 @@ func (s *toolset) offeredName(name string) string {
 		return s.offered[i].Name
 	}
 	return legalName(name)
+}
+
+func (s *toolset) isIdempotent(name string) bool {
+	i, ok := s.find(name)
+	if !ok {
+		return false
+	}
+	promise, _ := effect.PromiseOf(s.tools[i])
+	return promise.Idempotent
 }
 
 // schemaOf returns the inside of a wrapped tool's schema, or nil.

@@ -32,6 +32,8 @@ type Checks struct {
 	// LeavesCallsToTools is for an agent, whose tools check their own arguments. Any
 	// call passes then, and only a reply that is neither a call nor an answer fails.
 	LeavesCallsToTools bool
+	// Idempotent, if set, says which tools are safe to run again. An agent knows that without a run.
+	Idempotent func(tool string) bool
 	// Refused are calls whose tools rejected their arguments with these problems.
 	// If there are any, the first attempt already asks for corrected ones.
 	Refused []Use

@@ -2,6 +2,7 @@ package retry
 
 import (
 	"context"
+	"slices"
 
 	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/quote"
@@ -24,7 +25,12 @@ func (l *loop[T]) repeatedSideEffects(ctx context.Context, b *batch) validators.
 		return verdict
 	}
 	if b != nil {
-		request.Asked = b.calls()
+		// A call of a kind that is not checked, such as a shell's, is in no batch, and stays.
+		isChecked := func(call toolcall.Call) bool { return slices.Contains(l.ToolCalls.Latest, call) }
+		request.Asked = append(slices.DeleteFunc(slices.Clone(request.Asked), isChecked), b.calls()...)
+	}
+	if l.ToolCalls != nil && l.ToolCalls.Idempotent != nil {
+		request.Idempotent = l.ToolCalls.Idempotent
 	}
 	if b != nil && b.chosen != nil {
 		request.Chosen = b.chosen
