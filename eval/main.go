@@ -6,7 +6,38 @@
 //	go run ./eval -replay
 //	go run ./eval -url URL -model NAME -recordings FOLDER [-tasks FILE]
 //
-// docs/evaluation.md has the results, the method and the format of a task.
+// docs/evaluation.md has the results and the method, and -help lists the flags.
+//
+// # Tasks
+//
+// A task is one line of JSON:
+//
+//	{"prompt":"Two pizzas.","schema":{"type":"object","properties":{"count":{"type":"integer"}}},"expected":{"count":2}}
+//
+//   - id, kind: optional names for the task, and for its reports.
+//   - expected: strings match but for letter case and outer spaces. {"$anyOf":[…]} accepts
+//     any of a list, and "$optional":true beside it lets the member be left out.
+//   - source, copied: a text, and the paths whose values must be found in it.
+//   - max_tokens: the limit of each reply.
+//   - rules: a list of {"sum":["/lines/*/amount"],"equals":"/total"} or {"ascending":["/start","/end"]}.
+//   - sections, max_words, mentions: for prose, in place of schema and expected.
+//
+// # BFCL
+//
+// These are the "simple" tasks of the Berkeley Function Calling Leaderboard (Apache-2.0)
+// whose index ends in 0, 3 or 6, with its authors' accepted answers and way of comparing
+// strings. From berkeley-function-call-leaderboard/bfcl_eval/data of ShishirPatil/gorilla at
+// 6ea5797, save BFCL_v4_simple_python.json as bfcl/questions.jsonl, and its namesake under
+// possible_answer as bfcl/answers.jsonl, in the folder that REDRAFT_PUBLIC_DATA names.
+//
+// # Peers
+//
+// A peer does not depend on redraft's wording. To run one again, delete
+// eval/recordings/peers, and name pydantic-ai or instructor:
+//
+//	pip install -r eval/peers/requirements.txt
+//	go run ./eval -export > peer-tasks.jsonl
+//	python eval/peers/run.py pydantic-ai peer-tasks.jsonl
 package main
 
 import (

@@ -71,6 +71,11 @@ var derived sync.Map // reflect.Type to *Schema
 // with format=date takes a date. A field that is left out gets its tag's default.
 // An interface needs WithVariants.
 //
+// A Validate error's text is the feedback, and a *validators.Failure is kept, with its
+// paths taken as relative. Inner parts go first, and none inside a type with its own
+// UnmarshalJSON is checked. The methods JSONSchema, JSONSchemaExtend, JSONSchemaAlias,
+// JSONSchemaProperty and GetFieldDocString work as in invopop/jsonschema.
+//
 // A field with the tag redraft:"grounded" must be found in the source of the
 // call: see Schema.Validate.
 //

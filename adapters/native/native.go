@@ -11,7 +11,47 @@
 // A hook knows its requests by the end of the path, whatever the host or model.
 // Any other request goes out unchanged, as does one that it cannot edit: a body
 // that is not a JSON object, or is over 64 MiB. A hook never changes a response,
-// keeps no state, and is safe for concurrent use.
+// keeps no state, and is safe for concurrent use. It leaves a response over 16 MiB,
+// or an event over 1 MiB, unread.
+//
+// # The schema that is sent
+//
+// $ref and allOf are resolved, oneOf becomes anyOf, and a tuple becomes an array. An
+// optional property may also be null when the prompt offers that, and a mend sends
+// the schema of only its places. The formats date-time, time, date and uuid are sent to all.
+//
+//   - OpenAI gets none for a root that is no object, or in a request with tools. Strict
+//     mode is never forced, since an optional property would become an invented value; to
+//     get it, use pointer fields without omitempty. It is also off for an open object, and past
+//     5,000 properties, 10 levels, 1,000 enum values, 120,000 bytes of names and values,
+//     or 15,000 in an enum of over 250.
+//   - Anthropic gets closed objects, and no bound but minItems 1. It gets none for a map, an
+//     open object, a value of any type, recursion, or past 24 optional properties or 16 unions.
+//   - Ollama gets none in a request with tools. If the grammar may outgrow its buffer, it
+//     gets no bounds, and then no schema.
+//
+// Never sent are multipleOf; lengths, which a decoder meets by ending mid-word; a pattern
+// that lacks an anchor or goes beyond ASCII literals, plain classes, groups and repeats
+// up to 100; and the bounds that llama.cpp misreads. Anthropic and llama.cpp write no
+// undeclared key unless additionalProperties is true.
+//
+// No schema is sent when the last message is the model's own, when an enum holds a number
+// that a server would round, or past 4 MiB, 256 levels or 500,000 steps of rewriting.
+// OpenAI and Ollama get none when the messages hold a number of over 16 digits, where
+// llama.cpp's grammar would end it.
+//
+// A schema counts as refused after a 400 or 422 that names no other cause, and after a
+// 500, a 501 or an error before a stream's first token that names it. That costs no retry.
+//
+// # Sources
+//
+// OpenAI: openai-go v3.111.0, and its Structured Outputs guide in third-party copies.
+// Anthropic: anthropic-sdk-go v1.84.0; its schema rules at
+// https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules;
+// the limits of 24 and 16 as quoted in https://github.com/ENTERPILOT/GoModel/pull/963.
+// Ollama and llama.cpp: ollama v0.24.0. Google: google-ai-generativelanguage 0.12.1 and
+// aiplatform v1.69.0, and extra_content as third-party clients read it. Groq: groq 1.7.0
+// for Python. Groq and DeepSeek: pydantic-ai 2.82.0.
 package native
 
 import (

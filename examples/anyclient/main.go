@@ -40,7 +40,6 @@ func main() {
 }
 
 func extract(ctx context.Context, client anthropic.Client, model anthropic.Model, text string) (Invoice, *retry.Report, error) {
-	// docs:begin retry
 	question := anthropic.NewUserMessage(anthropic.NewTextBlock("Extract the invoice: " + text + "\n\n" + schema.MustFor[Invoice]().Instruction()))
 
 	invoice, report, err := retry.Value[Invoice](ctx, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
@@ -57,7 +56,6 @@ func extract(ctx context.Context, client anthropic.Client, model anthropic.Model
 		}
 		return replyOf(message), nil
 	})
-	// docs:end
 	return invoice, report, err
 }
 
