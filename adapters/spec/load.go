@@ -13,6 +13,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/spec/internal/field"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/specfile"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -33,13 +34,8 @@ type Loader struct {
 	Judge func(name, rubric string, threshold float64) validators.Validator
 }
 
-// Load's error matches these, for errors.Is.
-var (
-	// ErrCommand is for a spec with a command that the Loader does not allow.
-	ErrCommand = errors.New("the spec runs a command, which the program that loads it has not allowed")
-	// ErrOnlySchema is for a file that holds a bare schema, as a folder of specs may.
-	ErrOnlySchema = errors.New("this is a schema, not a spec")
-)
+// ErrCommand matches the error for a spec with a command that the Loader does not allow.
+var ErrCommand = errors.New("the spec runs a command, which the program that loads it has not allowed")
 
 // Load is the package's Load, with what l grants.
 func (l Loader) Load(fsys fs.FS, name string) (*Spec, error) {
@@ -75,7 +71,7 @@ func (r *reader) spec() *Spec {
 		return nil
 	}
 	if isBareSchema(root) {
-		r.fail(root, "%w; name it in a spec, as in \"schema: %s\"", ErrOnlySchema, path.Base(r.doc.Name))
+		r.fail(root, "%w; name it in a spec, as in \"schema: %s\"", specfile.ErrOnlySchema, path.Base(r.doc.Name))
 		return nil
 	}
 	r.onlyKeys(root, specKeys()...)

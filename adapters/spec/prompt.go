@@ -2,7 +2,6 @@ package spec
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -13,11 +12,9 @@ import (
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/specfile"
 	"github.com/redraft-go/redraft/internal/spell"
 )
-
-// ErrNoPrompt is the error of Prompt for a spec that has none.
-var ErrNoPrompt = errors.New("the spec has no prompt")
 
 // Prompt fills the spec's prompt, a text/template, with an input: a struct, a map,
 // a string for {{.}}, or JSON as a json.RawMessage. A field that the input lacks
@@ -27,7 +24,7 @@ var ErrNoPrompt = errors.New("the spec has no prompt")
 // that nothing in it can close, and json.
 func (s *Spec) Prompt(input any) (string, error) {
 	if s == nil || s.prompt == nil {
-		return "", ErrNoPrompt
+		return "", specfile.ErrNoPrompt
 	}
 	if raw, isJSON := input.(json.RawMessage); isJSON {
 		parsed := jsontree.Whole(string(raw), jsontree.Document)

@@ -111,7 +111,7 @@ func TestAnInputStaysText(t *testing.T) {
 	_, err := load(t, "schema: {}\nprompt: Read {{.text}}").Prompt(json.RawMessage(`{"Text":"a"}`))
 	expect.Error(t, err, `no field "text"`, `did you mean "Text"?`)
 	_, err = load(t, "schema: {}").Prompt("a")
-	expect.Equal(t, "ErrNoPrompt", errors.Is(err, spec.ErrNoPrompt), true)
+	expect.Error(t, err, "no prompt")
 }
 
 func TestASpecThatWasNotLoadedPassesNothing(t *testing.T) {
