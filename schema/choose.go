@@ -23,7 +23,8 @@ func (c *check) choose(reply scan.Reply) reading {
 		return failed(explain.Unreadable(reply.Err, c.reply))
 	}
 	var (
-		answer  *reading // the first that fits and is not doubtful
+		answer  *reading // the first that fits, and is neither doubtful nor only mentioned
+		rival   *reading // the same, even if the reply only mentions it
 		fitting *reading // the latest that fits, doubtful or not
 		attempt *reading // the latest that does not fit, and may have been meant
 		other   *reading // the latest that is neither, to word a failure by
@@ -57,6 +58,9 @@ func (c *check) choose(reply scan.Reply) reading {
 			fitting = &r
 			// For a list: the [2, 5] of "as shown in [2, 5]" can contradict an
 			// answer, but is never taken for one.
+			if rival == nil && !candidate.Doubtful {
+				rival = &r
+			}
 			if answer == nil && !candidate.Doubtful && !candidate.Mentioned {
 				answer = &r
 			}
@@ -70,9 +74,9 @@ func (c *check) choose(reply scan.Reply) reading {
 		}
 	}
 	switch {
-	case attempt != nil && answer != nil:
+	case attempt != nil && rival != nil:
 		// In `Like {"qty": 1}. Mine: {"qty": "many"}` only the sample fits.
-		attempt.failures = append([]validators.Failure{several(answer.value, attempt.value)}, attempt.failures...)
+		attempt.failures = append([]validators.Failure{several(rival.value, attempt.value)}, attempt.failures...)
 		attempt.repairs = nil
 		return *attempt
 	case attempt != nil:

@@ -74,6 +74,10 @@ func (c *chain) GetCallbackHandler() callbacks.Handler {
 }
 
 func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
+	from, err := startOf(ctx, c, inputs, c.settings.resumption)
+	if err != nil {
+		return nil, err
+	}
 	if scope.Of(ctx).Memory == nil {
 		ctx, _ = retry.NewRun(ctx)
 	}
@@ -81,7 +85,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	if c.validator == nil {
 		var outputs map[string]any
 		_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (_ retry.Reply, err error) {
-			outputs, err = c.once(ctx, inputs, options)
+			outputs, err = c.once(ctx, from, inputs, options)
 			return retry.Reply{}, err
 		}, c.settings.forLoop(retry.KindChain, requested)...)
 		return outputs, err
@@ -115,7 +119,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		if c.settings.streaming.Live && traitsOf(c.agent()).takesReasks {
 			attemptInputs[liveKey] = "true"
 		}
-		values, err := c.once(ctx, attemptInputs, gate.options)
+		values, err := c.once(ctx, from, attemptInputs, gate.options)
 		if err != nil {
 			return retry.Reply{}, err
 		}
@@ -161,15 +165,15 @@ func (c *chain) material(ctx context.Context, inputs map[string]any) ground.Mate
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
-func (c *chain) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+func (c *chain) once(ctx context.Context, from start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
 		scope.Of(ctx).Effects.Begin()
 	}
 	executor, ok := c.inner.(*agents.Executor)
 	switch {
 	case ok:
-		return execute(ctx, executor, c.settings.checkpoint, inputs, options)
-	case c.settings.checkpoint != nil:
+		return execute(ctx, executor, from, inputs, options)
+	case from.saved != nil:
 		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed", c.inner)
 	}
 	return c.inner.Call(ctx, inputs, options...)

@@ -2,15 +2,19 @@ package langchain
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/memory"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/toolcall"
@@ -25,6 +29,8 @@ type Checkpoint struct {
 	// Pending are the calls that the model asked for and that have not started.
 	// If a gate ended the run, the first is the one that awaits approval.
 	Pending []lcschema.AgentAction `json:"pending"`
+	// Input is a hash of the run's input, so that its calls are not made for another.
+	Input string `json:"input,omitempty"`
 }
 
 // An InterruptedError means that a tool's error, such as a gate's or a hook's,
@@ -44,22 +50,61 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // and get the input that it got before. The pending calls are made first, through
 // every check and gate, and then the model goes on from all the steps.
 //
-// A checkpoint serves once, since its pending calls run each time. If the resumed
-// executor fails, for whatever cause, its error is an *InterruptedError with a new one.
+// The option serves one call, and a second is an error. Discard the saved copy too,
+// since it would run the pending calls again. If the resumed executor fails, for
+// whatever cause, its error is an *InterruptedError with a new checkpoint.
 func WithCheckpoint(saved Checkpoint) ChainOption {
-	return option.Set(func(s *ownSettings) { s.checkpoint = &saved })
+	r := &resumption{saved: saved}
+	return option.Set(func(s *ownSettings) { s.resumption = r })
+}
+
+// A resumption is a checkpoint that serves one call.
+type resumption struct {
+	saved Checkpoint
+	used  atomic.Bool
+}
+
+// A start is where an executor's run begins.
+type start struct {
+	input string      // as Checkpoint.Input
+	saved *Checkpoint // nil for a new run
+}
+
+// startOf returns the start of one call to a chain, and uses up the resumption, which may be nil.
+func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, r *resumption) (start, error) {
+	var remembered, parts []string
+	if m := c.GetMemory(); m != nil {
+		remembered = m.MemoryVariables(ctx) // the conversation may go on while a call waits
+	}
+	for _, key := range slices.Sorted(maps.Keys(inputs)) {
+		if text, isText := inputs[key].(string); isText && !slices.Contains(remembered, key) {
+			parts = append(parts, key, text)
+		}
+	}
+	s := start{input: fmt.Sprintf("%x", memory.FingerprintOf(parts...))}
+	switch {
+	case r == nil:
+		return s, nil
+	case r.saved.Input != "" && r.saved.Input != s.input:
+		return s, errors.New("redraft: langchain.WithCheckpoint: the checkpoint is of a run with another input")
+	case r.used.Swap(true):
+		return s, errors.New("redraft: langchain.WithCheckpoint: the checkpoint has been resumed already, and its calls would run again")
+	}
+	s.saved = &r.saved
+	return s, nil
 }
 
 // stepsKey is the output in which an executor returns its steps.
 const stepsKey = "intermediateSteps"
 
-// execute calls an executor with an agent that keeps the steps, which the executor drops on an error. saved may be nil.
-func execute(ctx context.Context, executor *agents.Executor, saved *Checkpoint, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+// execute calls an executor with an agent that keeps the steps, which the executor drops on an error.
+func execute(ctx context.Context, executor *agents.Executor, from start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	inputs, err := withTextHistory(inputs, executor.Agent)
 	if err != nil {
 		return nil, err
 	}
-	j := &journal{Agent: executor.Agent}
+	saved := from.saved
+	j := &journal{Agent: executor.Agent, Checkpoint: Checkpoint{Input: from.input}}
 	own := *executor
 	own.Agent = j
 	if saved != nil {

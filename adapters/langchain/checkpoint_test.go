@@ -100,3 +100,19 @@ func TestAnUnwrappedToolsErrorMayHaveRun(t *testing.T) {
 	expect.Equal(t, "pending", len(checkpoint.Pending), 0)
 	expect.Contains(t, checkpoint.Steps[0].Observation, `"may_have_run":true`)
 }
+
+func TestACheckpointServesOnceAndOnlyItsOwnInput(t *testing.T) {
+	kind, pay := agentKinds["tool agent, OpenAI"], &counter{name: "pay", result: "paid"}
+	llm := kind.script(t, "call pay", "done").Client(t)
+	gated := agents.NewExecutor(kind.build(llm, []tools.Tool{middleware.Tool(pay, holdForAPerson)}))
+	_, err := langchain.Run[string](t.Context(), gated, "Pay.")
+	resumed := langchain.Chain(agents.NewExecutor(kind.build(llm, []tools.Tool{pay})), nil, langchain.WithCheckpoint(saved(t, err)))
+
+	_, err = chains.Run(t.Context(), resumed, "What is the weather?")
+	expect.Error(t, err, "another input")
+	_, err = chains.Run(t.Context(), resumed, "Pay.")
+	expect.NoError(t, err)
+	_, err = chains.Run(t.Context(), resumed, "Pay.")
+	expect.Error(t, err, "resumed already")
+	expect.Equal(t, "payments", pay.calls, 1)
+}

@@ -47,7 +47,7 @@ func WithSystemPrompt(text string) ToolAgentOption {
 
 type ownSettings struct {
 	inputKey, outputKey, systemPrompt string
-	checkpoint                        *Checkpoint
+	resumption                        *resumption
 }
 
 // settings is the sum of a wrapper's options.

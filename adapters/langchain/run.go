@@ -68,5 +68,9 @@ func answerSchema(c chains.Chain) *schema.Schema {
 type keptExecutor struct{ *agents.Executor }
 
 func (e keptExecutor) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	return execute(ctx, e.Executor, nil, inputs, options)
+	from, err := startOf(ctx, e, inputs, nil)
+	if err != nil {
+		return nil, err
+	}
+	return execute(ctx, e.Executor, from, inputs, options)
 }
