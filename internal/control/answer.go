@@ -156,7 +156,7 @@ func (s *splitter) aside(m Marker) (end int, ok bool) {
 		return end, rest != "" && rest[0] != '<'
 	}
 	isEmpty := strings.Trim(s.text[m.End:end], blank) == ""
-	s.unfinished = !closed && !(isEmpty && s.begun)
+	s.unfinished = !closed && (!isEmpty || !s.begun)
 	s.reasoned = true
 	return end, true
 }

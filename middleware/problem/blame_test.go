@@ -23,7 +23,7 @@ func TestArgumentsAreBlamedOnlyForWhatTheyHold(t *testing.T) {
 	}
 	syntax := databaseError{"42601", `syntax error at or near "FORM"`}
 	column := databaseError{"42703", `column "colour" does not exist`}
-	_, badEscape := url.Parse("https://example.com/orders/5%zz")
+	_, badEscape := url.Parse("https://example.com/orders/5%zz") //nolint:staticcheck // the test needs its error
 	directory := &fs.PathError{Op: "read", Path: "/data/reports", Err: syscall.EISDIR}
 	for _, c := range []struct {
 		err       error
