@@ -12,15 +12,17 @@
 //
 // A task is one line of JSON:
 //
-//		{"prompt":"Two pizzas.","schema":{"type":"object","properties":{"count":{"type":"integer"}}},"expected":{"count":2}}
+//	{"prompt":"Two pizzas.","schema":{"type":"object","properties":{"count":{"type":"integer"}}},"expected":{"count":2}}
 //
-//	  - id, kind: optional names for the task, and for its reports.
-//	  - expected: strings match but for letter case and outer spaces. {"$anyOf":[…]} accepts
-//	    any of a list, and "$optional":true beside it lets the member be left out.
-//	  - source, copied: a text, and the paths whose values must be found in it.
-//	  - max_tokens: the limit of each reply.
-//	  - rules: a list of {"sum":["/lines/*/amount"],"equals":"/total"} or {"ascending":["/start","/end"]}.
-//	  - sections, max_words, mentions: for prose, in place of schema and expected.
+// Its other members:
+//
+//   - id, kind: optional names for the task, and for its reports.
+//   - expected: strings match but for letter case and outer spaces. {"$anyOf":[…]} accepts
+//     any of a list, and "$optional":true beside it lets the member be left out.
+//   - source, copied: a text, and the paths whose values must be found in it.
+//   - max_tokens: the limit of each reply.
+//   - rules: a list of {"sum":["/lines/*/amount"],"equals":"/total"} or {"ascending":["/start","/end"]}.
+//   - sections, max_words, mentions: for prose, in place of schema and expected.
 //
 // # BFCL
 //

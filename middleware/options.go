@@ -21,12 +21,11 @@ type (
 		option.Tool
 		option.ToolAgent
 	}
-	// AnswerOption suits the wrappers that write their own prompt: model, chain, agent and tool agent.
+	// AnswerOption suits the wrappers that write their own prompt: model, chain and agent.
 	AnswerOption interface {
 		ModelOption
 		option.Chain
 		option.Agent
-		option.ToolAgent
 	}
 	// RequestOption suits a model and langchain.NewToolAgent.
 	RequestOption interface {

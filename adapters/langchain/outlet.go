@@ -24,8 +24,8 @@ type outlet struct {
 
 func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]string) *outlet {
 	call := stream.Resolve(slices.Concat(a.settings.streaming.CallOptions, callOptions))
-	settings := a.settings.streaming
-	settings.Live = settings.Live || inputs[liveKey] != ""
+	// A live wrapper's own gate discards what turns out to be no part of the answer.
+	settings := stream.Settings{Live: inputs[liveKey] != ""}
 	o := &outlet{Gate: stream.NewGate(call, settings)}
 
 	o.options = []llms.CallOption{llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil)}

@@ -131,14 +131,13 @@ func TestToolAgentStreamsItsAnswerAndNoCall(t *testing.T) {
 		look := loopback.Reply{Text: "Looking now.", Calls: []loopback.Call{{ID: "1", Name: "look", Arguments: "{}"}}}
 		server := loopback.Script(t, loopback.OpenAI, look, loopback.Reply{Text: "It is there."})
 		var shown, discarded []string
-		var opts []langchain.ToolAgentOption
+		agent := langchain.NewToolAgent(server.Client(t), []tools.Tool{&counter{name: "look"}})
 		if live {
-			opts = append(opts, middleware.WithLiveStreaming(func(context.Context) error {
+			agent = langchain.Agent(agent, nil, middleware.WithLiveStreaming(func(context.Context) error {
 				shown, discarded = nil, append(discarded, shown...)
 				return nil
 			}))
 		}
-		agent := langchain.NewToolAgent(server.Client(t), []tools.Tool{&counter{name: "look"}}, opts...)
 		_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "?", chains.WithStreamingFunc(func(_ context.Context, chunk []byte) error {
 			if len(chunk) > 0 {
 				shown = append(shown, string(chunk))

@@ -33,7 +33,8 @@ import (
 // Chain, and they are sent as real turns. To check the answer, wrap the agent in Agent.
 //
 // A streaming callback gets only the final answer, once it is known to be that,
-// unless WithLiveStreaming is given. Requests are not streamed where the client
+// unless an Agent or a Chain around it has WithLiveStreaming.
+// Requests are not streamed where the client
 // would lose signatures: on Anthropic's and Bedrock's, or on an unknown one that is asked to think.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
 	a := &toolAgent{settings: settingsOf(opts), client: client.NameOf(llm)}
