@@ -2,6 +2,7 @@ package together_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -15,7 +16,9 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/adapters/gateway"
 	"github.com/redraft-go/redraft/adapters/langchain"
+	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -228,6 +231,14 @@ func TestRandomScriptsNeverRepeatASideEffectOrMisleadTheModel(t *testing.T) {
 		"Model with checks": func(ctx context.Context, llm llms.Model, ts []tools.Tool) (string, error) {
 			return byHand(ctx, middleware.Model(llm, notYet, retries, middleware.WithToolCallChecks()), ts, "Pay them.")
 		},
+		"gateway": func(ctx context.Context, llm llms.Model, ts []tools.Tool) (string, error) {
+			client := onTheWire(t, llm).Client(t, gateway.Client(nil, retries))
+			answer, err := byHand(gateway.Expect(ctx, notYet), client, ts, "Pay them.")
+			if err != nil && strings.Contains(err.Error(), "422") {
+				err = retry.ErrRejected
+			}
+			return answer, err
+		},
 		"Do": func(ctx context.Context, llm llms.Model, ts []tools.Tool) (string, error) {
 			_, err := retry.Do(ctx, notYet, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 				prompt := "Pay them."
@@ -299,4 +310,23 @@ func (c unfinishedIsNotYet) Call(ctx context.Context, inputs map[string]any, opt
 		return map[string]any{"output": "not yet"}, nil
 	}
 	return outputs, err
+}
+
+// onTheWire serves a model's replies in OpenAI's format.
+func onTheWire(t *testing.T, llm llms.Model) *loopback.Server {
+	return loopback.Start(t, loopback.OpenAI, func(_ int, r loopback.Request) loopback.Reply {
+		var texts []string
+		for _, m := range r.Messages {
+			var text string
+			_ = json.Unmarshal(m.Content, &text) // a turn of calls has none
+			texts = append(texts, text)
+		}
+		response, _ := llm.GenerateContent(t.Context(), []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, texts...)})
+		choice := response.Choices[0]
+		reply := loopback.Reply{Text: choice.Content, CutOff: choice.StopReason == "length"}
+		for _, call := range choice.ToolCalls {
+			reply.Calls = append(reply.Calls, loopback.Call{ID: call.ID, Name: call.FunctionCall.Name, Arguments: call.FunctionCall.Arguments})
+		}
+		return reply
+	})
 }
