@@ -79,7 +79,10 @@ func labelInPlace(s string, name, previous span) label {
 	directory := word == "PWD" && strings.HasPrefix(s[name.end:], "=/")
 	testResult := word == "PASS" && at(s, name.end) == ':'
 	inARN := word == "secret" && at(s, name.start-1) == ':' && strings.Contains(s[max(name.start-maxName, 0):name.start], ":secretsmanager:")
-	if kind == noLabel || directory || testResult || inARN {
+	// One that is looked up or captured is a payment's, and what follows is its id.
+	ofPayment := word == "authorization" && previous.start >= 0 && previous.end == name.start-1 &&
+		recordWords[strings.ToLower(previous.of(s))] && at(s, name.end) != '='
+	if kind == noLabel || directory || testResult || inARN || ofPayment {
 		return noLabel
 	}
 	if kind <= tokenLabel && previous.end == name.start-1 && oneOf(s[previous.end], " .") && all(word, isLetter) {

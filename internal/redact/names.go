@@ -134,6 +134,9 @@ func endingLabel(letters, lastWord []byte) (kind label, found bool) {
 var schemes = set(`bearer basic token digest negotiate ntlm oauth apikey api-key key bot ssws dpop sharedkey
 	sharedaccesssignature hmac aws aws4-hmac-sha256 splunk jwt`)
 
+// recordWords stand before the name of a record, as in "cannot find authorization".
+var recordWords = set(`find such capture void reverse`)
+
 // fillers may stand between a label and its value: "API key provided: …".
 var fillers = set(`is was provided given supplied received sent used value header of as`)
 

@@ -118,6 +118,8 @@ func TestTextKeepsWhatSurroundsASecret(t *testing.T) {
 	// What stands between « and » must be masked, and nothing else.
 	for _, marked := range []string{
 		`Get "https://h.example.com/v2/forcast?city=Oslo&api_key=«abc»&n=1": EOF`,
+		`cannot find authorization Bearer «7kQm2pXa9ZtBv4Lc1Rn8Wd»`,
+		`invalid authorization '«7kQm2pXa9ZtBv4Lc1Rn8Wd»'`,
 		`reach postgres://«u:p@ss/w#rd»@db.example.com:5432/sales because it is closed`,
 		`parse "postgres://«u:pa/ss»@db/x": invalid port "«:pa»" after host`,
 		`parse "postgres://«u:pa ss»@db/x": net/url: invalid userinfo`,
@@ -161,6 +163,7 @@ func TestTextKeepsWhatSurroundsASecret(t *testing.T) {
 
 func TestTextLeavesOrdinaryTextAlone(t *testing.T) {
 	for _, text := range []string{
+		`No such authorization: '7kQm2pXa9ZtBv4Lc1Rn8Wd'`,
 		`password: must be at least 8 characters`,
 		`{"password":["This field is required."]}`,
 		`The password is incorrect. The token has expired. Token refresh failed.`,
