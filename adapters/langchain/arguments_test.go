@@ -58,7 +58,7 @@ func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
 
 			var asks string
 			for _, r := range server.Requests() {
-				asks += map[bool]string{true: "d", false: "o"}[strings.Contains(r.Body, "You called file with")]
+				asks += map[bool]string{true: "d", false: "o"}[strings.Contains(r.Body, opening)]
 			}
 			expect.Equal(t, "asks", asks, c.asks)
 			expect.Equal(t, "filed and gated", [2]int{len(filed), gated}, [2]int{c.filed, c.filed})

@@ -58,13 +58,13 @@ func (l *loop[T]) callsFeedback(ctx context.Context, report *Report) *Feedback {
 // refusalFeedback asks for other arguments than those that tools refused. It gives
 // each tool's own reason last, and offers no null: the value was wanted, in another form.
 func (l *loop[T]) refusalFeedback() *Feedback {
-	var lines []string
-	for _, s := range l.batch.slots {
+	lines := []string{feedbackOpening}
+	for i, s := range l.batch.slots {
 		reason := quote.Clip(reasonIn(s.verdict), l.FeedbackBytes/len(l.batch.slots))
-		lines = append(lines, "You called "+quote.Line(s.Name)+" with "+shownArguments(s.Call)+", and it failed: "+quote.String(reason))
+		lines = append(lines, fmt.Sprintf("%d. You called %s with %s, and it failed: %s", i+1, quote.Line(s.Name), shownArguments(s.Call), quote.String(reason)))
 	}
 	which := "it"
-	if len(lines) > 1 {
+	if len(l.batch.slots) > 1 {
 		which = "each"
 	}
 	closing := "Call " + which + " again with the allowed value that is closest to what the task asks. " +
