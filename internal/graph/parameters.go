@@ -53,16 +53,7 @@ func loosened(root *Node) *Node {
 	if root.AllOf == nil && root.AnyOf == nil && root.OneOf == nil && root.Not == nil {
 		return root
 	}
-	var names []string
-	forms := map[string][]*Node{}
-	for _, n := range root.Related() {
-		for _, p := range n.Properties {
-			if forms[p.Name] == nil {
-				names = append(names, p.Name)
-			}
-			forms[p.Name] = append(forms[p.Name], p.Schema)
-		}
-	}
+	names, forms := root.Forms()
 	properties := make([]Property, len(names))
 	for i, name := range names {
 		always := root.Declared(name) // it holds in every branch
@@ -78,6 +69,21 @@ func loosened(root *Node) *Node {
 		loose.Notes = []*jsontree.Value{jsontree.NewString(loose.Description).WithKey("description")}
 	}
 	return loose
+}
+
+// Forms returns the properties that n and its related nodes declare, in order,
+// and for each the schemas that they give it.
+func (n *Node) Forms() (names []string, forms map[string][]*Node) {
+	forms = map[string][]*Node{}
+	for _, related := range n.Related() {
+		for _, p := range related.Properties {
+			if forms[p.Name] == nil {
+				names = append(names, p.Name)
+			}
+			forms[p.Name] = append(forms[p.Name], p.Schema)
+		}
+	}
+	return names, forms
 }
 
 // distinctNodes leaves out the nodes that are written as an earlier one is.

@@ -54,16 +54,7 @@ func (w *plainWriter) write(outer *graph.Node) *jsontree.Value {
 }
 
 func (w *plainWriter) withProperties(written *jsontree.Value, n *graph.Node) *jsontree.Value {
-	var names []string
-	forms := map[string][]*graph.Node{}
-	for _, related := range n.Related() {
-		for _, p := range related.Properties {
-			if forms[p.Name] == nil {
-				names = append(names, p.Name)
-			}
-			forms[p.Name] = append(forms[p.Name], p.Schema)
-		}
-	}
+	names, forms := n.Forms()
 	properties := jsontree.NewObject()
 	for _, name := range names {
 		properties.Items = append(properties.Items, w.write(graph.AnyOf(forms[name]...)).WithKey(name))
