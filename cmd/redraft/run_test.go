@@ -303,3 +303,10 @@ func TestTwoRunsCannotShareAFolder(t *testing.T) {
 	model.next(nil)
 	expect.Contains(t, second.String(), "another run is at work")
 }
+
+func TestARunLeavesTheUsersOwnFilesInItsFolder(t *testing.T) {
+	inFolder(t, "spec.yaml", doubling, "in.jsonl", upTo(2), ".scratch/draft.txt", "mine", ".lock", "mine too")
+	redraft(t, 0, startDoubler(t).command("-out ."))
+	expect.Equal(t, "the user's draft", read(t, ".scratch/draft.txt"), "mine")
+	expect.Equal(t, "the user's lock", read(t, ".lock"), "mine too")
+}

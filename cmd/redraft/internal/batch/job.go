@@ -31,7 +31,8 @@ const (
 	JournalFile = "reports.jsonl"
 	lockFile    = ".lock"
 	// scratchFolder holds what only one run needs. The next one clears what a kill left.
-	scratchFolder = ".scratch"
+	// It bears the program's name, because the job's folder may also hold the user's files.
+	scratchFolder = ".redraft-scratch"
 )
 
 // A Job is one spec, run on one model over a file of inputs.
