@@ -116,7 +116,12 @@ func (l *loop[T]) readings(ctx context.Context, s *slot, answer string) ([]strin
 	changesNothing := func(arguments string) bool {
 		return toolcall.Same(s.Call, toolcall.Call{Name: s.Name, Arguments: arguments})
 	}
-	return append(slices.DeleteFunc(read.outputs, changesNothing), answer), err
+	readings := slices.DeleteFunc(read.outputs, changesNothing)
+	// But a list of one item must not run the tool in place of a list of four.
+	if given := jsontree.Unambiguous(answer); given != nil && plan.Shortens(given) {
+		return append(readings, s.Arguments), err
+	}
+	return append(readings, answer), err
 }
 
 // overlaid returns the arguments with those of the answer put over them, if both are objects.

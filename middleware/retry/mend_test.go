@@ -57,10 +57,10 @@ func TestAMendChangesOnlyItsPlaces(t *testing.T) {
 		"by its item":                {withBadLine, "/lines/1/qty", `{"/lines/1": {"sku":"B","qty":2}}`, invoice()},
 		"bare":                       {withBadLine, "/lines/1/qty", `2`, invoice()},
 		"whole":                      {withBadLine, "/lines/1/qty", invoice(`"note":"hi"`), invoice(`"note":"hi"`)},
-		"whole, without the item":    {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`, `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`},
+		"whole, without the item":    {withBadLine, "/lines/1/qty", `{"id":"7","lines":[` + lineA + `,` + lineC + `]}`, rejected},
 		"whole, with a bad addition": {withBadLine, "/lines/1/qty", invoice(`"note":"too long"`), invoice()},
 		"another value, invalid":     {withBadLine, "/lines/1/qty", strings.Replace(invoice(), `"7"`, `null`, 1), rejected},
-		"another value, shorter":     {withBadLine, "/lines/1/qty", `{"id":"8","lines":[]}`, `{"id":"8","lines":[]}`},
+		"another value, shorter":     {withBadLine, "/lines/1/qty", `{"id":"8","lines":[]}`, rejected},
 		"in another letter case":     {withBadLine, "/lines/1/qty", `{"Lines":[{"SKU":"B","Qty":2}]}`, invoice()},
 		"another line's, by name":    {withBadLine, "/lines/1/qty", lineC, rejected},
 		"another line's, by item":    {withBadLine, "/lines/1/qty", `{"/lines/1":` + lineC + `}`, rejected},
@@ -241,8 +241,8 @@ func TestAWholeValueIsNeverSplicedWithTheRejectedOne(t *testing.T) {
 		{"type":"object","required":["kind","card","sum"],"properties":{"kind":{"const":"credit"},"card":{"type":"string"},"sum":{"type":"number"}}},
 		{"type":"object","required":["kind","sum"],"properties":{"kind":{"const":"cash"},"sum":{"type":"number"}}}]}`)
 	report, err := retry.Do(t.Context(), s, saying(`{"kind":"credit","card":"1","sum":"x"}`, `{"kind":"cash","sum":2}`).attempt, mending)
-	expect.NoError(t, err)
-	expect.Equal(t, "output", report.Attempts[1].Output, `{"kind":"cash","sum":2}`)
+	expect.Error(t, err, "type")
+	expect.Equal(t, "output", report.Attempts[1].Output, `{"kind":"credit","card":"1","sum":"x"}`)
 }
 
 func TestAShortListLosesNoItem(t *testing.T) {

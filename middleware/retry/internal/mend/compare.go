@@ -15,7 +15,7 @@ type comparison struct {
 	edits []edit
 	// agrees and contradicts say whether it gives a kept value alike, and whether it gives one otherwise.
 	agrees, contradicts bool
-	// lacks means that something kept has no counterpart in it.
+	// lacks means that something would be lost if it took the kept value's place.
 	lacks bool
 	// goesBeyond means that it has a value that is in no place.
 	goesBeyond bool
@@ -39,7 +39,8 @@ func (p *Plan) compare(path string, kept, answer *jsontree.Value) comparison {
 	case !p.above[path] && jsontree.Equal(kept, answer):
 		return comparison{agrees: true, goesBeyond: true}
 	case !kept.IsContainer() || kept.Kind != answer.Kind:
-		return comparison{contradicts: true, goesBeyond: true, lacks: kept.IsContainer()}
+		// Null in place of a value that passed leaves it out as surely as silence does.
+		return comparison{contradicts: true, goesBeyond: true, lacks: kept.IsContainer() || isNull(answer)}
 	case kept.Kind == jsontree.Object:
 		return p.compareObjects(path, kept, answer)
 	}
@@ -95,12 +96,27 @@ func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) compariso
 		}
 		return c
 	}
-	other := comparison{contradicts: true, goesBeyond: true, lacks: len(answer.Items) < len(kept.Items)}
-	if !other.lacks || len(kept.Items)*len(answer.Items) > mostPairs {
+	if len(answer.Items) < len(kept.Items) {
+		return p.compareShorterList(path, kept, answer)
+	}
+	// A longer list must still have room for each kept item, in their order.
+	placed := 0
+	for a := range answer.Items {
+		if placed < len(kept.Items) && !pair(placed, a).lacks {
+			placed++
+		}
+	}
+	return comparison{contradicts: true, goesBeyond: true, lacks: placed < len(kept.Items)}
+}
+
+// compareShorterList finds the kept items that an answer is about. A model that is
+// asked for one line of sixty often sends a list of that line alone.
+func (p *Plan) compareShorterList(path string, kept, answer *jsontree.Value) comparison {
+	other := comparison{contradicts: true, goesBeyond: true, lacks: true}
+	if len(kept.Items)*len(answer.Items) > mostPairs {
 		return other
 	}
-
-	// A model that is asked for one line of sixty often sends a list of that line alone.
+	pair := func(k, a int) comparison { return p.compare(path+kept.Segment(k), kept.Items[k], answer.Items[a]) }
 	var c comparison
 	var strangers []int
 	unseen := make([]int, len(kept.Items))
@@ -108,7 +124,6 @@ func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) compariso
 		unseen[k] = k
 	}
 	isSound := func(k int) bool { return p.at[path+kept.Segment(k)] == nil && !p.above[path+kept.Segment(k)] }
-	hasSound := slices.ContainsFunc(unseen, isSound)
 	for a := range answer.Items {
 		alike := slices.DeleteFunc(slices.Clone(unseen), func(k int) bool {
 			match := pair(k, a)
@@ -122,7 +137,9 @@ func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) compariso
 		c.add(pair(alike[0], a))
 		unseen = slices.DeleteFunc(unseen, func(k int) bool { return k == alike[0] })
 	}
-	c.lacks = c.lacks || !hasSound || slices.ContainsFunc(unseen, isSound)
+	// A line whose quantity failed still has a name that passed, so only an item that failed as a whole may be missing.
+	isMissed := func(k int) bool { return p.at[path+kept.Segment(k)] == nil }
+	c.lacks = c.lacks || slices.ContainsFunc(unseen, isMissed)
 
 	// Items that are known by nothing can only be the failed ones, and only if there is one for each.
 	failed := slices.DeleteFunc(unseen, isSound)
@@ -135,5 +152,6 @@ func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) compariso
 	if c.contradicts {
 		return other
 	}
+	c.goesBeyond = true // the list's new length is in no place
 	return c
 }

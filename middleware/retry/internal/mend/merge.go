@@ -23,11 +23,18 @@ func (p *Plan) Read(answer *jsontree.Value) Answer {
 		return Answer{Merged: p.merge(edits)}
 	}
 	c := p.compare("", p.Value, answer)
+	// An answer is the whole value only if it has a place for all that passed, since
+	// taking a part for the whole would lose the rest. One that has nothing but the
+	// places, such as {"city":"Oslo"} where the city was asked for, is a mend.
+	isWhole := answer.Kind == p.Value.Kind && c.goesBeyond && !c.lacks
 	switch {
-	case p.isWhole(answer, c) && (c.contradicts || len(c.edits) == 0):
+	case isWhole && (c.contradicts || len(c.edits) == 0):
 		return Answer{IsWhole: true}
-	case p.isWhole(answer, c):
+	case isWhole:
 		return Answer{IsWhole: true, Merged: p.merge(c.edits)}
+	case slices.ContainsFunc(answer.Items, p.changesRequired):
+		// The sum of a cash payment does not belong to the card payment that was kept.
+		return Answer{Merged: p.Value}
 	case len(c.edits) > 0 || answer.Kind == jsontree.Object && len(answer.Items) == 0:
 		return Answer{Merged: p.merge(c.edits)}
 	}
@@ -41,33 +48,22 @@ func (p *Plan) Read(answer *jsontree.Value) Answer {
 	return Answer{Merged: p.merge(edits)}
 }
 
-// isWhole tells a whole new value from a part of the kept one. Taking a part for
-// the whole would lose the rest, so an answer that could be either is a mend.
-func (p *Plan) isWhole(answer *jsontree.Value, c comparison) bool {
-	switch {
-	case answer.Kind != p.Value.Kind || !c.goesBeyond:
-		return false // {"city":"Oslo"}, where the city was asked for
-	case !c.lacks:
-		return true
-	case leaves(p.Value) > smallValue && 2*leaves(answer) < leaves(p.Value):
-		return false // an invoice's head, and three lines of sixty
-	case answer.Kind == jsontree.Array:
-		return c.contradicts
-	case len(p.Root.Names().All) == 0:
-		return c.contradicts || len(c.edits) == 0 // a map with other keys
+// changesRequired reports whether an answer's member gives another value to a
+// required scalar of the root that passed. Such an answer is about something else.
+func (p *Plan) changesRequired(member *jsontree.Value) bool {
+	kept := p.Value.Get(member.Key)
+	if kept == nil || kept.IsContainer() || p.at[jsontree.Segment(member.Key)] != nil {
+		return false
 	}
-	// It differs from what was kept, and has what only a whole value needs. With
-	// all its properties optional, a schema would take any part as a whole.
-	return c.contradicts && slices.ContainsFunc(answer.Items, p.isRequiredAndKept)
+	requires := func(n *graph.Node) bool { return slices.Contains(n.Required, member.Key) }
+	return !jsontree.Equal(kept, member) && slices.ContainsFunc(p.Root.Related(), requires)
 }
 
-// smallValue is the number of leaves up to which a whole new value may be much smaller than the old.
-const smallValue = 16
-
-func (p *Plan) isRequiredAndKept(member *jsontree.Value) bool {
-	path := jsontree.Segment(member.Key)
-	isRequired := slices.ContainsFunc(p.Root.Related(), func(n *graph.Node) bool { return slices.Contains(n.Required, member.Key) })
-	return isRequired && p.at[path] == nil && !p.above[path]
+// Shortens reports whether a member of an answer lacks something that passed inside the kept member of that name.
+func (p *Plan) Shortens(answer *jsontree.Value) bool {
+	return slices.ContainsFunc(answer.Items, func(member *jsontree.Value) bool {
+		return p.compare(jsontree.Segment(member.Key), p.Value.Get(member.Key), member).lacks
+	})
 }
 
 func (p *Plan) merge(edits []edit) *jsontree.Value {
@@ -82,9 +78,8 @@ func (p *Plan) merge(edits []edit) *jsontree.Value {
 
 // give returns the edit that an answer's value asks of a place, if any.
 func give(place *Place, v *jsontree.Value) []edit {
-	isNull := !v.IsContainer() && v.Text == "null" // told to use null, a model may put it in quotes
 	switch {
-	case isNull && place.NullRemoves:
+	case isNull(v) && place.NullRemoves:
 		return []edit{{path: place.Path}}
 	case v.Kind == jsontree.Null && place.Schema.Allows&graph.Null == 0:
 		// The model has no value for it. Leaving the old failure to stand is better
@@ -93,6 +88,9 @@ func give(place *Place, v *jsontree.Value) []edit {
 	}
 	return []edit{{place.Path, v}}
 }
+
+// isNull also takes the text "null", because a model that is told to use null may put it in quotes.
+func isNull(v *jsontree.Value) bool { return !v.IsContainer() && v.Text == "null" }
 
 // byPointers reads members such as "/lines/3/qty": 2, also with the first slash
 // missing. It reports false if no key is a pointer at or around a place.
