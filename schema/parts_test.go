@@ -42,7 +42,7 @@ func TestPlaces(t *testing.T) {
 		{either, `{"a":"x"}`, "/a", "string"},
 		{either, `{"a":"x","b":1}`, "/a", "string, optional, null removes"},
 		{list, `[1]`, "/0", "string"},
-		{list, `[1,2]`, "/0", "string, optional, null removes"},
+		{list, `[1,2]`, "/0", "string, optional"},
 		{`{"allOf":[{"properties":{"a":{"enum":[1,2]}}},{"properties":{"a":{"type":"integer"}},"required":["a"]}]}`, `{}`, "/a", "1 | 2"},
 		{`{"type":"object","minProperties":1}`, `{"a":1}`, "/a", "any"},
 		{`{"type":"object"}`, `{"a":{"b":1}}`, "/a", "any, optional, null removes"},

@@ -78,8 +78,8 @@ type Place struct {
 	// Optional means that the part may be left out: a property that nothing
 	// requires, or an item of a list that can spare one.
 	Optional bool
-	// NullRemoves means that null asks to leave it out. That is so of every
-	// optional part but an item that may itself be null.
+	// NullRemoves means that null asks to leave it out. That is so of an
+	// optional property, and never of a list's item.
 	NullRemoves bool
 	// Forbidden means that no value is allowed there, as for an undeclared key of a closed object.
 	Forbidden bool

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/internal/check"
@@ -144,7 +145,9 @@ func (l *loop[T]) planForCall(ctx context.Context, s *slot) *mend.Plan {
 	}
 	reader := compiled.Of(s.parameters)
 	describe := func(path string) compiled.Place { return reader.At(ctx, value, path) }
-	return mend.NewPlan(value, reader.Graph.Root, check.Rejecting(s.verdict), describe)
+	// A tool's arguments are the model's own choice, so they have no source.
+	noSource := func() (*ground.Source, error) { return nil, ground.ErrNoText }
+	return mend.NewPlan(value, reader.Graph.Root, check.Rejecting(s.verdict), describe, noSource)
 }
 
 // argumentsIn returns the call that a reply stands for if it is only the corrected

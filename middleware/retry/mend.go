@@ -2,11 +2,9 @@ package retry
 
 import (
 	"context"
-	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
 	"github.com/redraft-go/redraft/schema"
@@ -22,7 +20,7 @@ type mendQuestion struct {
 
 // newMendQuestion reports false if the places' shape cannot be stated.
 func newMendQuestion(plan *mend.Plan, reader *compiled.Parts, told Feedback, feedbackBytes int) (*mendQuestion, bool) {
-	shape := shapeOf(plan, told.Failures)
+	shape := shapeOf(plan)
 	compiledShape, err := reader.Sub(shape)
 	if err != nil {
 		return nil, false
@@ -34,19 +32,16 @@ func newMendQuestion(plan *mend.Plan, reader *compiled.Parts, told Feedback, fee
 }
 
 // shapeOf returns the schema of an object with a member for each place.
-func shapeOf(plan *mend.Plan, failures []validators.Failure) *graph.Node {
+func shapeOf(plan *mend.Plan) *graph.Node {
 	var properties []graph.Property
 	var keys []string
 	for _, place := range plan.Places {
 		// Where the text gives no value, null must be an answer even for a required
 		// field. The call then fails, which is better than a second invention.
-		wasInvented := slices.ContainsFunc(failures, func(f validators.Failure) bool {
-			return f.Criterion == ground.Criterion && f.Path == place.Path
-		})
 		node := place.Schema
 		if place.Forbidden {
 			node = &graph.Node{Types: graph.Null, Allows: graph.Null}
-		} else if place.NullRemoves || wasInvented {
+		} else if place.NullRemoves || place.Invented {
 			node = graph.OrNull(node)
 		}
 		properties = append(properties, graph.Property{Name: plan.Key(place), Schema: node})

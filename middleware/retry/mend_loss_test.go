@@ -58,3 +58,41 @@ func TestOnlyAnAnswerWithAPlaceForAllThatPassedIsWhole(t *testing.T) {
 		t.Run(name, func(t *testing.T) { c.run(t) })
 	}
 }
+
+func TestAMendLeavesOutOnlyWhatTheSourceLacks(t *testing.T) {
+	const (
+		source  = "Ann and Bob owe 120, 80, 1250 and 40 in Oslo, due on 3 March 2025."
+		amounts = `{"type":"array","items":{"type":"integer"}}`
+		gaps    = `{"type":"array","items":{"type":["integer","null"]}}`
+		names   = `{"type":"array","items":{"type":"string"},"x-grounded":true}`
+		debt    = `{"type":"object","properties":{"city":{"type":"string"},"who":{"type":"string"},"sum":{"type":["integer","null"]},
+			"due":{"type":"string","format":"date"},"hotel":{"type":"string","x-grounded":true}}}`
+		known = `{"city":"Oslo","who":"Ann"`
+	)
+	for name, c := range map[string]mendCase{
+		"an item":                          {amounts, `[120,80,"1,250",40]`, `{"/2":null}`, ""},
+		"an item, by a shorter list":       {amounts, `[120,80,"1,250",40]`, `[120,80,40]`, ""},
+		"an item that may be null":         {gaps, `[120,80,"1,250",40]`, `{"/2":null}`, ""},
+		"a gap that may be null":           {gaps, `[120,80,"n/a",40]`, `{"/2":null}`, `[120,80,null,40]`},
+		"an invented item":                 {names, `["Ann","Zed","Bob"]`, `{"/1":null}`, ""},
+		"an invented item, by a new list":  {names, `["Ann","Zed","Bob"]`, `["Ann","Bob"]`, `["Ann","Bob"]`},
+		"a date as the text has it":        {debt, known + `,"due":"3 March 2025"}`, `{"due":null}`, ""},
+		"a date in a third spelling":       {debt, known + `,"due":"Mar 3, 2025"}`, `{"due":"null"}`, ""},
+		"a date, by null in a whole value": {debt, known + `,"due":"3 March 2025"}`, known + `,"due":null}`, ""},
+		"a date, by silence":               {debt, known + `,"due":"3 March 2025"}`, known + `}`, ""},
+		"an amount with a unit":            {debt, known + `,"sum":"$1,250.00 in all"}`, `{"sum":null}`, ""},
+		"an object that holds an amount":   {debt, known + `,"due":{"sum":120}}`, `{"due":null}`, ""},
+		"another date":                     {debt, known + `,"due":"3 April 2025"}`, `{"due":null}`, known + `}`},
+		"a placeholder":                    {debt, known + `,"due":"unknown"}`, `{"due":null}`, known + `}`},
+		"an invented value":                {debt, known + `,"hotel":"Hotel 40"}`, `{"hotel":null}`, known + `}`},
+	} {
+		t.Run(name, func(t *testing.T) { c.run(t, retry.WithSource(source)) })
+	}
+}
+
+func TestAMendOffersNoNullForAListItem(t *testing.T) {
+	model := saying(`[120,80,"1,250",40]`, `{"/2":1250}`)
+	_, err := retry.Do(t.Context(), compile(t, `{"type":"array","items":{"type":"integer"}}`), model.attempt, mending)
+	expect.NoError(t, err)
+	expect.Lacks(t, model.feedback[1].Message, "null")
+}

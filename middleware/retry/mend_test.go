@@ -83,7 +83,7 @@ func TestAMendChangesOnlyItsPlaces(t *testing.T) {
 		"optional, by whole": {invoice(`"note":"too long"`), "/note", invoice(), invoice()},
 		"optional, ignored":  {invoice(`"note":"too long"`, `"a/b":"x"`), "/note /a~1b", `{"/a~1b":1}`, rejected},
 		"undeclared":         {invoice(`"x":1`, `"a/b":"x"`), "/x /a~1b", `{"/a~1b":1}`, invoice(`"a/b":1`)},
-		"items":              {invoice(`"tags":["x","a","y","z"]`), "/tags/0 /tags/2 /tags/3", `{"/tags/0":null,"/tags/2":"b","/tags/3":null}`, invoice(`"tags":["a","b"]`)},
+		"items":              {invoice(`"tags":["x","a","y","z"]`), "/tags/0 /tags/2 /tags/3", `{"/tags/0":"c","/tags/2":"b","/tags/3":"c"}`, invoice(`"tags":["c","a","b","c"]`)},
 		"in a union":         {invoice(`"pay":{"by":"card","last4":"1"}`), "/pay/last4", `{"/pay/last4":"1234"}`, invoice(`"pay":{"by":"card","last4":"1234"}`)},
 		"a union's tag":      {invoice(`"pay":{"by":"wire","iban":"N"}`), "/pay/by", `{"/pay/by":"bank"}`, invoice(`"pay":{"by":"bank","iban":"N"}`)},
 		"a bare object":      {invoice(`"ship":5`), "/ship", `{"zip":"1"}`, invoice(`"ship":{"zip":"1"}`)},

@@ -79,7 +79,7 @@ func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func
 	if !l.Mend || value == nil || l.outcomes[rejected.Number].checkedInside {
 		return nil
 	}
-	plan := mend.NewPlan(value, l.reader().Graph.Root, check.Rejecting(rejected.Verdict), describe)
+	plan := mend.NewPlan(value, l.reader().Graph.Root, check.Rejecting(rejected.Verdict), describe, l.source)
 	isKept := func(r validators.Repair) bool { return r.Kind != compiled.NullOmitted }
 	nulls := slices.DeleteFunc(slices.Clone(rejected.Verdict.Repairs), isKept)
 	if plan == nil || plan.CoversMost(len(nulls)) {

@@ -34,8 +34,7 @@ func At(s *validity.Session, root *graph.Node, v *jsontree.Value, path string) c
 		}
 		place.Schema = together(schemas)
 		place.Forbidden = place.Schema.Allows == 0
-		isNullableItem := v.Kind == jsontree.Array && s.ValidByAll(schemas, jsontree.NewNull())
-		place.NullRemoves = place.Optional && !isNullableItem
+		place.NullRemoves = place.Optional && v.Kind == jsontree.Object
 		v = v.At("/" + step)
 	}
 	return place

@@ -33,7 +33,8 @@ func (c *comparison) add(part comparison) {
 func (p *Plan) compare(path string, kept, answer *jsontree.Value) comparison {
 	switch {
 	case p.at[path] != nil:
-		return comparison{edits: give(p.at[path], answer)}
+		place := p.at[path]
+		return comparison{edits: p.give(place, answer), lacks: isNull(answer) && !p.mayGo(place)}
 	case kept == nil:
 		return comparison{goesBeyond: true}
 	case !p.above[path] && jsontree.Equal(kept, answer):
@@ -70,6 +71,8 @@ func (p *Plan) compareObjects(path string, kept, answer *jsontree.Value) compari
 		case given[member.Key]:
 		case place == nil:
 			c.lacks = c.lacks || member.Kind != jsontree.Null
+		case !p.mayGo(place):
+			c.lacks = true
 		case place.Optional:
 			leftOut = append(leftOut, edit{path: place.Path})
 		}
@@ -138,7 +141,10 @@ func (p *Plan) compareShorterList(path string, kept, answer *jsontree.Value) com
 		unseen = slices.DeleteFunc(unseen, func(k int) bool { return k == alike[0] })
 	}
 	// A line whose quantity failed still has a name that passed, so only an item that failed as a whole may be missing.
-	isMissed := func(k int) bool { return p.at[path+kept.Segment(k)] == nil }
+	isMissed := func(k int) bool {
+		place := p.at[path+kept.Segment(k)]
+		return place == nil || !p.mayGo(place)
+	}
 	c.lacks = c.lacks || slices.ContainsFunc(unseen, isMissed)
 
 	// Items that are known by nothing can only be the failed ones, and only if there is one for each.

@@ -77,8 +77,10 @@ func (p *Plan) merge(edits []edit) *jsontree.Value {
 }
 
 // give returns the edit that an answer's value asks of a place, if any.
-func give(place *Place, v *jsontree.Value) []edit {
+func (p *Plan) give(place *Place, v *jsontree.Value) []edit {
 	switch {
+	case isNull(v) && !p.mayGo(place):
+		return nil // the failure stands
 	case isNull(v) && place.NullRemoves:
 		return []edit{{path: place.Path}}
 	case v.Kind == jsontree.Null && place.Schema.Allows&graph.Null == 0:
@@ -102,16 +104,18 @@ func (p *Plan) byPointers(answer *jsontree.Value) (edits []edit, found bool) {
 			continue
 		}
 		path := "/" + strings.TrimPrefix(strings.TrimPrefix(member.Key, "#"), "/")
-		isInsidePlace := slices.ContainsFunc(Ancestors(path), func(outer string) bool { return p.at[outer] != nil })
+		around := p.around(path)
 		switch {
 		case p.at[path] != nil:
-			edits = append(edits, give(p.at[path], member)...)
+			edits = append(edits, p.give(p.at[path], member)...)
 		case p.above[path]:
 			if c := p.compare(path, p.Value.At(path), member); !c.contradicts {
 				edits = append(edits, c.edits...)
 			}
-		case isInsidePlace: // a line was asked for, and only its quantity came
-			edits = append(edits, edit{path, member})
+		case around != nil: // a line was asked for, and only its quantity came
+			if !isNull(member) || p.mayGo(around) {
+				edits = append(edits, edit{path, member})
+			}
 		default:
 			continue
 		}
@@ -120,7 +124,7 @@ func (p *Plan) byPointers(answer *jsontree.Value) (edits []edit, found bool) {
 	// The root's own properties are asked for by name, beside any pointers.
 	for _, member := range named {
 		if place := p.at[jsontree.Segment(member.Key)]; place != nil {
-			edits = append(edits, give(place, member)...)
+			edits = append(edits, p.give(place, member)...)
 		}
 	}
 	return edits, found
@@ -142,7 +146,7 @@ func (p *Plan) byName(answer *jsontree.Value) []edit {
 		// With "sku":"C" beside it, it is not the quantity of line B.
 		parent, _ := split(places[0].Path)
 		if !p.compare(parent, p.Value.At(parent), answer).contradicts {
-			edits = append(edits, give(places[0], member)...)
+			edits = append(edits, p.give(places[0], member)...)
 		}
 	}
 	return edits
@@ -163,7 +167,7 @@ func (p *Plan) bare(answer *jsontree.Value) []edit {
 	case answer.Kind == jsontree.Array && p.Value.Kind == jsontree.Array: // it may be the root, cut short
 	case answer.Kind == jsontree.String && !place.Schema.Words().Has(answer.Text): // it may be "I cannot say."
 	default:
-		return give(place, answer)
+		return p.give(place, answer)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/validators"
@@ -21,6 +22,8 @@ const mostPlaces = 100
 type Place struct {
 	Path string
 	compiled.Place
+	// Invented means that grounding did not find the part in the source.
+	Invented bool
 }
 
 // A Plan is a value and its places, none of which lies inside another.
@@ -31,17 +34,23 @@ type Plan struct {
 	// above holds the path of every container that has a place somewhere inside it.
 	above map[string]bool
 	at    map[string]*Place
+	// source is asked only when an answer gives a place no value.
+	source ground.Indexer
 }
 
 // NewPlan returns nil if a failure has no place in the value, or if there are too
-// many. describe says what the schema allows at a path.
-func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Failure, describe func(path string) compiled.Place) *Plan {
-	named := map[string]bool{}
+// many. describe says what the schema allows at a path, and source is the text that
+// the value was taken from.
+func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Failure, describe func(path string) compiled.Place, source ground.Indexer) *Plan {
+	named, invented := map[string]bool{}, map[string]bool{}
 	var paths []string
 	for _, f := range failures {
 		own := Paths(value, f)
 		if len(own) == 0 {
 			return nil
+		}
+		if f.Criterion == ground.Criterion {
+			invented[f.Path] = true
 		}
 		for _, path := range own {
 			if !named[path] {
@@ -56,9 +65,9 @@ func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Fail
 	if len(paths) >= mostPlaces {
 		return nil
 	}
-	p := &Plan{Value: value, Root: root, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}}
+	p := &Plan{Value: value, Root: root, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}, source: source}
 	for i, path := range paths {
-		p.Places[i] = Place{Path: path, Place: describe(path)}
+		p.Places[i] = Place{Path: path, Place: describe(path), Invented: invented[path]}
 		if p.Places[i].Forbidden && value.At(path) == nil {
 			return nil // a rule names a property that there cannot be
 		}
@@ -72,6 +81,16 @@ func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Fail
 
 // At returns the place with this very path, or nil.
 func (p *Plan) At(path string) *Place { return p.at[path] }
+
+// around returns the place that a path lies inside, or nil.
+func (p *Plan) around(path string) *Place {
+	for _, outer := range Ancestors(path) {
+		if place := p.at[outer]; place != nil {
+			return place
+		}
+	}
+	return nil
+}
 
 // Key returns the key under which a place is asked for: its plain name if it is
 // a property of the root, which small models answer best, and else its pointer.
