@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func resultAt(messages []llms.MessageContent, i int) string {
@@ -25,9 +26,9 @@ func TestAModelInARunSendsTheBriefForm(t *testing.T) {
 		expect.NoError(t, err)
 	}
 	send(t.Context(), messages)
-	firstRun, _ := middleware.NewRun(t.Context())
+	firstRun, _ := retry.NewRun(t.Context())
 	send(firstRun, messages[:3])
-	secondRun, _ := middleware.NewRun(t.Context())
+	secondRun, _ := retry.NewRun(t.Context())
 	send(secondRun, messages)
 
 	outside, early, late := llm.Requests()[0].Messages, llm.Requests()[1].Messages, llm.Requests()[2].Messages
@@ -39,7 +40,7 @@ func TestAModelInARunSendsTheBriefForm(t *testing.T) {
 
 func TestASuccessThatLooksLikeAProblemIsNotShortened(t *testing.T) {
 	messages := history("stub:fail")
-	ctx, _ := middleware.NewRun(t.Context())
+	ctx, _ := retry.NewRun(t.Context())
 	_, _, err := middleware.CallTool(ctx, returning(resultAt(messages, 2), nil), "")
 	expect.NoError(t, err)
 	llm := middlewaretest.NewModel("done")
@@ -70,7 +71,7 @@ func (columnError) Error() string    { return `column "colour" does not exist` }
 func (columnError) SQLState() string { return "42703" }
 
 func TestAToolsOwnQueryIsNotTheModelsFault(t *testing.T) {
-	tool := middleware.Tool(returning("", columnError{}), middleware.Idempotent(), middleware.WithRendering(problem.Brief()))
+	tool := middleware.Tool(returning("", columnError{}), retry.Idempotent(), middleware.WithRendering(problem.Brief()))
 	text, err := tool.Call(t.Context(), "order 7")
 	expect.NoError(t, err)
 	expect.Contains(t, text, `"internal"`, "Do not repeat this call to stub.")

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -22,13 +22,13 @@ func TestFeedbackOrdersAChangeOnlyWhereOneCanBeMade(t *testing.T) {
 		`/x (additionalProperties): expected a known name; received "x".`:  {Path: "/x", Criterion: "additionalProperties", Expected: "a known name", Received: "x"},
 	} {
 		var message string
-		_, err := middleware.Retry(t.Context(), nil, func(_ context.Context, feedback *middleware.Feedback) (middleware.Reply, error) {
+		_, err := retry.Do(t.Context(), nil, func(_ context.Context, feedback *retry.Feedback) (retry.Reply, error) {
 			if feedback != nil {
 				message = feedback.Message
 			}
-			return middleware.Reply{Output: "out", Failures: []validators.Failure{failure}}, nil
+			return retry.Reply{Output: "out", Failures: []validators.Failure{failure}}, nil
 		})
-		if !errors.Is(err, middleware.ErrRejected) || !strings.Contains(message, "\n1. "+want+"\n") {
+		if !errors.Is(err, retry.ErrRejected) || !strings.Contains(message, "\n1. "+want+"\n") {
 			t.Errorf("got %v and\n%s\nwant %s", err, message, want)
 		}
 	}

@@ -70,7 +70,7 @@ func againstQuoting(output string) []ModelOption {
 		return nil
 	})
 	// A mend would keep a quoted {"score": 1}, and ask only for its reason.
-	return []ModelOption{WithValidator(isOwn), retry.WithMending(false)}
+	return []ModelOption{retry.WithValidator(isOwn), retry.WithMending(false)}
 }
 
 // lettersOf returns what is left of a text however it is quoted, escaped or spaced.

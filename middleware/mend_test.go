@@ -213,7 +213,7 @@ func TestALookupThatBreaksEndsTheCall(t *testing.T) {
 	}))
 	for _, sku := range []string{"type", "rule"} {
 		llm := middlewaretest.NewModel(`{"sku":"` + sku + `"}`)
-		_, report, err := middleware.GenerateWithReport[lookedUp](t.Context(), llm, "?", known, middleware.WithSalvage())
+		_, report, err := middleware.GenerateWithReport[lookedUp](t.Context(), llm, "?", known, retry.WithSalvage())
 		expect.Equal(t, "cause", errors.Is(err, errOutage) && !errors.Is(err, retry.ErrRejected), true)
 		expect.Equal(t, "stop", report.Stop, retry.StopError)
 		expect.Equal(t, "requests", len(llm.Requests()), 1)
@@ -223,7 +223,7 @@ func TestALookupThatBreaksEndsTheCall(t *testing.T) {
 func TestAMendAndASalvageAreSaved(t *testing.T) {
 	var file strings.Builder
 	llm := middlewaretest.NewModel(`{"city":"Oslo","hotel":"Grand","seats":2}`, `{"/hotel":"Plaza"}`)
-	got, report, err := middleware.GenerateWithReport[trip](t.Context(), llm, "To Oslo.", middleware.WithSalvage(), retry.WithObserver(reports.NewWriter(&file)))
+	got, report, err := middleware.GenerateWithReport[trip](t.Context(), llm, "To Oslo.", retry.WithSalvage(), retry.WithObserver(reports.NewWriter(&file)))
 	expect.NoError(t, err)
 	expect.Equal(t, "trip", got, trip{City: "Oslo", Seats: 2})
 	var loaded []*retry.Report

@@ -18,6 +18,8 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -51,13 +53,13 @@ func TestFeedbackReachesTheWireAndUsageIsSummed(t *testing.T) {
 			server := loopback.Script(t, provider, loopback.Reply{Text: badOrder}, loopback.Reply{Text: "```json\n" + goodOrder + "\n```"})
 			messages := append([]llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, "Be exact.")}, human("The order?")...)
 			before := fmt.Sprint(messages)
-			ctx, run := middleware.NewRun(t.Context())
+			ctx, run := retry.NewRun(t.Context())
 
 			response, err := middleware.Model(server.Client(t), schema.MustFor[order]()).GenerateContent(ctx, messages, llms.WithTemperature(0.25))
 			expect.NoError(t, err)
 			expect.Equal(t, "answer", response.Choices[0].Content, goodOrder)
 			expect.Contains(t, fmt.Sprintf("%+v", response.Choices[0].GenerationInfo), wantInfo)
-			expect.Equal(t, "usage", run.Usage(), middleware.Usage{InputTokens: 20, OutputTokens: 10, TotalTokens: 30})
+			expect.Equal(t, "usage", run.Usage(), retry.Usage{InputTokens: 20, OutputTokens: 10, TotalTokens: 30})
 			expect.Equal(t, "the caller's messages", fmt.Sprint(messages), before)
 			expect.Contains(t, server.Requests()[0].Body, "draft", "qty")
 			expect.Contains(t, server.Requests()[1].Body, "Be exact.", "The order?", "payed", opening, "0.25")
@@ -77,7 +79,7 @@ func TestImagesSurviveAReask(t *testing.T) {
 
 func TestThinkingDoesNotHideTheAnswer(t *testing.T) {
 	server := loopback.Script(t, loopback.Anthropic, loopback.Reply{Thinking: "hm", Text: "Sure: " + goodOrder})
-	ctx, run := middleware.NewRun(t.Context())
+	ctx, run := retry.NewRun(t.Context())
 	response, err := middleware.Model(server.Client(t), schema.MustFor[order]()).GenerateContent(ctx, human("The order?"))
 	expect.NoError(t, err)
 	expect.Equal(t, "choice 0", response.Choices[0].Content, goodOrder)
@@ -90,14 +92,14 @@ func TestCutOffIsNeverAcceptedAndRefusalIsNotRetried(t *testing.T) {
 	for _, provider := range []loopback.Provider{loopback.OpenAI, loopback.Anthropic, loopback.Mistral} {
 		cut := loopback.Reply{Text: "good, so far", CutOff: true}
 		server := loopback.Script(t, provider, cut, cut, loopback.Reply{Text: "no", Refused: true})
-		model := middleware.Model(server.Client(t), nil, middleware.WithBestEffort())
+		model := middleware.Model(server.Client(t), nil, retry.WithBestEffort())
 
 		_, err := model.Call(t.Context(), "Write.")
-		expect.Error(t, err, middleware.CutOff)
+		expect.Error(t, err, retry.CutOff)
 		expect.Contains(t, server.Requests()[1].Body, "cut off")
 
 		_, err = model.Call(t.Context(), "Write.")
-		expect.Equal(t, "stop", rejection(t, err).Stop, middleware.StopFinal)
+		expect.Equal(t, "stop", rejection(t, err).Stop, retry.StopFinal)
 	}
 }
 
@@ -113,12 +115,12 @@ func (f fixed) GenerateContent(context.Context, []llms.MessageContent, ...llms.C
 
 func TestOtherProvidersWordsAndKeys(t *testing.T) {
 	for reason, criterion := range map[string]string{
-		"FinishReasonMaxTokens": middleware.CutOff, "LENGTH": middleware.CutOff, "MAX_TOKENS": middleware.CutOff,
-		"CONTENT_FILTERED": middleware.Refused, "ERROR_TOXIC": middleware.Refused, "FinishReasonSafety": middleware.Refused,
+		"FinishReasonMaxTokens": retry.CutOff, "LENGTH": retry.CutOff, "MAX_TOKENS": retry.CutOff,
+		"CONTENT_FILTERED": retry.Refused, "ERROR_TOXIC": retry.Refused, "FinishReasonSafety": retry.Refused,
 	} {
 		info := map[string]any{"input_tokens": int32(4), "PromptTokens": int32(4), "output_tokens": int32(2)}
 		llm := fixed{response: &llms.ContentResponse{Choices: []*llms.ContentChoice{{Content: "x", StopReason: reason, GenerationInfo: info}}}}
-		_, err := middleware.Model(llm, nil, middleware.WithMaxRetries(0)).Call(t.Context(), "?")
+		_, err := middleware.Model(llm, nil, retry.WithMaxRetries(0)).Call(t.Context(), "?")
 		expect.Error(t, err, criterion)
 		expect.Equal(t, "tokens", rejection(t, err).Usage.TotalTokens, 6)
 	}
@@ -146,7 +148,7 @@ func TestProviderErrorUsesNoRetry(t *testing.T) {
 	server := loopback.Script(t, loopback.OpenAI, loopback.Reply{Status: 429})
 	_, err := middleware.Generate[order](t.Context(), server.Client(t), "?")
 	expect.Error(t, err, "429")
-	expect.Equal(t, "rejected", errors.Is(err, middleware.ErrRejected), false)
+	expect.Equal(t, "rejected", errors.Is(err, retry.ErrRejected), false)
 }
 
 type noCache struct{}
@@ -182,7 +184,7 @@ func TestFirstMessageOnlyClientsGetSchemaAndFeedback(t *testing.T) {
 
 func TestFreshContextIsOneTurn(t *testing.T) {
 	llm := middlewaretest.NewModel("bad ``` one", "bad two", "good")
-	_, err := middleware.Model(llm, saysGood, middleware.WithFreshContext(), middleware.WithMaxRetries(2)).Call(t.Context(), "Greet.")
+	_, err := middleware.Model(llm, saysGood, middleware.WithFreshContext(), retry.WithMaxRetries(2)).Call(t.Context(), "Greet.")
 	expect.NoError(t, err)
 	expect.Contains(t, llm.Requests()[1].Text(), "````\nbad ``` one\n````")
 	last := llm.Requests()[2]
@@ -205,8 +207,8 @@ func TestWrappingAWrappedModelMerges(t *testing.T) {
 		return validators.Rule(name, func(string) error { ran = append(ran, name); return nil })
 	}
 	llm := middlewaretest.NewModel("a", "b", "c", "good")
-	inner := middleware.Model(llm, noting("inner"), middleware.WithMaxRetries(9))
-	outer := middleware.Model(inner, noting("outer"), middleware.WithValidator(saysGood), middleware.WithMaxRetries(2))
+	inner := middleware.Model(llm, noting("inner"), retry.WithMaxRetries(9))
+	outer := middleware.Model(inner, noting("outer"), retry.WithValidator(saysGood), retry.WithMaxRetries(2))
 	_, err := outer.Call(t.Context(), "?")
 	expect.Equal(t, "attempts", len(rejection(t, err).Attempts), 3)
 	expect.Equal(t, "order", ran[:2], []string{"inner", "outer"})
@@ -235,8 +237,8 @@ func TestRetryModelAndAttemptOptions(t *testing.T) {
 	_, err := middleware.Generate[order](t.Context(), cheap.Client(t), "?",
 		middleware.WithCallOptions(llms.WithMaxTokens(111)),
 		middleware.WithRetryModel(middleware.Model(strong.Client(t), nil)),
-		middleware.WithAttemptOptions(func(attempt int, f *middleware.Feedback) []llms.CallOption {
-			if attempt == 2 && f.Failures[0].Criterion == middleware.CutOff {
+		middleware.WithAttemptOptions(func(attempt int, f *retry.Feedback) []llms.CallOption {
+			if attempt == 2 && f.Failures[0].Criterion == retry.CutOff {
 				return []llms.CallOption{llms.WithMaxTokens(999)}
 			}
 			return nil
@@ -248,7 +250,7 @@ func TestRetryModelAndAttemptOptions(t *testing.T) {
 
 func TestGenerateNeverReturnsAValueThatBreaksTheSchema(t *testing.T) {
 	rewriting := func(output string) middleware.ModelOption {
-		return middleware.WithValidator(validators.Func(func(context.Context, string) (validators.Verdict, error) {
+		return retry.WithValidator(validators.Func(func(context.Context, string) (validators.Verdict, error) {
 			return validators.Verdict{Output: output}, nil
 		}))
 	}
@@ -257,7 +259,7 @@ func TestGenerateNeverReturnsAValueThatBreaksTheSchema(t *testing.T) {
 	expect.Equal(t, "a valid rewrite", got, order{"sent", 9})
 
 	for _, o := range []middleware.ModelOption{rewriting(badOrder), middleware.WithCallOptions()} {
-		got, err = middleware.Generate[order](t.Context(), middlewaretest.NewModel(badOrder, badOrder), "?", o, middleware.WithBestEffort())
+		got, err = middleware.Generate[order](t.Context(), middlewaretest.NewModel(badOrder, badOrder), "?", o, retry.WithBestEffort())
 		rejection(t, err)
 		expect.Equal(t, "value", got, order{})
 	}
@@ -277,7 +279,7 @@ func TestGenerateBestEffortDecodesTheBestAttempt(t *testing.T) {
 	score := validators.Scored("size", 1, func(_ context.Context, output string) (float64, string, error) {
 		return float64(strings.Count(output, "9")) / 10, "More nines.", nil
 	})
-	got, err := middleware.Generate[[]int](t.Context(), middlewaretest.NewModel("[9,9]", "[9]"), "?", middleware.WithValidator(score), middleware.WithBestEffort())
+	got, err := middleware.Generate[[]int](t.Context(), middlewaretest.NewModel("[9,9]", "[9]"), "?", retry.WithValidator(score), retry.WithBestEffort())
 	expect.NoError(t, err)
 	expect.Equal(t, "value", got, []int{9, 9})
 }
@@ -289,7 +291,7 @@ func TestJudge(t *testing.T) {
 		middlewaretest.Reply{Text: "Great!"}, middlewaretest.Reply{Text: `{"reason":"Great.","score":9}`})
 	llm := middlewaretest.NewModel("Hello.", "Hello, Ada.", "Hi.")
 	model := middleware.Model(llm, middleware.Judge(judge, "warmth", "Greets by name.", 0.8))
-	ctx, run := middleware.NewRun(t.Context())
+	ctx, run := retry.NewRun(t.Context())
 
 	text, err := model.Call(ctx, "Greet.")
 	expect.NoError(t, err)
@@ -300,7 +302,7 @@ func TestJudge(t *testing.T) {
 
 	_, err = model.Call(ctx, "Greet.")
 	expect.Error(t, err, "judge")
-	expect.Equal(t, "a broken judge rejects", errors.Is(err, middleware.ErrRejected), false)
+	expect.Equal(t, "a broken judge rejects", errors.Is(err, retry.ErrRejected), false)
 }
 
 func TestOneWrapperServes500Goroutines(t *testing.T) {
@@ -310,9 +312,9 @@ func TestOneWrapperServes500Goroutines(t *testing.T) {
 		}
 		return middlewaretest.Reply{Text: fmt.Sprintf(`{"status":"paid","qty":%d}`, r.Options.Seed), InputTokens: 1}
 	})
-	var digest middleware.Digest
-	model := middleware.Model(llm, schema.MustFor[order](), middleware.WithObserver(&digest), middleware.WithCallOptions(llms.WithTopK(1)))
-	ctx, run := middleware.NewRun(t.Context())
+	var digest reports.Digest
+	model := middleware.Model(llm, schema.MustFor[order](), retry.WithObserver(&digest), middleware.WithCallOptions(llms.WithTopK(1)))
+	ctx, run := retry.NewRun(t.Context())
 	var wg sync.WaitGroup
 	for i := 1; i <= 500; i++ {
 		wg.Go(func() {
@@ -328,14 +330,14 @@ func TestOneWrapperServes500Goroutines(t *testing.T) {
 
 func TestBestEffortCannotSkipAGuardOrBeInherited(t *testing.T) {
 	checks := validators.Sequence(validators.Words(0, 1), validators.Final(saysGood))
-	_, err := middleware.Model(middlewaretest.NewModel("bad one", "bad two"), checks, middleware.WithBestEffort()).Call(t.Context(), "?")
+	_, err := middleware.Model(middlewaretest.NewModel("bad one", "bad two"), checks, retry.WithBestEffort()).Call(t.Context(), "?")
 	rejection(t, err)
-	text, err := middleware.Model(middlewaretest.NewModel("good one", "good two"), checks, middleware.WithBestEffort()).Call(t.Context(), "?")
+	text, err := middleware.Model(middlewaretest.NewModel("good one", "good two"), checks, retry.WithBestEffort()).Call(t.Context(), "?")
 	expect.NoError(t, err)
 	expect.Equal(t, "what the guard allows", text, "good one")
 
-	lenient := middleware.Model(middlewaretest.NewModel("1", "2"), nil, middleware.WithBestEffort())
-	_, err = middleware.Generate[int](t.Context(), lenient, "?", middleware.WithValidator(saysGood))
+	lenient := middleware.Model(middlewaretest.NewModel("1", "2"), nil, retry.WithBestEffort())
+	_, err = middleware.Generate[int](t.Context(), lenient, "?", retry.WithValidator(saysGood))
 	rejection(t, err)
 }
 
@@ -350,13 +352,13 @@ func TestAReaskDoesNotMakeTheModelRepeatASideEffect(t *testing.T) {
 		rejected      bool
 	}{
 		"the same tool":  {bad, calling("Stub", ""), nil, true},
-		"idempotent":     {bad, calling("stub", ""), toolOptions{middleware.Idempotent()}, false},
+		"idempotent":     {bad, calling("stub", ""), toolOptions{retry.Idempotent()}, false},
 		"another tool":   {bad, calling("other", ""), nil, false},
 		"its own choice": {calling("stub", "length"), calling("stub", ""), nil, false},
 	} {
-		ctx, _ := middleware.NewRun(t.Context())
+		ctx, _ := retry.NewRun(t.Context())
 		_, _ = middleware.Tool(returning("ok", nil), c.opts...).Call(ctx, "")
 		_, err := middleware.Model(middlewaretest.NewScript(c.first, c.second), saysGood).GenerateContent(ctx, history("stub:ok"))
-		expect.Equal(t, name, errors.Is(err, middleware.ErrRejected), c.rejected)
+		expect.Equal(t, name, errors.Is(err, retry.ErrRejected), c.rejected)
 	}
 }

@@ -15,22 +15,24 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
 type eventLog struct{ events []string }
 
-func (l *eventLog) Observe(_ context.Context, e middleware.Event) {
+func (l *eventLog) Observe(_ context.Context, e retry.Event) {
 	l.events = append(l.events, string(e.Kind)+" "+string(e.Type))
 }
 
 func TestObserverSeesEachStepOnce(t *testing.T) {
 	var log eventLog
-	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(&log))
-	tool := middleware.Tool(returning("", errReset), middleware.Idempotent(), middleware.WithBackoff(0), middleware.WithObserver(&log))
-	_, err := middleware.Retry(ctx, nil, func(ctx context.Context, _ *middleware.Feedback) (middleware.Reply, error) {
+	ctx, _ := retry.NewRun(t.Context(), retry.WithObserver(&log))
+	tool := middleware.Tool(returning("", errReset), retry.Idempotent(), middleware.WithBackoff(0), retry.WithObserver(&log))
+	_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
 		text, err := tool.Call(ctx, "")
-		return middleware.Reply{Output: text}, err
+		return retry.Reply{Output: text}, err
 	})
 	expect.NoError(t, err)
 	expect.Equal(t, "events", log.events, []string{
@@ -42,13 +44,13 @@ func TestObserverSeesEachStepOnce(t *testing.T) {
 
 type vandal struct{}
 
-func (vandal) Begin(context.Context, middleware.Event) context.Context {
+func (vandal) Begin(context.Context, retry.Event) context.Context {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	return ctx
 }
 
-func (vandal) Observe(_ context.Context, e middleware.Event) {
+func (vandal) Observe(_ context.Context, e retry.Event) {
 	for i := range e.Attempt.Verdict.Failures {
 		e.Attempt.Verdict.Failures[i].Advisory = true
 	}
@@ -56,7 +58,7 @@ func (vandal) Observe(_ context.Context, e middleware.Event) {
 }
 
 func TestBrokenObserverDoesNotBreakTheCall(t *testing.T) {
-	ctx, run := middleware.NewRun(t.Context(), middleware.WithObserver(vandal{}))
+	ctx, run := retry.NewRun(t.Context(), retry.WithObserver(vandal{}))
 	got, err := middleware.Generate[order](ctx, middlewaretest.NewModel(badOrder, goodOrder), "?")
 	expect.NoError(t, err)
 	expect.Equal(t, "order", got, order{"paid", 2})
@@ -68,11 +70,11 @@ func TestLogLeavesTextOutUnlessAsked(t *testing.T) {
 	for _, includeText := range []bool{false, true} {
 		var out bytes.Buffer
 		logger := slog.New(slog.NewTextHandler(&out, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(middleware.LogObserver{Logger: logger, IncludeText: includeText}))
+		ctx, _ := retry.NewRun(t.Context(), retry.WithObserver(reports.LogObserver{Logger: logger, IncludeText: includeText}))
 		llm := middlewaretest.NewScript(
 			middlewaretest.Reply{Text: `{"status":"private ` + secret + `","qty":1,"private_key_name":1}`},
 			middlewaretest.Reply{Err: errors.New("private " + secret)})
-		_, _ = middleware.Generate[order](ctx, llm, "?", middleware.WithName("orders"))
+		_, _ = middleware.Generate[order](ctx, llm, "?", retry.WithName("orders"))
 		_, _ = middleware.Tool(returning("", errors.New("private "+secret))).Call(ctx, "")
 
 		expect.Contains(t, out.String(), "name=orders", "/status (enum)", "stop=error", "error_category=internal")
@@ -81,24 +83,24 @@ func TestLogLeavesTextOutUnlessAsked(t *testing.T) {
 	}
 }
 
-func readAll(text string) (reports []*middleware.Report, errs []string) {
-	for report, err := range middleware.ReadReports(strings.NewReader(text)) {
+func readAll(text string) (read []*retry.Report, errs []string) {
+	for report, err := range reports.Read(strings.NewReader(text)) {
 		if err != nil {
 			errs = append(errs, err.Error())
 		} else {
-			reports = append(reports, report)
+			read = append(read, report)
 		}
 	}
-	return reports, errs
+	return read, errs
 }
 
 // The file is in format version 1, and must load whole in every release.
 func TestVersion1ReportsLoadWhole(t *testing.T) {
-	want := &middleware.Report{
-		Kind: middleware.KindModel, Name: "orders", Start: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC), Stop: middleware.StopError,
-		Usage: middleware.Usage{InputTokens: 1, OutputTokens: 2, TotalTokens: 3, ReasoningTokens: 4, CacheReadTokens: 5, CacheWriteTokens: 6},
-		Attempts: []middleware.Attempt{{
-			Number: 1, Raw: "<raw>\n", Output: "é", Score: 0.25, Duration: 7, Usage: middleware.Usage{TotalTokens: 3},
+	want := &retry.Report{
+		Kind: retry.KindModel, Name: "orders", Start: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC), Stop: retry.StopError,
+		Usage: retry.Usage{InputTokens: 1, OutputTokens: 2, TotalTokens: 3, ReasoningTokens: 4, CacheReadTokens: 5, CacheWriteTokens: 6},
+		Attempts: []retry.Attempt{{
+			Number: 1, Raw: "<raw>\n", Output: "é", Score: 0.25, Duration: 7, Usage: retry.Usage{TotalTokens: 3},
 			Verdict: validators.Verdict{
 				Output:   "é",
 				Failures: []validators.Failure{{Criterion: "c", Path: "/p", Expected: "e", Received: "r", Allowed: []string{"a"}, Hint: "h", Final: true, Advisory: true}},
@@ -110,23 +112,23 @@ func TestVersion1ReportsLoadWhole(t *testing.T) {
 	saved, err := os.ReadFile("testdata/reports-v1.jsonl")
 	expect.NoError(t, err)
 	var fresh strings.Builder
-	expect.NoError(t, middleware.NewReportWriter(&fresh).Write(want))
+	expect.NoError(t, reports.NewWriter(&fresh).Write(want))
 	for _, text := range []string{string(saved), fresh.String()} {
-		reports, errs := readAll(text)
+		read, errs := readAll(text)
 		expect.Equal(t, "errors", errs, nil)
-		expect.Equal(t, "reports", reports, []*middleware.Report{want})
+		expect.Equal(t, "reports", read, []*retry.Report{want})
 	}
 }
 
 func TestReadingReportsAsPeopleSaveThem(t *testing.T) {
 	var file strings.Builder
-	writer := middleware.NewReportWriter(&file)
-	report, _ := middleware.Retry(t.Context(), saysGood, replying(strings.Repeat("long ", 50_000), "good"), middleware.WithObserver(writer))
+	writer := reports.NewWriter(&file)
+	report, _ := retry.Do(t.Context(), saysGood, replying(strings.Repeat("long ", 50_000), "good"), retry.WithObserver(writer))
 	expect.NoError(t, writer.Err())
 	line := strings.TrimSpace(file.String())
 
-	reports, errs := readAll("\ufeff" + line + "\r\n\r\n \n" + `{"other":1}` + "\n" + `{"redraft_report":2,"attempts":1}` + "\n" + line + "\n" + line[:90])
-	expect.Equal(t, "reports", reports, []*middleware.Report{report, report})
+	read, errs := readAll("\ufeff" + line + "\r\n\r\n \n" + `{"other":1}` + "\n" + `{"redraft_report":2,"attempts":1}` + "\n" + line + "\n" + line[:90])
+	expect.Equal(t, "reports", read, []*retry.Report{report, report})
 	expect.Equal(t, "errors", len(errs), 3)
 	expect.Contains(t, strings.Join(errs, "\n"), "line 4: not a report", "line 5: the report has format version 2", "line 7: torn")
 }
@@ -136,20 +138,20 @@ func FuzzReadReports(f *testing.F) {
 	f.Add(string(saved))
 	f.Add(`{"redraft_report":1,"attempts":[{"verdict":{"failures":[{"received":"\""}]}},null]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		reports, _ := readAll(text)
-		var digest middleware.Digest
+		read, _ := readAll(text)
+		var digest reports.Digest
 		var again strings.Builder
-		for _, report := range reports {
+		for _, report := range read {
 			digest.Add(report)
-			if middleware.NewReportWriter(&again).Write(report) != nil {
+			if reports.NewWriter(&again).Write(report) != nil {
 				t.Skip("a time that JSON cannot write")
 			}
 			expect.Contains(t, report.String(), "attempt")
 		}
-		expect.Contains(t, digest.String(), strconv.Itoa(len(reports))+" call")
+		expect.Contains(t, digest.String(), strconv.Itoa(len(read))+" call")
 		reread, errs := readAll(again.String())
 		expect.Equal(t, "errors", errs, nil)
-		expect.Equal(t, "reports", len(reread), len(reports))
+		expect.Equal(t, "reports", len(reread), len(read))
 	})
 }
 
@@ -158,21 +160,21 @@ func TestDigest(t *testing.T) {
 		return validators.Failure{Criterion: "minimum", Path: "/lines/" + strconv.Itoa(i) + "/qty", Received: received}
 	}
 	due := validators.Failure{Criterion: "format", Path: "/due", Received: "soon"}
-	attempt := func(failures ...validators.Failure) middleware.Attempt {
-		return middleware.Attempt{Verdict: validators.Verdict{Failures: failures}, Usage: middleware.Usage{TotalTokens: 100}}
+	attempt := func(failures ...validators.Failure) retry.Attempt {
+		return retry.Attempt{Verdict: validators.Verdict{Failures: failures}, Usage: retry.Usage{TotalTokens: 100}}
 	}
-	var digest middleware.Digest
+	var digest reports.Digest
 	for range 3 {
-		digest.Add(&middleware.Report{Attempts: []middleware.Attempt{attempt(qty(0, "0"), qty(4, "-1"), qty(5, "0"), due), attempt(due)}})
+		digest.Add(&retry.Report{Attempts: []retry.Attempt{attempt(qty(0, "0"), qty(4, "-1"), qty(5, "0"), due), attempt(due)}})
 	}
 	// A new failure may hide the old one, and is not taken to mend it.
-	digest.Add(&middleware.Report{Attempts: []middleware.Attempt{attempt(due), attempt(validators.Failure{Criterion: "type"})}})
+	digest.Add(&retry.Report{Attempts: []retry.Attempt{attempt(due), attempt(validators.Failure{Criterion: "type"})}})
 
 	rows := digest.Rows()
-	expect.Equal(t, "rows", rows[:2], []middleware.DigestRow{
-		{Path: "/due", Criterion: "format", Failed: 7, Retried: 3, Tokens: 250, Values: []middleware.DigestValue{{Received: "soon", Count: 7}}},
+	expect.Equal(t, "rows", rows[:2], []reports.DigestRow{
+		{Path: "/due", Criterion: "format", Failed: 7, Retried: 3, Tokens: 250, Values: []reports.DigestValue{{Received: "soon", Count: 7}}},
 		{Path: "/lines/*/qty", Criterion: "minimum", Failed: 3, Retried: 3, Mended: 3, Tokens: 150,
-			Values: []middleware.DigestValue{{Received: "0", Count: 6}, {Received: "-1", Count: 3}}},
+			Values: []reports.DigestValue{{Received: "0", Count: 6}, {Received: "-1", Count: 3}}},
 	})
 	_, blamed, _ := strings.Cut(digest.String(), "never mended")
 	expect.Contains(t, blamed, "/due (format)")
@@ -180,18 +182,18 @@ func TestDigest(t *testing.T) {
 }
 
 func TestDigestIsBoundedAndKeepsALateCommonValue(t *testing.T) {
-	var digest middleware.Digest
+	var digest reports.Digest
 	for i := range 3000 {
 		value := "rare" + strconv.Itoa(i)
 		if i >= 2500 && i%2 == 0 {
 			value = "common"
 		}
-		digest.Add(&middleware.Report{Attempts: []middleware.Attempt{{Verdict: validators.Verdict{Failures: []validators.Failure{
+		digest.Add(&retry.Report{Attempts: []retry.Attempt{{Verdict: validators.Verdict{Failures: []validators.Failure{
 			{Criterion: "enum", Received: value}, {Criterion: "type", Path: "/key" + strconv.Itoa(i)},
 		}}}}})
 	}
 	rows := digest.Rows()
 	expect.Equal(t, "rows", len(rows), 2001)
-	expect.Equal(t, "commonest", rows[0].Values[0], middleware.DigestValue{Received: "common", Count: 250})
-	expect.Equal(t, "overflow", slices.IndexFunc(rows, func(r middleware.DigestRow) bool { return r.Criterion == "(other)" }), 1)
+	expect.Equal(t, "commonest", rows[0].Values[0], reports.DigestValue{Received: "common", Count: 250})
+	expect.Equal(t, "overflow", slices.IndexFunc(rows, func(r reports.DigestRow) bool { return r.Criterion == "(other)" }), 1)
 }

@@ -14,55 +14,56 @@ import (
 
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
-type retryOptions = []middleware.RetryOption
+type retryOptions = []retry.Option
 
 func TestRetryStops(t *testing.T) {
-	five := middleware.WithMaxRetries(5)
+	five := retry.WithMaxRetries(5)
 	for name, c := range map[string]struct {
 		v        validators.Validator
 		outputs  []string
 		opts     retryOptions
-		stop     middleware.StopReason
+		stop     retry.StopReason
 		rejected bool
 	}{
-		"at once":        {saysGood, []string{"good"}, nil, middleware.StopAccepted, false},
-		"no validator":   {nil, []string{"any"}, nil, middleware.StopAccepted, false},
-		"after feedback": {saysGood, []string{"bad", "good"}, nil, middleware.StopAccepted, false},
-		"default cap":    {saysGood, []string{"a", "b"}, nil, middleware.StopMaxRetries, true},
-		"zero retries":   {saysGood, []string{"a"}, retryOptions{middleware.WithMaxRetries(0)}, middleware.StopMaxRetries, true},
-		"A-B-A":          {saysGood, []string{"a", "b", "a"}, retryOptions{five}, middleware.StopRepeated, true},
-		"final":          {validators.Final(saysGood), []string{"a"}, retryOptions{five}, middleware.StopFinal, true},
-		"advisory":       {validators.Advisory(validators.Final(saysGood)), []string{"a"}, nil, middleware.StopAccepted, false},
-		"best effort":    {saysGood, []string{"a", "b"}, retryOptions{middleware.WithBestEffort()}, middleware.StopMaxRetries, false},
+		"at once":        {saysGood, []string{"good"}, nil, retry.StopAccepted, false},
+		"no validator":   {nil, []string{"any"}, nil, retry.StopAccepted, false},
+		"after feedback": {saysGood, []string{"bad", "good"}, nil, retry.StopAccepted, false},
+		"default cap":    {saysGood, []string{"a", "b"}, nil, retry.StopMaxRetries, true},
+		"zero retries":   {saysGood, []string{"a"}, retryOptions{retry.WithMaxRetries(0)}, retry.StopMaxRetries, true},
+		"A-B-A":          {saysGood, []string{"a", "b", "a"}, retryOptions{five}, retry.StopRepeated, true},
+		"final":          {validators.Final(saysGood), []string{"a"}, retryOptions{five}, retry.StopFinal, true},
+		"advisory":       {validators.Advisory(validators.Final(saysGood)), []string{"a"}, nil, retry.StopAccepted, false},
+		"best effort":    {saysGood, []string{"a", "b"}, retryOptions{retry.WithBestEffort()}, retry.StopMaxRetries, false},
 		"best effort, final": {
-			validators.Final(saysGood), []string{"a"}, retryOptions{middleware.WithBestEffort()}, middleware.StopFinal, true,
+			validators.Final(saysGood), []string{"a"}, retryOptions{retry.WithBestEffort()}, retry.StopFinal, true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			report, err := middleware.Retry(t.Context(), c.v, replying(c.outputs...), c.opts...)
+			report, err := retry.Do(t.Context(), c.v, replying(c.outputs...), c.opts...)
 			expect.Equal(t, "stop", report.Stop, c.stop)
 			expect.Equal(t, "attempts", len(report.Attempts), len(c.outputs))
 			expect.Equal(t, "tokens", report.Usage.TotalTokens, 10*len(c.outputs))
-			expect.Equal(t, "rejected", errors.Is(err, middleware.ErrRejected), c.rejected)
+			expect.Equal(t, "rejected", errors.Is(err, retry.ErrRejected), c.rejected)
 			expect.Equal(t, "failed", err != nil, c.rejected)
 		})
 	}
 }
 
 func TestRetryRefusesBadArgumentsBeforeAnyCall(t *testing.T) {
-	for want, o := range map[string]middleware.RetryOption{
-		"WithMaxRetries(-1)":      middleware.WithMaxRetries(-1),
-		"WithMaxRetries(11)":      middleware.WithMaxRetries(11),
-		"WithMaxFeedbackBytes(5)": middleware.WithMaxFeedbackBytes(5),
+	for want, o := range map[string]retry.Option{
+		"WithMaxRetries(-1)":      retry.WithMaxRetries(-1),
+		"WithMaxRetries(11)":      retry.WithMaxRetries(11),
+		"WithMaxFeedbackBytes(5)": retry.WithMaxFeedbackBytes(5),
 	} {
-		report, err := middleware.Retry(t.Context(), saysGood, replying(), nil, o)
+		report, err := retry.Do(t.Context(), saysGood, replying(), nil, o)
 		expect.Error(t, err, want)
 		expect.Equal(t, "attempts", len(report.Attempts), 0)
 	}
-	_, err := middleware.Retry(t.Context(), saysGood, nil)
+	_, err := retry.Do(t.Context(), saysGood, nil)
 	expect.Error(t, err, "nil")
 }
 
@@ -72,7 +73,7 @@ func TestErrorsEndTheCallAndKeepTheirCause(t *testing.T) {
 		"error": func(context.Context, string) (validators.Verdict, error) { return validators.Verdict{}, cause },
 		"panic": func(context.Context, string) (validators.Verdict, error) { panic(cause) },
 	} {
-		report, err := middleware.Retry(t.Context(), v, replying("good"))
+		report, err := retry.Do(t.Context(), v, replying("good"))
 		_, hasBest := report.Best()
 		if !errors.Is(err, cause) || hasBest || report.Usage.TotalTokens != 10 {
 			t.Errorf("%s: got %v and\n%v", name, err, report)
@@ -80,39 +81,39 @@ func TestErrorsEndTheCallAndKeepTheirCause(t *testing.T) {
 	}
 
 	ctx, cancel := context.WithCancelCause(t.Context())
-	_, err := middleware.Retry(ctx, nil, func(context.Context, *middleware.Feedback) (middleware.Reply, error) {
+	_, err := retry.Do(ctx, nil, func(context.Context, *retry.Feedback) (retry.Reply, error) {
 		cancel(cause)
-		return middleware.Reply{Output: "a part of the reply"}, nil
+		return retry.Reply{Output: "a part of the reply"}, nil
 	})
 	if !errors.Is(err, context.Canceled) || !errors.Is(err, cause) {
 		t.Errorf("cancelled: got %v", err)
 	}
 
-	_, err = middleware.Retry(t.Context(), validators.Func(func(context.Context, string) (validators.Verdict, error) {
+	_, err = retry.Do(t.Context(), validators.Func(func(context.Context, string) (validators.Verdict, error) {
 		return validators.Verdict{Scores: []validators.Score{{Name: "s", Value: math.NaN()}}}, nil
 	}), replying("x"))
 	expect.Error(t, err, "outside 0 to 1")
 }
 
 func TestInnerRejectionEndsTheOuterLoop(t *testing.T) {
-	report, err := middleware.Retry(t.Context(), saysGood, func(ctx context.Context, _ *middleware.Feedback) (middleware.Reply, error) {
-		_, err := middleware.Retry(ctx, saysGood, replying("a", "b"))
-		return middleware.Reply{}, err
-	}, middleware.WithMaxRetries(3))
+	report, err := retry.Do(t.Context(), saysGood, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
+		_, err := retry.Do(ctx, saysGood, replying("a", "b"))
+		return retry.Reply{}, err
+	}, retry.WithMaxRetries(3))
 	expect.Equal(t, "inner attempts", len(rejection(t, err).Attempts), 2)
 	expect.Equal(t, "outer attempts", len(report.Attempts), 1)
 	expect.Equal(t, "outer tokens", report.Usage.TotalTokens, 20)
 }
 
 func TestBestAttempt(t *testing.T) {
-	attempt := func(score float64, criteria ...string) middleware.Attempt {
-		a := middleware.Attempt{Score: score}
+	attempt := func(score float64, criteria ...string) retry.Attempt {
+		a := retry.Attempt{Score: score}
 		for _, c := range criteria {
 			a.Verdict.Failures = append(a.Verdict.Failures, validators.Failure{Criterion: c})
 		}
 		return a
 	}
-	for name, pair := range map[string][2]middleware.Attempt{
+	for name, pair := range map[string][2]retry.Attempt{
 		"passed":         {attempt(0.9, "a"), attempt(0.1)},
 		"higher score":   {attempt(0.2, "a"), attempt(0.3, "a", "b")},
 		"readable":       {attempt(0, validators.Unreadable), attempt(0, "a", "b")},
@@ -120,14 +121,14 @@ func TestBestAttempt(t *testing.T) {
 	} {
 		worse, better, twin := pair[0], pair[1], pair[1]
 		worse.Number, better.Number, twin.Number = 1, 2, 3
-		best, _ := (&middleware.Report{Attempts: []middleware.Attempt{worse, better, twin}}).Best()
+		best, _ := (&retry.Report{Attempts: []retry.Attempt{worse, better, twin}}).Best()
 		expect.Equal(t, name, best.Number, 2)
 	}
 }
 
 func TestRejectionNamesCriteriaAndReportShowsValues(t *testing.T) {
 	v := failing(validators.Failure{Criterion: "enum", Path: "/status", Received: "private", Allowed: []string{"paid"}})
-	report, err := middleware.Retry(t.Context(), v, replying("private one", "private two"))
+	report, err := retry.Do(t.Context(), v, replying("private one", "private two"))
 	expect.Error(t, err, "enum", "no retries left")
 	expect.Lacks(t, err.Error(), "private")
 	expect.Contains(t, report.String(), "attempt 1: rejected", "attempt 2: rejected", "/status (enum)", `"private"`)
@@ -140,27 +141,27 @@ func TestLoopNeverRepeatsASideEffect(t *testing.T) {
 		calls int64
 	}{
 		"unsafe":          {calls: 1},
-		"idempotent tool": {tool: []middleware.ToolOption{middleware.Idempotent()}, calls: 2},
-		"idempotent loop": {loop: retryOptions{middleware.Idempotent()}, calls: 2},
+		"idempotent tool": {tool: []middleware.ToolOption{retry.Idempotent()}, calls: 2},
+		"idempotent loop": {loop: retryOptions{retry.Idempotent()}, calls: 2},
 	} {
 		pay := returning("paid", nil)
-		_, err := middleware.Retry(t.Context(), saysGood, func(ctx context.Context, _ *middleware.Feedback) (middleware.Reply, error) {
+		_, err := retry.Do(t.Context(), saysGood, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
 			text, err := middleware.Tool(pay, c.tool...).Call(ctx, "")
-			return middleware.Reply{Output: text}, err
+			return retry.Reply{Output: text}, err
 		}, c.loop...)
 		expect.Equal(t, name, pay.calls.Load(), c.calls)
-		expect.Equal(t, name, rejection(t, err).Stop == middleware.StopSideEffect, c.calls == 1)
+		expect.Equal(t, name, rejection(t, err).Stop == retry.StopSideEffect, c.calls == 1)
 	}
 }
 
 func feedbackFor(t *testing.T, failures ...validators.Failure) string {
 	t.Helper()
 	var message string
-	_, _ = middleware.Retry(t.Context(), failing(failures...), func(_ context.Context, f *middleware.Feedback) (middleware.Reply, error) {
+	_, _ = retry.Do(t.Context(), failing(failures...), func(_ context.Context, f *retry.Feedback) (retry.Reply, error) {
 		if f != nil {
 			message = f.Message
 		}
-		return middleware.Reply{}, nil
+		return retry.Reply{}, nil
 	})
 	return message
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 var errMissing = problem.New(problem.NotFound, "No such order.", "")
@@ -26,7 +27,7 @@ func TestThirdIdenticalFailureIsTheLastToExecute(t *testing.T) {
 		return "", fmt.Errorf("read tcp 127.0.0.1:%d: %w", 50000+call, errReset)
 	}}
 	tool := middleware.Tool(inner)
-	ctx, _ := middleware.NewRun(t.Context())
+	ctx, _ := retry.NewRun(t.Context())
 	var last *problem.Problem
 	for _, a := range []string{`{"a":1,"b":2}`, `{"b":2, "a":1}`, "{\n\"a\": 1, \"b\": 2}", `{"a":1,"b":2}`, `{"a":1,"b":2}`} {
 		for _, input := range []string{a, "the  other call "} {
@@ -37,7 +38,7 @@ func TestThirdIdenticalFailureIsTheLastToExecute(t *testing.T) {
 	expect.Equal(t, "retryable", last.Retryable, false)
 	expect.Contains(t, last.Hint, "Change the arguments")
 
-	other, _ := middleware.NewRun(t.Context())
+	other, _ := retry.NewRun(t.Context())
 	for _, ctx := range []context.Context{other, t.Context(), t.Context(), t.Context(), t.Context()} {
 		_, _ = tool.Call(ctx, "the other call")
 	}
@@ -57,11 +58,11 @@ func TestWhatCountsAsTheSameFailure(t *testing.T) {
 		"a success between":   {err: func(n int64) error { return map[bool]error{true: errMissing}[n%3 != 0] }, calls: 6},
 		"retry_after ignored": {err: func(int64) error { return limited(time.Minute) }, calls: 3},
 		"retry_after obeyed":  {err: func(int64) error { return limited(time.Minute) }, pause: time.Minute, calls: 6},
-		"own retries":         {err: func(int64) error { return errReset }, opts: toolOptions{middleware.Idempotent()}, calls: 6},
+		"own retries":         {err: func(int64) error { return errReset }, opts: toolOptions{retry.Idempotent()}, calls: 6},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			inner := &stub{do: func(_ context.Context, n int64, _ string) (string, error) { return "pending", c.err(n) }}
-			ctx, _ := middleware.NewRun(t.Context())
+			ctx, _ := retry.NewRun(t.Context())
 			for range 6 {
 				_, _ = middleware.Tool(inner, c.opts...).Call(ctx, "same")
 				time.Sleep(c.pause)
@@ -74,7 +75,7 @@ func TestWhatCountsAsTheSameFailure(t *testing.T) {
 func TestRunForgetsTheOldest(t *testing.T) {
 	inner := returning("", errMissing)
 	tool := middleware.Tool(inner)
-	ctx, run := middleware.NewRun(t.Context())
+	ctx, run := retry.NewRun(t.Context())
 	for i := range 2100 {
 		_, _ = tool.Call(ctx, strconv.Itoa(max(i-2, 0)))
 	}
@@ -84,12 +85,12 @@ func TestRunForgetsTheOldest(t *testing.T) {
 }
 
 func TestBudgetIsSharedAndChargesTheParent(t *testing.T) {
-	ctx, parent := middleware.NewRun(t.Context(), middleware.WithRetryBudget(7))
+	ctx, parent := retry.NewRun(t.Context(), retry.WithRetryBudget(7))
 	var wg sync.WaitGroup
 	for range 20 {
 		wg.Go(func() {
-			ctx, _ := middleware.NewRun(ctx, middleware.WithRetryBudget(5))
-			_, _ = middleware.Retry(ctx, saysGood, replying("a", "b"))
+			ctx, _ := retry.NewRun(ctx, retry.WithRetryBudget(5))
+			_, _ = retry.Do(ctx, saysGood, replying("a", "b"))
 		})
 	}
 	wg.Wait()
@@ -98,19 +99,19 @@ func TestBudgetIsSharedAndChargesTheParent(t *testing.T) {
 	expect.Equal(t, "reports", len(parent.Reports()), 20)
 
 	inner := returning("", errReset)
-	_, _ = middleware.Tool(inner, middleware.Idempotent()).Call(ctx, "")
+	_, _ = middleware.Tool(inner, retry.Idempotent()).Call(ctx, "")
 	expect.Equal(t, "tool calls", inner.calls.Load(), 1)
 }
 
 func TestTokenBudgetCountsNestedUsageOnce(t *testing.T) {
-	ctx, run := middleware.NewRun(t.Context(), middleware.WithTokenBudget(25))
+	ctx, run := retry.NewRun(t.Context(), retry.WithTokenBudget(25))
 	n := 0
-	report, _ := middleware.Retry(ctx, saysGood, func(ctx context.Context, _ *middleware.Feedback) (middleware.Reply, error) {
+	report, _ := retry.Do(ctx, saysGood, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
 		n++
-		inner, err := middleware.Retry(ctx, nil, replying("x"))
-		return middleware.Reply{Output: strconv.Itoa(n), Usage: inner.Usage}, err
-	}, middleware.WithMaxRetries(10))
-	expect.Equal(t, "stop", report.Stop, middleware.StopBudget)
+		inner, err := retry.Do(ctx, nil, replying("x"))
+		return retry.Reply{Output: strconv.Itoa(n), Usage: inner.Usage}, err
+	}, retry.WithMaxRetries(10))
+	expect.Equal(t, "stop", report.Stop, retry.StopBudget)
 	expect.Equal(t, "tokens", run.Usage().TotalTokens, 30)
 }
 
@@ -176,7 +177,7 @@ func TestCompactionOptionSparesALookalikeSuccess(t *testing.T) {
 	messages := history("stub:fail", "stub:ok")
 	llm := middlewaretest.NewModel("done", "done")
 	model := middleware.Model(llm, nil, middleware.WithCompaction())
-	ctx, _ := middleware.NewRun(t.Context())
+	ctx, _ := retry.NewRun(t.Context())
 	_, _, _ = middleware.CallTool(ctx, returning(messages[2].Parts[0].(llms.ToolCallResponse).Content, nil), "")
 	for _, ctx := range []context.Context{t.Context(), ctx} {
 		_, err := model.GenerateContent(ctx, messages)
@@ -187,8 +188,8 @@ func TestCompactionOptionSparesALookalikeSuccess(t *testing.T) {
 }
 
 func TestOnlyASideEffectInBetweenLetsAFailingCallBeMadeAgain(t *testing.T) {
-	for want, between := range map[int64][]middleware.ToolOption{5: nil, 3: {middleware.Idempotent()}} {
-		ctx, _ := middleware.NewRun(t.Context())
+	for want, between := range map[int64][]middleware.ToolOption{5: nil, 3: {retry.Idempotent()}} {
+		ctx, _ := retry.NewRun(t.Context())
 		tests := returning("", errors.New("2 tests failed"))
 		edit, runTests := middleware.Tool(returning("done", nil), between...), middleware.Tool(tests)
 		for range 5 {
@@ -201,7 +202,7 @@ func TestOnlyASideEffectInBetweenLetsAFailingCallBeMadeAgain(t *testing.T) {
 }
 
 func TestWhiteSpaceInsideTextIsADifference(t *testing.T) {
-	ctx, _ := middleware.NewRun(t.Context())
+	ctx, _ := retry.NewRun(t.Context())
 	python := returning("", errors.New("IndentationError"))
 	for indent := range 5 {
 		_, _, err := middleware.CallTool(ctx, python, `{"input":"if x:\n`+strings.Repeat(" ", indent)+`y()"}`)

@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -63,7 +64,7 @@ func TestToolCallsPassUnchangedUnlessCutOff(t *testing.T) {
 	cut := call
 	cut.CutOff = true
 	server := loopback.Script(t, loopback.OpenAI, call, call, cut)
-	model := middleware.Model(server.Client(t), schema.MustFor[order](), middleware.WithMaxRetries(0))
+	model := middleware.Model(server.Client(t), schema.MustFor[order](), retry.WithMaxRetries(0))
 	var bare, wrapped screen
 	want, err := server.Client(t).GenerateContent(t.Context(), human("?"), bare.options()...)
 	expect.NoError(t, err)
@@ -73,7 +74,7 @@ func TestToolCallsPassUnchangedUnlessCutOff(t *testing.T) {
 	expect.Equal(t, "streamed", wrapped, bare)
 
 	_, err = model.GenerateContent(t.Context(), human("?"))
-	expect.Error(t, err, middleware.CutOff)
+	expect.Error(t, err, retry.CutOff)
 }
 
 func TestCancellingMidStreamIsAnError(t *testing.T) {

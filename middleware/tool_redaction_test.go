@@ -12,6 +12,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func TestErrorTexts(t *testing.T) {
@@ -46,7 +47,7 @@ func TestASyntaxErrorsExcerptShowsNoCredential(t *testing.T) {
 		`{"user":["lovelace"}, "note":"thirty bytes or so","password":"FAKEhunter"}`: "lovelace",
 		`{"user":"lovelace" ]`: "lovelace",
 	} {
-		ctx, run := middleware.NewRun(t.Context())
+		ctx, run := retry.NewRun(t.Context())
 		text, err := tool.Call(ctx, arguments)
 		expect.NoError(t, err)
 		report, err := json.Marshal(run.Reports())

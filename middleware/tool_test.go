@@ -18,6 +18,8 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -33,7 +35,7 @@ func limited(wait time.Duration) *problem.Problem {
 }
 
 func TestToolRetriesOnlyWhereSafe(t *testing.T) {
-	safe := middleware.Idempotent()
+	safe := retry.Idempotent()
 	for name, c := range map[string]struct {
 		err         error
 		opts        toolOptions
@@ -47,7 +49,7 @@ func TestToolRetriesOnlyWhereSafe(t *testing.T) {
 		"idempotent":           {err: errReset, opts: toolOptions{safe}, calls: 2, least: 125 * time.Millisecond, most: 250 * time.Millisecond},
 		"nothing ran":          {err: problem.NothingRan(errReset), calls: 2, least: 125 * time.Millisecond, most: 250 * time.Millisecond},
 		"not retryable":        {err: errors.New("boom"), opts: toolOptions{safe}, calls: 1},
-		"backoff doubles":      {err: errReset, opts: toolOptions{safe, middleware.WithMaxRetries(3), middleware.WithBackoff(time.Second)}, calls: 4, least: 3500 * time.Millisecond, most: 7 * time.Second},
+		"backoff doubles":      {err: errReset, opts: toolOptions{safe, retry.WithMaxRetries(3), middleware.WithBackoff(time.Second)}, calls: 4, least: 3500 * time.Millisecond, most: 7 * time.Second},
 		"retry_after":          {err: limited(10 * time.Second), opts: toolOptions{safe}, calls: 2, least: 10 * time.Second, most: 10 * time.Second},
 		"too long":             {err: limited(11 * time.Second), opts: toolOptions{safe}, calls: 1},
 		"beyond the deadline":  {err: limited(2 * time.Minute), opts: toolOptions{safe, middleware.WithMaxWait(time.Hour)}, calls: 1},
@@ -87,7 +89,7 @@ func TestUnsafeToolNeverRunsTwiceIn10000Calls(t *testing.T) {
 		for range 10_000 {
 			fault := random.IntN(len(faults))
 			inner := &stub{do: func(ctx context.Context, _ int64, _ string) (string, error) { return "paid", faults[fault](ctx) }}
-			text, err := middleware.Tool(inner, middleware.WithTimeout(time.Second), middleware.WithMaxRetries(3)).Call(t.Context(), "")
+			text, err := middleware.Tool(inner, middleware.WithTimeout(time.Second), retry.WithMaxRetries(3)).Call(t.Context(), "")
 			expect.NoError(t, err)
 			p, failed := problem.Parse(text)
 			if inner.calls.Load() != 1 || failed != (fault != 0) || failed && !p.MayHaveRun {
@@ -99,7 +101,7 @@ func TestUnsafeToolNeverRunsTwiceIn10000Calls(t *testing.T) {
 }
 
 func TestNothingRanDoesNotCoverAnOuterTool(t *testing.T) {
-	inner := middleware.Tool(returning("", problem.NothingRan(errReset)), middleware.WithMaxRetries(0))
+	inner := middleware.Tool(returning("", problem.NothingRan(errReset)), retry.WithMaxRetries(0))
 	outer := &stub{do: func(ctx context.Context, _ int64, input string) (string, error) {
 		_, p, _ := middleware.CallTool(ctx, inner, input)
 		return "", p
@@ -123,7 +125,7 @@ func TestCallersCancellationStaysAGoError(t *testing.T) {
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		time.AfterFunc(time.Second, cancel)
-		_, err := middleware.Tool(returning("", limited(5*time.Second)), middleware.Idempotent()).Call(ctx, "")
+		_, err := middleware.Tool(returning("", limited(5*time.Second)), retry.Idempotent()).Call(ctx, "")
 		expect.Equal(t, "cancelled in a wait", errors.Is(err, context.Canceled), true)
 	})
 }
@@ -169,8 +171,8 @@ func TestClassifierRedactorAndHook(t *testing.T) {
 
 func TestWrappingAWrappedToolMerges(t *testing.T) {
 	inner := returning("", errReset)
-	first := middleware.Tool(inner, middleware.Idempotent(), middleware.WithMaxRetries(5), middleware.WithBackoff(0))
-	_, err := middleware.Tool(first, middleware.WithMaxRetries(2)).Call(t.Context(), "")
+	first := middleware.Tool(inner, retry.Idempotent(), retry.WithMaxRetries(5), middleware.WithBackoff(0))
+	_, err := middleware.Tool(first, retry.WithMaxRetries(2)).Call(t.Context(), "")
 	expect.NoError(t, err)
 	expect.Equal(t, "calls", inner.calls.Load(), 3)
 }
@@ -235,7 +237,7 @@ func TestDefinitionAlwaysTakesAnObject(t *testing.T) {
 
 func TestChecksOnAnExistingTool(t *testing.T) {
 	inner := returning("private result", nil)
-	tool := middleware.Tool(inner, middleware.WithInputValidator(schema.MustFor[order]()), middleware.WithOutputValidator(saysGood), middleware.WithMaxRetries(3))
+	tool := middleware.Tool(inner, middleware.WithInputValidator(schema.MustFor[order]()), middleware.WithOutputValidator(saysGood), retry.WithMaxRetries(3))
 	_, p, err := middleware.CallTool(t.Context(), tool, "")
 	expect.NoError(t, err)
 	expect.Equal(t, "category", p.Category, problem.InvalidInput)
@@ -254,7 +256,7 @@ func TestARejectedCredentialIsNotEchoed(t *testing.T) {
 	type login struct {
 		Password string `json:"password" jsonschema:"minLength=20"`
 	}
-	ctx, run := middleware.NewRun(t.Context())
+	ctx, run := retry.NewRun(t.Context())
 	text, err := middleware.NewTool("login", "", echo[login]).Call(ctx, `{"password":"FAKEhunter"}`)
 	expect.NoError(t, err)
 	expect.Contains(t, text, "/password", "20")
@@ -290,7 +292,7 @@ func TestSavedReportsHoldNoResultOrCredential(t *testing.T) {
 		Password string `json:"password" jsonschema:"minLength=20"`
 	}
 	var saved strings.Builder
-	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(middleware.NewReportWriter(&saved)))
+	ctx, _ := retry.NewRun(t.Context(), retry.WithObserver(reports.NewWriter(&saved)))
 	_, _ = middleware.NewTool("login", "", echo[login]).Call(ctx, `{"password":"private"}`)
 	_, _ = middleware.Tool(returning("private", nil), middleware.WithOutputValidator(validators.OneOf("public"))).Call(ctx, "")
 	expect.Contains(t, saved.String(), "minLength", "one_of")
@@ -302,7 +304,7 @@ func TestAnIdempotencyKeyLastsForOneCall(t *testing.T) {
 	tool := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
 		keys = append(keys, middleware.IdempotencyKey(ctx))
 		return "", problem.New(problem.Unavailable, "Down.", "")
-	}}, middleware.Idempotent(), middleware.WithBackoff(0))
+	}}, retry.Idempotent(), middleware.WithBackoff(0))
 	for range 2 {
 		_, err := tool.Call(t.Context(), "x")
 		expect.NoError(t, err)
@@ -317,13 +319,13 @@ func TestToolsInsideARetriedToolKeepTheirKeys(t *testing.T) {
 	pay := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
 		keys = append(keys, middleware.IdempotencyKey(ctx))
 		return "paid", nil
-	}}, middleware.Idempotent())
+	}}, retry.Idempotent())
 	payTwice := middleware.Tool(&stub{do: func(ctx context.Context, _ int64, _ string) (string, error) {
 		_, first := pay.Call(ctx, "5")
 		_, second := pay.Call(ctx, "5")
 		expect.NoError(t, errors.Join(first, second))
 		return "", problem.New(problem.Unavailable, "Down.", "")
-	}}, middleware.Idempotent(), middleware.WithBackoff(0))
+	}}, retry.Idempotent(), middleware.WithBackoff(0))
 	_, err := payTwice.Call(t.Context(), "x")
 	expect.NoError(t, err)
 	expect.Equal(t, "keys", keys, []string{keys[0], keys[1], keys[0], keys[1]})

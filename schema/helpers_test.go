@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -36,11 +36,11 @@ func validate(t testing.TB, s *schema.Schema, reply string) validators.Verdict {
 // feedback is the message that the model would get for the reply.
 func feedback(t testing.TB, s *schema.Schema, reply string) (message string) {
 	t.Helper()
-	_, _ = middleware.Retry(t.Context(), s, func(_ context.Context, f *middleware.Feedback) (middleware.Reply, error) {
+	_, _ = retry.Do(t.Context(), s, func(_ context.Context, f *retry.Feedback) (retry.Reply, error) {
 		if f != nil {
 			message = f.Message
 		}
-		return middleware.Reply{Output: reply}, nil
+		return retry.Reply{Output: reply}, nil
 	})
 	return message
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -91,7 +92,7 @@ func TestVariantsAreMendedGroundedAndSeenByRules(t *testing.T) {
 	llm := middlewaretest.NewModel(
 		`{"title":"t","figures":[{"kind":"disc","radius":4},{"kind":"disc","radius":9}]}`, `{"/figures/1/radius":7}`)
 	got, err := middleware.Generate[plan](t.Context(), llm, "Two circles, of 4 and 7.",
-		middleware.WithSchema(schema.MustFor[plan](figures)), middleware.WithValidator(rule))
+		middleware.WithSchema(schema.MustFor[plan](figures)), retry.WithValidator(rule))
 	expect.NoError(t, err)
 	expect.Equal(t, "figures", got.Figures, []Figure{Disc{4}, Disc{7}})
 	expect.Equal(t, "in the rule", seen, got.Figures)

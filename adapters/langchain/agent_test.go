@@ -15,6 +15,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -70,8 +71,8 @@ func TestAgentKeepsItsWorkAndPaysOnce(t *testing.T) {
 			t.Run(name+"/"+kindName, func(t *testing.T) {
 				pay, look := &counter{name: "pay", result: "receipt-77"}, &counter{name: "look", result: "seen"}
 				server := kind.script(t, c.steps...)
-				inner := kind.build(server.Client(t), []tools.Tool{pay, middleware.Tool(look, middleware.Idempotent())})
-				agent := langchain.Agent(inner, receiptSchema, middleware.WithMaxRetries(c.retries))
+				inner := kind.build(server.Client(t), []tools.Tool{pay, middleware.Tool(look, retry.Idempotent())})
+				agent := langchain.Agent(inner, receiptSchema, retry.WithMaxRetries(c.retries))
 
 				text, err := chains.Run(t.Context(), agents.NewExecutor(agent), "Pay.")
 				if c.rejected > 0 {
@@ -95,7 +96,7 @@ func TestAgentKeepsItsWorkAndPaysOnce(t *testing.T) {
 func TestBestEffortNeverTakesAToolCallForAnAnswer(t *testing.T) {
 	kind := agentKinds["one-shot"]
 	server := kind.script(t, "call pay", `{"a":1,"b":2}`, "call pay")
-	agent := langchain.Agent(kind.build(server.Client(t), []tools.Tool{&counter{name: "pay"}}), receiptSchema, middleware.WithBestEffort())
+	agent := langchain.Agent(kind.build(server.Client(t), []tools.Tool{&counter{name: "pay"}}), receiptSchema, retry.WithBestEffort())
 	text, err := chains.Run(t.Context(), agents.NewExecutor(agent), "Pay.")
 	expect.NoError(t, err)
 	expect.Equal(t, "answer", text, `{"a":1,"b":2}`)
@@ -156,7 +157,7 @@ func TestAnAnswerTakenBackOrOnlyThoughtIsNotAccepted(t *testing.T) {
 		"<think>\nFinal Answer: " + good + "\nHmm, not sure.",
 		"<think>Final Answer: " + good + "</think> I cannot say.",
 	} {
-		agent := langchain.Agent(agents.NewOneShotAgent(serve(t, text).Client(t), nil), receiptSchema, middleware.WithMaxRetries(0))
+		agent := langchain.Agent(agents.NewOneShotAgent(serve(t, text).Client(t), nil), receiptSchema, retry.WithMaxRetries(0))
 		_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "?")
 		rejection(t, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
@@ -54,7 +55,7 @@ func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
 				return nil
 			}))
 			server := loopback.Script(t, loopback.OpenAI, c.replies...)
-			expect.Equal(t, "answer", runAgent(t, server, []tools.Tool{tool}, []langchain.ToolAgentOption{middleware.WithMaxRetries(c.retries)}...), "done")
+			expect.Equal(t, "answer", runAgent(t, server, []tools.Tool{tool}, []langchain.ToolAgentOption{retry.WithMaxRetries(c.retries)}...), "done")
 
 			var asks string
 			for _, r := range server.Requests() {

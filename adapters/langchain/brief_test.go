@@ -12,8 +12,8 @@ import (
 	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
-	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // afterCalling runs an agent whose model calls the tool once, and returns its second request and the step.
@@ -22,7 +22,7 @@ func afterCalling(t *testing.T, tool *counter) (string, lcschema.AgentStep) {
 	agent := langchain.NewToolAgent(server.Client(t), []tools.Tool{tool})
 	ctx := t.Context()
 	if tool.err == nil {
-		ctx, _ = middleware.NewRun(ctx) // only a run tells a success from the problem that it looks like
+		ctx, _ = retry.NewRun(ctx) // only a run tells a success from the problem that it looks like
 	}
 	out, err := chains.Call(ctx, agents.NewExecutor(agent, agents.WithReturnIntermediateSteps()), map[string]any{"input": "Go."})
 	expect.NoError(t, err)

@@ -18,6 +18,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -66,9 +67,9 @@ func serve(t *testing.T, texts ...string) *loopback.Server {
 	return loopback.Script(t, loopback.OpenAI, replies...)
 }
 
-func rejection(t *testing.T, err error) *middleware.Report {
+func rejection(t *testing.T, err error) *retry.Report {
 	t.Helper()
-	var rejected *middleware.RejectedError
+	var rejected *retry.RejectedError
 	if !errors.As(err, &rejected) {
 		t.Fatalf("got %v, want a rejection", err)
 	}
@@ -81,7 +82,7 @@ func TestChainStartsFreshAndLeavesOneCleanExchange(t *testing.T) {
 	var handler recorder
 	inner.Memory, inner.CallbacksHandler = memory.NewConversationBuffer(), &handler
 
-	got, err := langchain.Run[receipt](t.Context(), langchain.Chain(inner, receiptSchema, middleware.WithMaxRetries(2)), "Paid?",
+	got, err := langchain.Run[receipt](t.Context(), langchain.Chain(inner, receiptSchema, retry.WithMaxRetries(2)), "Paid?",
 		chains.WithTemperature(0.25), chains.WithCallback(&handler))
 	expect.NoError(t, err)
 	expect.Equal(t, "answer", got, receipt{"paid"})
@@ -106,7 +107,7 @@ func TestChainKeepsItsBestAttempt(t *testing.T) {
 	_, err := run()
 	best, _ := rejection(t, err).Best()
 	expect.Equal(t, "best", best.Output, "longer")
-	text, err := run(middleware.WithBestEffort())
+	text, err := run(retry.WithBestEffort())
 	expect.NoError(t, err)
 	expect.Equal(t, "best effort", text, "longer")
 }
@@ -149,8 +150,8 @@ func TestChainPaysOnce(t *testing.T) {
 	}{
 		"unwrapped":        {bare, nil, 1},
 		"wrapped":          {wrap(), nil, 1},
-		"idempotent tool":  {wrap(middleware.Idempotent()), nil, 2},
-		"idempotent chain": {bare, []langchain.ChainOption{middleware.Idempotent()}, 2},
+		"idempotent tool":  {wrap(retry.Idempotent()), nil, 2},
+		"idempotent chain": {bare, []langchain.ChainOption{retry.Idempotent()}, 2},
 	} {
 		pay := &counter{name: "pay", result: "done"}
 		server := serve(t, payStep, "Final Answer: "+bad, payStep, "Final Answer: "+good)
@@ -158,7 +159,7 @@ func TestChainPaysOnce(t *testing.T) {
 		_, err := chains.Run(t.Context(), langchain.Chain(executor, receiptSchema, c.opts...), "Pay.")
 		expect.Equal(t, name, pay.calls, c.calls)
 		if c.calls == 1 {
-			expect.Equal(t, name, rejection(t, err).Stop, middleware.StopSideEffect)
+			expect.Equal(t, name, rejection(t, err).Stop, retry.StopSideEffect)
 		} else {
 			expect.NoError(t, err)
 		}

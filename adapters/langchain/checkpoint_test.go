@@ -16,6 +16,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 var errWait = errors.New("wait for a person")
@@ -46,7 +47,7 @@ func TestEveryAgentResumesAfterAGateWithNothingRunAgain(t *testing.T) {
 			// After the resume, the model tries the first tool again because its answer was rejected before.
 			server := kind.script(t, "call reserve", bad, "call pay", "call reserve", good)
 			run := func(pay tools.Tool, opts ...langchain.ChainOption) (map[string]any, error) {
-				agent := langchain.Agent(kind.build(server.Client(t), []tools.Tool{reserve, passThrough{pay}}), receiptSchema, middleware.WithMaxRetries(2))
+				agent := langchain.Agent(kind.build(server.Client(t), []tools.Tool{reserve, passThrough{pay}}), receiptSchema, retry.WithMaxRetries(2))
 				executor := agents.NewExecutor(agent, agents.WithReturnIntermediateSteps())
 				return chains.Call(t.Context(), langchain.Chain(executor, nil, opts...), map[string]any{"input": "Book it."})
 			}

@@ -17,6 +17,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -181,6 +182,6 @@ func TestToolAgentKnowsItsIdempotentToolsOutsideARun(t *testing.T) {
 	look := &counter{name: "look"}
 	call := calling(loopback.Call{ID: "1", Name: "look", Arguments: "{}"})
 	server := loopback.Script(t, loopback.OpenAI, call, loopback.Reply{Text: "It is", CutOff: true}, call, loopback.Reply{Text: "done"})
-	runAgent(t, server, []tools.Tool{look}, middleware.Idempotent())
+	runAgent(t, server, []tools.Tool{look}, retry.Idempotent())
 	expect.Equal(t, "calls", look.calls, 2)
 }

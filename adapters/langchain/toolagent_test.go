@@ -15,6 +15,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func calling(calls ...loopback.Call) loopback.Reply { return loopback.Reply{Calls: calls} }
@@ -32,7 +33,7 @@ func TestToolAgentSendsSchemasAndAnswersEveryParallelCall(t *testing.T) {
 			middleware.NewTool("echo", "Echoes.", func(_ context.Context, s string) (string, error) { return "heard " + s, nil }),
 		}, langchain.WithSystemPrompt("Be brief."))
 		executor := agents.NewExecutor(agent, agents.WithMemory(memory.NewConversationBuffer()))
-		ctx, run := middleware.NewRun(t.Context())
+		ctx, run := retry.NewRun(t.Context())
 
 		text, err := chains.Run(ctx, executor, "File it.")
 		expect.NoError(t, err)
@@ -58,7 +59,7 @@ func TestSignedThinkingIsReplayedAndHistoryOnlyGrows(t *testing.T) {
 		return loopback.Reply{Thinking: "thought " + id, Text: "Looking.", Calls: []loopback.Call{{ID: id, Name: "look", Arguments: `{"input":"x"}`}}}
 	}
 	server := loopback.Script(t, loopback.Anthropic, look("1"), loopback.Reply{Text: bad}, look("2"), loopback.Reply{Thinking: "last", Text: good})
-	inner := langchain.NewToolAgent(server.Client(t), []tools.Tool{&counter{name: "look", result: "seen"}}, middleware.Idempotent())
+	inner := langchain.NewToolAgent(server.Client(t), []tools.Tool{&counter{name: "look", result: "seen"}}, retry.Idempotent())
 	got, err := langchain.Run[receipt](t.Context(), agents.NewExecutor(langchain.Agent(inner, receiptSchema)), "Paid?",
 		chains.WithStreamingFunc(func(context.Context, []byte) error { return nil }))
 	expect.NoError(t, err)

@@ -24,6 +24,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/mcptool"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // TestMain lets the test binary stand in as a server on standard input and output.
@@ -367,8 +368,8 @@ func TestAnArgumentNamedInputDoesNotHideTheHandlersFailure(t *testing.T) {
 
 func TestAServersRunSeesEachFailureAndHidesNone(t *testing.T) {
 	var seen atomic.Int32
-	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(middleware.ObserverFunc(func(_ context.Context, e middleware.Event) {
-		if e.Type == middleware.EventStop && e.Name == "pay" && e.Problem != nil {
+	ctx, _ := retry.NewRun(t.Context(), retry.WithObserver(retry.ObserverFunc(func(_ context.Context, e retry.Event) {
+		if e.Type == retry.EventStop && e.Name == "pay" && e.Problem != nil {
 			seen.Add(1)
 		}
 	})))

@@ -14,6 +14,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/native"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 const problemText = `{"is_error":true,"title":"Not Found","hint":"Try another.","error_category":"not_found","retryable":false,"owner_action_required":false}`
@@ -93,7 +94,7 @@ func TestSuccessThatLooksLikeAProblemIsNotFlaggedInARun(t *testing.T) {
 	p := anthropicProvider()
 	reply := p.reply("Done.", p.finished, false)
 	s := serve(t, reply, reply)
-	run, _ := middleware.NewRun(t.Context())
+	run, _ := retry.NewRun(t.Context())
 	success := must(middleware.Tool(textTool{text: problemText}).Call(run, "a"))
 	failure := must(middleware.Tool(textTool{err: problem.From(errors.New("no such file"))}).Call(run, "b"))
 	for _, ctx := range []context.Context{run, t.Context()} {

@@ -151,7 +151,7 @@ func TestHooksWorkUnderTheBareLoop(t *testing.T) {
 		}
 
 		s = serve(t, p.reply(oslo, p.cutOff, false), p.reply(oslo, p.finished, false))
-		report, err := middleware.Retry(t.Context(), schema.MustFor[town](), asking(p.model(t, s)))
+		report, err := retry.Do(t.Context(), schema.MustFor[town](), asking(p.model(t, s)))
 		if err != nil || report.Attempts[0].Verdict.Failures[0].Criterion != retry.CutOff || at(s.requests()[0], p.schemaPath...) == "" {
 			t.Errorf("got %v, %v", report, err)
 		}

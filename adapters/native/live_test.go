@@ -15,6 +15,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/native"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -55,9 +56,9 @@ func testLive(t *testing.T, connect func(base *http.Client) llms.Model) {
 			return resp, err
 		})})
 		checked := middleware.Model(llm, must(schema.Compile([]byte(document), schema.Strict())),
-			middleware.WithoutSchemaPrompt(), middleware.WithMaxRetries(0), middleware.WithCallOptions(llms.WithMaxTokens(100)))
+			middleware.WithoutSchemaPrompt(), retry.WithMaxRetries(0), middleware.WithCallOptions(llms.WithMaxTokens(100)))
 		reply, err := llms.GenerateFromSinglePrompt(t.Context(), checked, prompt, options...)
-		var rejected *middleware.RejectedError
+		var rejected *retry.RejectedError
 		if errors.As(err, &rejected) {
 			reply = rejected.Report.Attempts[0].Raw
 		}
@@ -84,8 +85,8 @@ func testLive(t *testing.T, connect func(base *http.Client) llms.Model) {
 	t.Run("cut-off", func(t *testing.T) {
 		for _, options := range [][]llms.CallOption{nil, {streamed}} {
 			_, err := ask(t, citySchema, "Oslo has an area of 454 km2.", append(options, llms.WithMaxTokens(3))...)
-			var rejected *middleware.RejectedError
-			if !errors.As(err, &rejected) || rejected.Report.Attempts[0].Verdict.Failures[0].Criterion != middleware.CutOff {
+			var rejected *retry.RejectedError
+			if !errors.As(err, &rejected) || rejected.Report.Attempts[0].Verdict.Failures[0].Criterion != retry.CutOff {
 				t.Error("no cut-off was reported")
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -42,7 +43,7 @@ func TestCutOffReplyIsAskedAgain(t *testing.T) {
 		eachMode(t, func(t *testing.T, streamed bool, options []llms.CallOption) {
 			s := serve(t, p.reply("12", p.cutOff, streamed), p.reply("1234", p.finished, streamed))
 			got, err := middleware.Generate[int](t.Context(), p.model(t, s), "How many?", middleware.WithCallOptions(options...))
-			if got != 1234 || err != nil || !strings.Contains(s.requests()[1], middleware.CutOff) {
+			if got != 1234 || err != nil || !strings.Contains(s.requests()[1], retry.CutOff) {
 				t.Errorf("got %d, %v, after %q", got, err, s.requests())
 			}
 		})
@@ -52,11 +53,11 @@ func TestCutOffReplyIsAskedAgain(t *testing.T) {
 func TestRefusalIsFinal(t *testing.T) {
 	eachRefusal(t, func(t *testing.T, llm llms.Model, options []llms.CallOption) {
 		_, err := middleware.Generate[place](t.Context(), llm, "Which city?", middleware.WithCallOptions(options...))
-		var rejected *middleware.RejectedError
+		var rejected *retry.RejectedError
 		if !errors.As(err, &rejected) {
 			t.Fatalf("got %v", err)
 		}
-		if f := rejected.Report.Attempts[0].Verdict.Failures[0]; f.Criterion != middleware.Refused || !strings.Contains(f.Received, "I cannot help.") {
+		if f := rejected.Report.Attempts[0].Verdict.Failures[0]; f.Criterion != retry.Refused || !strings.Contains(f.Received, "I cannot help.") {
 			t.Errorf("got %+v", f)
 		}
 	})
@@ -65,7 +66,7 @@ func TestRefusalIsFinal(t *testing.T) {
 func TestRefusedSchemaUsesNoRetry(t *testing.T) {
 	eachProvider(t, func(t *testing.T, p provider) {
 		s := serve(t, p.failure(400, "json_schema is not supported"), p.reply(`{"name":"Oslo"}`, p.finished, false))
-		if got, err := middleware.Generate[place](t.Context(), p.model(t, s), "Which city?", middleware.WithMaxRetries(0)); got.Name != "Oslo" || err != nil {
+		if got, err := middleware.Generate[place](t.Context(), p.model(t, s), "Which city?", retry.WithMaxRetries(0)); got.Name != "Oslo" || err != nil {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})

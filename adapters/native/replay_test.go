@@ -9,6 +9,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 func question() []llms.MessageContent {
@@ -109,7 +110,7 @@ func TestRoundedNumberIsRefusedWithoutTheHook(t *testing.T) {
 		if got != quoted || !strings.Contains(s.requests()[1], "in quotes") {
 			t.Errorf("got %s after %s", got, s.requests())
 		}
-		lenient := middleware.Model(connect(serve(t, bare, bare)), nil, middleware.WithBestEffort())
+		lenient := middleware.Model(connect(serve(t, bare, bare)), nil, retry.WithBestEffort())
 		if response, err := lenient.GenerateContent(t.Context(), question()); err == nil {
 			t.Errorf("got %v", response.AssistantMessage())
 		}

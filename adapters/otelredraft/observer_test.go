@@ -19,12 +19,13 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
 func observed(t *testing.T) (context.Context, *tracetest.SpanRecorder, func() map[string]metricdata.Aggregation) {
 	spans, reader := tracetest.NewSpanRecorder(), sdkmetric.NewManualReader()
-	ctx, _ := middleware.NewRun(t.Context(), middleware.WithObserver(otelredraft.New(
+	ctx, _ := retry.NewRun(t.Context(), retry.WithObserver(otelredraft.New(
 		otelredraft.WithTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans))),
 		otelredraft.WithMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader))),
 		otelredraft.WithModel("openai", "small"))))
@@ -51,11 +52,11 @@ func TestSpansNestAndTokensCountOnce(t *testing.T) {
 		middlewaretest.Reply{Text: "```json\n{\"private key\":1}\n```", InputTokens: 20, OutputTokens: 4})
 	tool := middleware.NewTool("search", "", func(context.Context, string) (string, error) {
 		return "", problem.New(problem.RateLimit, "private", "")
-	}, middleware.Idempotent(), middleware.WithBackoff(0))
-	_, err := middleware.Retry(ctx, nil, func(ctx context.Context, _ *middleware.Feedback) (middleware.Reply, error) {
+	}, retry.Idempotent(), middleware.WithBackoff(0))
+	_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (retry.Reply, error) {
 		_, modelErr := middleware.Generate[map[string]int](ctx, llm, "?")
 		_, toolErr := tool.Call(ctx, "private")
-		return middleware.Reply{}, errors.Join(modelErr, toolErr)
+		return retry.Reply{}, errors.Join(modelErr, toolErr)
 	})
 	expect.NoError(t, err)
 
@@ -96,10 +97,10 @@ func TestSpansNestAndTokensCountOnce(t *testing.T) {
 func TestLabelsAreBounded(t *testing.T) {
 	ctx, _, collect := observed(t)
 	for i := range 300 {
-		_, _ = middleware.Retry(ctx, nil, func(context.Context, *middleware.Feedback) (middleware.Reply, error) {
+		_, _ = retry.Do(ctx, nil, func(context.Context, *retry.Feedback) (retry.Reply, error) {
 			n := strconv.Itoa(i)
-			return middleware.Reply{Failures: []validators.Failure{{Criterion: "rule" + n, Path: "/key" + n, Final: true}}}, nil
-		}, middleware.WithName("task"+strconv.Itoa(i)))
+			return retry.Reply{Failures: []validators.Failure{{Criterion: "rule" + n, Path: "/key" + n, Final: true}}}, nil
+		}, retry.WithName("task"+strconv.Itoa(i)))
 	}
 	expect.Equal(t, "series", len(collect()["redraft.failures"].(metricdata.Sum[int64]).DataPoints), 101)
 }

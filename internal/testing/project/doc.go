@@ -1,3 +1,3 @@
 // Package project holds the tests of the repository as a whole: the direction of
-// imports, the snippets in the docs, and the list of the exported API.
+// imports, and the snippets and links in the docs.
 package project

@@ -18,7 +18,7 @@ const (
 	module = "github.com/redraft-go/redraft/"
 )
 
-var update = flag.Bool("update", false, "rewrite the docs' snippets and api/next.txt")
+var update = flag.Bool("update", false, "rewrite the docs' snippets")
 
 // layers lists the public packages. Each may import only those after it, and no adapter another.
 var layers = []string{
@@ -48,15 +48,15 @@ var heavy = map[string][]string{
 }
 
 type listed struct {
-	ImportPath, Name, Doc, Export string
-	Deps                          []string
+	ImportPath, Name, Doc string
+	Deps                  []string
 }
 
 var packages = sync.OnceValues(func() (map[string]listed, error) { return list(root) })
 
 // list returns the packages of the module in dir and all that they depend on, by import path.
 func list(dir string) (map[string]listed, error) {
-	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Name,Doc,Export,Deps", "./...")
+	cmd := exec.Command("go", "list", "-deps", "-json=ImportPath,Name,Doc,Deps", "./...")
 	cmd.Dir = dir
 	out, err := cmd.Output()
 	all := map[string]listed{}
