@@ -9,9 +9,9 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/memory"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -43,7 +43,7 @@ func Compact(ctx context.Context, messages []llms.MessageContent) []llms.Message
 		}
 		folded := 0
 		for i, u := range repeats {
-			if times >= memory.MostRepeats && i < len(repeats)-1 && u.callAt.message > frozen {
+			if times >= journal.MostRepeats && i < len(repeats)-1 && u.callAt.message > frozen {
 				edits[u.callAt], edits[u.resultAt] = nil, nil
 				folded += u.times()
 				continue
@@ -119,7 +119,7 @@ func toolUses(ctx context.Context, messages []llms.MessageContent) []*toolUse {
 // groupFailures gathers the repeats of one call and failure that no success of the tool divides.
 func groupFailures(uses []*toolUse) [][]*toolUse {
 	type key struct {
-		call, failure memory.Fingerprint
+		call, failure journal.Fingerprint
 		successes     int
 	}
 	lastSuccess := map[string]int{}

@@ -6,11 +6,10 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/client"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/stream"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -22,12 +21,12 @@ type exchange struct {
 	messages    []llms.MessageContent
 	callOptions []llms.CallOption
 	reAct       bool // the caller is a ReAct agent, whose tool calls are text
-	gate        *stream.Gate
+	gate        *lcclient.Gate
 	responses   []*llms.ContentResponse // one per attempt
 	lastReply   string
 	// reasked says of each attempt whether it had feedback. The first has in a resumed call.
 	reasked []bool
-	calls   *toolcall.Checks // nil if tool calls pass unchecked
+	calls   *chat.Checks // nil if tool calls pass unchecked
 }
 
 func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
@@ -57,7 +56,7 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Rep
 	if wanted != nil || reply.Interim || holdsJSON(reply.Output) {
 		check.KeepEveryItem(reply.Failures)
 	}
-	target := client.TargetOf(llm, stream.Resolve(options).Model)
+	target := lcclient.TargetOf(llm, lcclient.CallOptions(options).Model)
 	reply.Provider, reply.Model = target.Provider, target.Model
 	x.lastReply, x.reasked = reply.Output, append(x.reasked, feedback != nil)
 	if x.calls != nil {
@@ -89,9 +88,9 @@ func (x *exchange) destination(feedback *retry.Feedback) (llms.Model, []llms.Cal
 
 func (x *exchange) layout(llm llms.Model) layout {
 	switch {
-	case client.SendsFirstMessageOnly(llm):
+	case lcclient.SendsFirstMessageOnly(llm):
 		return firstMessageOnly
-	case x.calls != nil && x.calls.Refused != nil && !client.NeedsAlternateTurns(llm):
+	case x.calls != nil && x.calls.Refused != nil && !lcclient.NeedsAlternateTurns(llm):
 		return afterResults
 	case x.freshContext:
 		return oneTurn

@@ -8,11 +8,10 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/client"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
@@ -57,7 +56,7 @@ type model struct {
 	options option.List
 	checks  check.Chain
 	modelSettings
-	streaming stream.Settings
+	streaming lcclient.GateSettings
 	statement *schema.Schema // the one to state in the prompt, or nil
 }
 
@@ -94,7 +93,7 @@ func newModel(llm llms.Model, options option.List, complete func(check.Chain) ch
 		options:       options,
 		checks:        checks,
 		modelSettings: option.Apply(modelSettings{}, options),
-		streaming:     option.Apply(stream.Settings{}, options),
+		streaming:     option.Apply(lcclient.GateSettings{}, options),
 	}
 	hidden, _ := findWrapped(m.client)
 	statedInside := hidden != nil && hidden.statement == checks.Stated()
@@ -153,7 +152,7 @@ type (
 
 func (m *model) generate(ctx context.Context, messages []llms.MessageContent, options []llms.CallOption, loop loopFunc) (*llms.ContentResponse, error) {
 	options = slices.Concat(m.streaming.CallOptions, options)
-	resolved := stream.Resolve(options)
+	resolved := lcclient.CallOptions(options)
 	reAct := slices.ContainsFunc(resolved.StopWords, isReActStopWord)
 	if reAct && m.checks.Stated() != nil {
 		return nil, errReActUnderSchema
@@ -174,11 +173,11 @@ func (m *model) generate(ctx context.Context, messages []llms.MessageContent, op
 		return nil, err
 	}
 
-	x := &exchange{model: m, calls: calls, messages: messages, callOptions: options, reAct: reAct, gate: stream.NewGate(resolved, m.streaming)}
+	x := &exchange{model: m, calls: calls, messages: messages, callOptions: options, reAct: reAct, gate: lcclient.NewGate(resolved, m.streaming)}
 	watched := m.options.With(option.Set(func(s *wrapper.Settings) {
 		s.ToolRequest, s.ToolCalls = x.toolRequest, calls
 		s.Material = func() ground.Material { return materialOf(messages) }
-		s.Request, s.Target = func() any { return messages }, client.TargetOf(m.client, resolved.Model)
+		s.Request, s.Target = func() any { return messages }, lcclient.TargetOf(m.client, resolved.Model)
 		// A ReAct agent reads the reply by its labels, and a retry model behind a
 		// decorator would judge a few places as if they were the output.
 		s.Mend = s.Mend && !reAct && !m.retriesBehindDecorator()

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/toolcall"
 )
 
 // WithToolCallChecks checks each tool call against the request's llms.WithTools
@@ -25,8 +25,8 @@ func WithToolCallChecks() ModelOption {
 }
 
 // callChecks returns the checks for one request's tool calls, or nil.
-func (m *model) callChecks(request llms.CallOptions) (*toolcall.Checks, error) {
-	checks := option.Apply(toolcall.Checks{}, m.options) // the tool agent's
+func (m *model) callChecks(request llms.CallOptions) (*chat.Checks, error) {
+	checks := option.Apply(chat.Checks{}, m.options) // the tool agent's
 	if !m.checksCalls && !checks.LeavesCallsToTools {
 		return nil, nil
 	}
@@ -41,7 +41,7 @@ func (m *model) callChecks(request llms.CallOptions) (*toolcall.Checks, error) {
 	}
 	needsSchemas := !checks.LeavesCallsToTools || checks.Refused != nil
 	for _, definition := range definitions {
-		tool := toolcall.Tool{Name: definition.Name}
+		tool := chat.Tool{Name: definition.Name}
 		if definition.Parameters != nil && needsSchemas {
 			var err error
 			tool.Parameters, err = json.Marshal(definition.Parameters)
@@ -57,13 +57,13 @@ func (m *model) callChecks(request llms.CallOptions) (*toolcall.Checks, error) {
 	return &checks, nil
 }
 
-func callOf(call llms.ToolCall) toolcall.Call {
-	return toolcall.Call{ID: call.ID, Name: call.FunctionCall.Name, Arguments: call.FunctionCall.Arguments}
+func callOf(call llms.ToolCall) chat.Call {
+	return chat.Call{ID: call.ID, Name: call.FunctionCall.Name, Arguments: call.FunctionCall.Arguments}
 }
 
 // callsOf returns a response's calls, a legacy function call among them.
-func callsOf(response *llms.ContentResponse) []toolcall.Call {
-	var calls []toolcall.Call
+func callsOf(response *llms.ContentResponse) []chat.Call {
+	var calls []chat.Call
 	for _, choice := range answerChoices(response) {
 		for _, call := range choice.ToolCalls {
 			if call.FunctionCall != nil {
@@ -71,7 +71,7 @@ func callsOf(response *llms.ContentResponse) []toolcall.Call {
 			}
 		}
 		if legacy := choice.FuncCall; legacy != nil && len(choice.ToolCalls) == 0 {
-			calls = append(calls, toolcall.Call{Name: legacy.Name, Arguments: legacy.Arguments})
+			calls = append(calls, chat.Call{Name: legacy.Name, Arguments: legacy.Arguments})
 		}
 	}
 	return calls
@@ -87,7 +87,7 @@ func textOf(response *llms.ContentResponse) string {
 
 // withCalls returns a copy of a response with these calls in place of its own. All
 // the blocks of the reply merge into choice 0, and its alternatives, which were not checked, go.
-func withCalls(response *llms.ContentResponse, calls []toolcall.Call) *llms.ContentResponse {
+func withCalls(response *llms.ContentResponse, calls []chat.Call) *llms.ContentResponse {
 	text := textOf(response)
 	if len(callsOf(response)) == 0 {
 		text = "" // it was the arguments

@@ -3,8 +3,8 @@ package middleware
 import (
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -19,7 +19,7 @@ type modelSettings struct {
 // WithCallOptions adds call options to every request. They add up, and those
 // given to the call itself come after them.
 func WithCallOptions(o ...llms.CallOption) RequestOption {
-	return option.Set(func(s *stream.Settings) { s.CallOptions = append(s.CallOptions, o...) })
+	return option.Set(func(s *lcclient.GateSettings) { s.CallOptions = append(s.CallOptions, o...) })
 }
 
 // WithFreshContext re-asks in one turn: the original request, with the rejected

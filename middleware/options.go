@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/schema"
@@ -56,7 +56,7 @@ func WithoutSchemaPrompt() AnswerOption {
 // repaired text is sent in its place, and on giving up. An error from discard
 // ends the call.
 func WithLiveStreaming(discard func(ctx context.Context) error) AnswerOption {
-	return option.Set(func(s *stream.Settings) { s.Live, s.Discard = true, discard })
+	return option.Set(func(s *lcclient.GateSettings) { s.Live, s.Discard = true, discard })
 }
 
 // chosenSchema returns that of WithSchema, or nil.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/prompt"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -25,7 +25,7 @@ const (
 func request(original []llms.MessageContent, statement string, feedback *retry.Feedback, l layout) []llms.MessageContent {
 	var folded string
 	if feedback != nil {
-		folded = prompt.Fold(feedback.Output, feedback.Message)
+		folded = chat.WithRejected(feedback.Output, feedback.Message)
 	}
 	if isMend(feedback) && !slices.ContainsFunc(original, hasSignedThinking) {
 		statement = "" // the feedback states the shape that is wanted now
@@ -50,7 +50,7 @@ func request(original []llms.MessageContent, statement string, feedback *retry.F
 	case last >= 0 && fromUser(messages[last]):
 		return addText(messages, last, folded, after)
 	case l != afterResults && last >= 0 && messages[last].Role == llms.ChatMessageTypeTool:
-		messages = extend(messages, llms.TextParts(llms.ChatMessageTypeAI, prompt.NoReply))
+		messages = extend(messages, llms.TextParts(llms.ChatMessageTypeAI, chat.NoReply))
 	}
 	return addText(messages, -1, folded, after)
 }
@@ -89,9 +89,9 @@ type side func(theirs, ours string) string
 
 // before is for the statement of the schema. A model fills in fewer fields that
 // it should leave empty, and requests of one task share a prefix for a prompt cache.
-func before(theirs, ours string) string { return prompt.Join(ours, theirs) }
+func before(theirs, ours string) string { return chat.Paragraphs(ours, theirs) }
 
-func after(theirs, ours string) string { return prompt.Join(theirs, ours) }
+func after(theirs, ours string) string { return chat.Paragraphs(theirs, ours) }
 
 func addText(messages []llms.MessageContent, turn int, text string, join side) []llms.MessageContent {
 	switch {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -26,7 +26,7 @@ func send(ctx context.Context, client llms.Model, messages []llms.MessageContent
 		return attemptedCall(call.Dropped()), err
 	}
 	turn := call.Turn()
-	if turn == nil && lacksEnding(response, stream.Resolve(options), call) {
+	if turn == nil && lacksEnding(response, lcclient.CallOptions(options), call) {
 		call.Note(call.Dropped().With(wire.Unfinished()))
 	}
 	if turn != nil {

@@ -8,8 +8,8 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -40,7 +40,7 @@ func Stream[T any](ctx context.Context, llm llms.Model, messages []llms.MessageC
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		call := &streamedCall[T]{events: make(chan streamEvent), ended: make(chan struct{})}
-		m, err := typedModel[T](llm, option.ListOf(opts).With(option.Set(func(s *stream.Settings) { s.Tap = call.tap })))
+		m, err := typedModel[T](llm, option.ListOf(opts).With(option.Set(func(s *lcclient.GateSettings) { s.Tap = call.tap })))
 		if err != nil {
 			yield(Partial[T]{}, err)
 			return

@@ -8,7 +8,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // A preview makes partial values of the events of a streamed call.
@@ -21,7 +21,7 @@ type preview[T any] struct {
 	text    strings.Builder
 	read    int             // how much of the text has been looked at
 	shown   *jsontree.Value // the latest value, or nil
-	pace    stream.Pace
+	pace    lcclient.Pace
 }
 
 // follow yields partial values until the call has ended. It reports false if the caller left.

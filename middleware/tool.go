@@ -8,7 +8,7 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -43,7 +43,7 @@ func Tools(ts []tools.Tool, opts ...ToolOption) []tools.Tool {
 }
 
 type tool struct {
-	effect.Promise
+	journal.Promise
 	// Handle holds the schema that the model is shown, if there is one, for the tool agent to read.
 	compiled.Handle
 	inner   tools.Tool

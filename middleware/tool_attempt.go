@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -18,7 +18,7 @@ import (
 // attempt runs the tool once on the input, and checks its result.
 func (t *tool) attempt(ctx context.Context, run invocation, input string) outcome {
 	inner := scope.Of(ctx)
-	var own effect.Effect
+	var own journal.Effect
 	if !t.Idempotent {
 		own = inner.Effects.Begin()
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -23,14 +23,14 @@ func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentRespo
 	if slices.Contains(ts, nil) {
 		return nil, errors.New("redraft: CallTools: a tool is nil")
 	}
-	offered := make([]toolcall.Tool, len(ts))
+	offered := make([]chat.Tool, len(ts))
 	for i, t := range ts {
 		offered[i].Name = t.Name()
 	}
 	var results []llms.MessageContent
 	for _, call := range callsOf(response) {
 		result := llms.ToolCallResponse{ToolCallID: call.ID, Name: call.Name}
-		if at := toolcall.Find(offered, call.Name); at < 0 {
+		if at := chat.FindTool(offered, call.Name); at < 0 {
 			result.Content = unknownTool(call.Name, offered).Render()
 		} else {
 			var err error
@@ -44,8 +44,8 @@ func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentRespo
 	return results, nil
 }
 
-func unknownTool(name string, offered []toolcall.Tool) *problem.Problem {
-	detail, hint := toolcall.Unknown(name, offered)
+func unknownTool(name string, offered []chat.Tool) *problem.Problem {
+	detail, hint := chat.UnknownTool(name, offered)
 	p := problem.New(problem.NotFound, detail, hint)
 	p.Title = "Unknown tool"
 	return p

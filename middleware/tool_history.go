@@ -8,16 +8,16 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/memory"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // A callHistory is what the run remembers of one call: one tool with one input.
 type callHistory struct {
-	memory     *memory.Memory // nil outside a run
-	call       memory.Fingerprint
+	memory     *journal.Memory // nil outside a run
+	call       journal.Fingerprint
 	idempotent bool
 }
 
@@ -43,7 +43,7 @@ func (h callHistory) note(p *problem.Problem) {
 	case p == nil:
 		h.memory.NoteSideEffect()
 	default:
-		f := memory.Failure{Key: failureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
+		f := journal.Failure{Key: failureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
 		if p.RetryAfter > 0 {
 			f.Expires = time.Now().Add(p.RetryAfter)
 		}
@@ -61,7 +61,7 @@ func (h callHistory) stuck() *problem.Problem {
 		return nil
 	}
 	p := problem.New(problem.Category(past.Category),
-		fmt.Sprintf("This call has failed the same way %d times, so it was not made again.", memory.MostRepeats),
+		fmt.Sprintf("This call has failed the same way %d times, so it was not made again.", journal.MostRepeats),
 		"Do not repeat it. Change the arguments, use another tool, or tell the user what is blocking you.")
 	p.Title, p.Retryable, p.OwnerActionRequired = "Repeated failure", false, past.OwnerAction
 	return p
@@ -69,16 +69,16 @@ func (h callHistory) stuck() *problem.Problem {
 
 // callKey is the same for JSON that differs only in layout or key order. White
 // space inside text is a difference, since it may be the very thing that was mended.
-func callKey(tool, input string) memory.Fingerprint {
+func callKey(tool, input string) journal.Fingerprint {
 	if value := jsontree.Unambiguous(input); value != nil {
-		return memory.FingerprintOf(tool, jsontree.Canonical(value.Plain()))
+		return journal.FingerprintOf(tool, jsontree.Canonical(value.Plain()))
 	}
-	return memory.FingerprintOf(tool, strings.TrimSpace(input))
+	return journal.FingerprintOf(tool, strings.TrimSpace(input))
 }
 
 // failureKey is the same for problems that say the same thing.
-func failureKey(p *problem.Problem) memory.Fingerprint {
-	return memory.FingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, steady(p.Detail))
+func failureKey(p *problem.Problem) journal.Fingerprint {
+	return journal.FingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, steady(p.Detail))
 }
 
 var (

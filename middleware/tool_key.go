@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/memory"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 )
 
@@ -33,13 +33,13 @@ func withIdempotencyKey(ctx context.Context, tool, input string) context.Context
 // gets the same ones for the same calls, or its retry would pay again.
 func nestedKeys(outer string) func(tool, input string) string {
 	var mu sync.Mutex
-	times := map[memory.Fingerprint]int{}
+	times := map[journal.Fingerprint]int{}
 	return func(tool, input string) string {
 		mu.Lock()
 		defer mu.Unlock()
-		call := memory.FingerprintOf(tool, input)
+		call := journal.FingerprintOf(tool, input)
 		times[call]++
-		key := memory.FingerprintOf(outer, tool, input, strconv.Itoa(times[call]))
+		key := journal.FingerprintOf(outer, tool, input, strconv.Itoa(times[call]))
 		return hex.EncodeToString(key[:16])
 	}
 }

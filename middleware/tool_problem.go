@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/internal/effect"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -20,7 +20,7 @@ import (
 
 // classify returns the problem behind a tool's error, or nil for a success. nested
 // has counted the wrapped tools that it called. The error is a classifier's panic.
-func (t *tool) classify(failure error, input string, nested *effect.Tracker) (p *problem.Problem, err error) {
+func (t *tool) classify(failure error, input string, nested *journal.Tracker) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p, err = nil, fmt.Errorf("redraft: %w", check.Panicked("a classifier", cause))

@@ -17,8 +17,8 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
 	"github.com/redraft-go/redraft/schema"

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/scan"
 	"github.com/redraft-go/redraft/validators"
@@ -39,9 +39,9 @@ func (c *check) leakIn(v *jsontree.Value) (validators.Failure, bool) {
 			return f, true
 		}
 	}
-	token := control.Leaked(v.Key)
+	token := markup.Leaked(v.Key)
 	if token == "" && v.Kind == jsontree.String {
-		token = control.Leaked(v.Text)
+		token = markup.Leaked(v.Text)
 	}
 	// A schema that names the token, in an enum or a description, is about such tokens.
 	if token == "" || strings.Contains(c.document, token) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/guard"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // All runs the validators in order and gathers every failure. It stops only at
@@ -61,17 +61,17 @@ func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 
 // Advisory records v's failures without letting them reject the output.
 func Advisory(v Validator) Validator {
-	return &marked{Role: guard.Advisory, inner: All(v)}
+	return &marked{Role: unwrap.Advisory, inner: All(v)}
 }
 
 // Final makes any failure of v end the call without another attempt. Best effort
 // never returns an output that v rejects, wherever in a Sequence it stands.
 func Final(v Validator) Validator {
-	return &marked{Role: guard.Final, inner: All(v)}
+	return &marked{Role: unwrap.Final, inner: All(v)}
 }
 
 type marked struct {
-	guard.Role
+	unwrap.Role
 	inner Validator
 }
 
@@ -81,8 +81,8 @@ func (m *marked) Validate(ctx context.Context, output string) (Verdict, error) {
 	verdict, err := m.inner.Validate(ctx, output)
 	for i := range verdict.Failures { // the group's own copy
 		f := &verdict.Failures[i]
-		f.Final = f.Final || m.Role == guard.Final
-		f.Advisory = f.Advisory || m.Role == guard.Advisory
+		f.Final = f.Final || m.Role == unwrap.Final
+		f.Advisory = f.Advisory || m.Role == unwrap.Advisory
 	}
 	return verdict, err
 }

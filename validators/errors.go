@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/joined"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // An errorTree is a rule's error with all that it wraps. It is built once, since
@@ -28,7 +28,7 @@ func treeOf(err error) errorTree {
 		tree.holdsFailure = e != nil
 	case interface{ Unwrap() []error }:
 		tree.several = true
-		inner = slices.Collect(joined.Flat(e.Unwrap()...))
+		inner = slices.Collect(unwrap.Joined(e.Unwrap()...))
 	case interface{ Unwrap() error }:
 		inner = []error{e.Unwrap()}
 	}
@@ -77,7 +77,7 @@ func (t errorTree) isJoin() bool {
 	if !t.several || len(t.parts) == 0 {
 		return false
 	}
-	if joined.Is(t.err) {
+	if unwrap.IsJoin(t.err) {
 		return true
 	}
 	var parts []error

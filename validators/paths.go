@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // mostFailures bounds the failures of a ready-made check.
@@ -70,7 +69,7 @@ func collect(scalars []scalar, value *jsontree.Value, path string, steps []strin
 	for i, item := range items {
 		step := strconv.Itoa(i)
 		if value.Kind == jsontree.Object {
-			step = pointer.Escape(item.Key)
+			step = jsontree.EscapeKey(item.Key)
 		}
 		if len(steps) == 0 {
 			scalars = collect(scalars, item, path+"/"+step, nil)

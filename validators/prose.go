@@ -5,14 +5,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/control"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 // onAnswer gives a check of text the output without the model's reasoning and
 // control tokens, and makes that the repaired output.
 func onAnswer(check Func) Func {
 	return func(ctx context.Context, output string) (Verdict, error) {
-		answer := control.Answer(output)
+		answer := markup.Answer(output)
 		if answer == output {
 			return check(ctx, output)
 		}

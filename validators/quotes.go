@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // Quotes requires what the output quotes to occur in source, word for word.

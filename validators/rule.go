@@ -9,9 +9,8 @@ import (
 	"strconv"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/guard"
-	"github.com/redraft-go/redraft/internal/joined"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // Rule makes a validator of a pure check. Any error is a failure under the
@@ -81,7 +80,7 @@ func Broken(err error) error {
 
 type brokenError struct{ cause error }
 
-func (e brokenError) Error() string { return joined.Message(e.cause) }
+func (e brokenError) Error() string { return unwrap.ErrorText(e.cause) }
 
 func (e brokenError) Unwrap() error { return e.cause }
 
@@ -130,7 +129,7 @@ func Scored(name string, threshold float64, score func(ctx context.Context, outp
 // A costly check is not run to gather more failures of an output that is already rejected.
 type costly struct {
 	Func
-	guard.Costly
+	unwrap.Costly
 }
 
 var errNilFunction = errors.New("the function is nil")

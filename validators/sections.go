@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // Sections requires a Markdown heading for each title, with some text under it.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 var (

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -27,14 +27,14 @@ type exchange struct {
 	validator  validators.Validator // nil if there is none
 	expected   *schema.Schema       // the app's, or nil
 	statement  string               // what the prompt is told of that
-	calls      *toolcall.Checks     // nil if the request offers no tools
+	calls      *chat.Checks         // nil if the request offers no tools
 
 	sent        int                // requests so far
 	last        *http.Response     // the latest, with its body read
 	lastSuccess *http.Response     // the latest with a status of 2xx
 	responses   []*format.Response // one for each attempt
 	wasReasked  bool               // the latest attempt had feedback
-	chosen      []toolcall.Call    // what the model called before any feedback
+	chosen      []chat.Call        // what the model called before any feedback
 	// acted means that the provider ran a tool or changed its state, so nothing may send the request again.
 	acted     bool
 	delivered bool
@@ -50,7 +50,7 @@ func (x *exchange) run(ctx context.Context, options option.List) (*http.Response
 		x.statement = x.expected.Instruction()
 	}
 	if len(x.request.Tools) > 0 {
-		x.calls = &toolcall.Checks{Tools: x.request.Tools}
+		x.calls = &chat.Checks{Tools: x.request.Tools}
 	}
 	defaults := option.List{option.Set(func(s *wrapper.Settings) { s.Mend = true })}
 	options = defaults.With(options...).With(wrapper.OfKind(retry.KindModel), option.Set(func(s *wrapper.Settings) {

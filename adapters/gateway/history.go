@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -45,11 +45,11 @@ func (x *exchange) material() ground.Material {
 
 // toolRequest sets the latest reply's calls against those of the conversation.
 // Outside a run nothing says that a tool is idempotent, so none is taken to be.
-func (x *exchange) toolRequest(ctx context.Context) effect.Request {
+func (x *exchange) toolRequest(ctx context.Context) journal.Request {
 	if !x.wasReasked {
-		return effect.Request{}
+		return journal.Request{}
 	}
-	return effect.Request{
+	return journal.Request{
 		Asked:      attemptedCalls(x.latest()),
 		Chosen:     x.chosen,
 		Past:       x.request.Uses,

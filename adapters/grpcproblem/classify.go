@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/redraft-go/redraft/internal/joined"
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -96,7 +96,7 @@ func (w *walk) classify(err error) *problem.Problem {
 func (w *walk) join(err error, parts []error) *problem.Problem {
 	var problems []error
 	found := false
-	for part := range joined.Flat(parts...) {
+	for part := range unwrap.Joined(parts...) {
 		if p := w.classify(part); p != nil {
 			part, found = p, true
 		}

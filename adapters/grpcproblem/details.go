@@ -10,7 +10,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -84,7 +84,7 @@ var pathStep = regexp.MustCompile(`\["([^"]*)"\]|([^.\[\]]+)`)
 func fieldPointer(path string) string {
 	var b strings.Builder
 	for _, step := range pathStep.FindAllStringSubmatch(path, -1) {
-		b.WriteString("/" + pointer.Escape(step[1]+step[2]))
+		b.WriteString("/" + jsontree.EscapeKey(step[1]+step[2]))
 	}
 	return b.String()
 }

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
@@ -36,7 +36,7 @@ func Check(resp *http.Response) error {
 	header := canonical(resp.Header)
 	text := decodeText(raw, header)
 	if readErr != nil && !jsonStart.MatchString(text) { // the JSON reader sees its own cuts
-		text = envelope.WithoutCutWord(text)
+		text = errorbody.WithoutCutWord(text)
 	}
 	doc := readDocument(text, strings.ToLower(header.Get("Content-Type")))
 	return interpret(resp, doc, &responseError{status: resp.StatusCode, body: raw, readErr: readErr})
@@ -57,7 +57,7 @@ func interpret(resp *http.Response, doc document, cause *responseError) *problem
 			p.Instance = resolve(p.Instance, resp.Request)
 		}
 	}
-	p = sanitize(p, append(envelope.EchoedSecrets(doc.root), redact.Sent(resp.Request)...))
+	p = sanitize(p, append(errorbody.EchoedSecrets(doc.root), redact.Sent(resp.Request)...))
 	cause.problemStatus, cause.detail = p.Status, p.Detail
 	p.Cause = cause
 	return p
@@ -77,7 +77,7 @@ func resolve(uri string, req *http.Request) string {
 // sanitize cleans and bounds every text of p, as rendering does.
 func sanitize(p *problem.Problem, secrets []string) *problem.Problem {
 	// Render always writes what Parse reads.
-	clean, _ := problem.Parse(p.Render(problem.WithMaxBytes(maxProblemBytes), problem.WithRedactor(envelope.Masker(secrets))))
+	clean, _ := problem.Parse(p.Render(problem.WithMaxBytes(maxProblemBytes), problem.WithRedactor(errorbody.Masker(secrets))))
 	clean.Status, clean.RetryAfter = p.Status, p.RetryAfter
 	return clean
 }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -39,12 +39,12 @@ func readDocument(text, contentType string) document {
 	doc := document{isProblem: strings.Contains(contentType, "problem+")}
 	switch {
 	case jsonStart.MatchString(text):
-		doc.root = envelope.Root(envelope.ReadJSON(text))
+		doc.root = errorbody.Root(errorbody.ReadJSON(text))
 	case htmlRoot.MatchString(text):
 		doc.root = object{"message": pageMessage(text)}
 	case xmlStart.MatchString(text):
 		name, value := readXML(text)
-		doc.root, doc.isProblem = envelope.Root(value), name == "problem"
+		doc.root, doc.isProblem = errorbody.Root(value), name == "problem"
 		if len(doc.root) == 0 {
 			doc.root = object{"message": text}
 		}
@@ -110,9 +110,9 @@ func readMarkdown(text string) object {
 		switch {
 		case isHeading && members["title"] == nil && len(sections) == 0 && strings.HasPrefix(line, "# "):
 			members["title"] = strings.TrimSpace(heading)
-		case isHeading && envelope.Fold(heading) == "whatyoushoulddo":
+		case isHeading && errorbody.Fold(heading) == "whatyoushoulddo":
 			section = "hint"
-		case isHeading && envelope.Fold(heading) == "whathappened":
+		case isHeading && errorbody.Fold(heading) == "whathappened":
 			section = "detail"
 		case isHeading:
 			sections[section] = append(sections[section], heading)

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/redraft-go/redraft/internal/envelope"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 const (
@@ -20,10 +20,10 @@ const (
 )
 
 var (
-	unseenTags = envelope.Set(`script style noscript template svg iframe object select textarea button canvas`)
-	chromeTags = envelope.Set(`nav footer aside menu`)
-	voidTags   = envelope.Set(`area base br col embed hr img input link meta source track wbr`)
-	inlineTags = envelope.Set(`a abbr b bdi cite code em font i kbd label mark q s samp small span strong sub sup time tt u var wbr`)
+	unseenTags = errorbody.Set(`script style noscript template svg iframe object select textarea button canvas`)
+	chromeTags = errorbody.Set(`nav footer aside menu`)
+	voidTags   = errorbody.Set(`area base br col embed hr img input link meta source track wbr`)
+	inlineTags = errorbody.Set(`a abbr b bdi cite code em font i kbd label mark q s samp small span strong sub sup time tt u var wbr`)
 
 	chromeClass  = regexp.MustCompile(`(?i)\b(?:nav|navbar|navigation|menu|footer|sidebar|breadcrumbs?|cookies?|consent|traceback|stacktrace|requestinfo)\b`)
 	messageClass = regexp.MustCompile(`(?i)error|alert|message|exception|maintenance|notice|detail`)

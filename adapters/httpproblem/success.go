@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
 // maxSuccessBytes is generous, since GraphQL's errors may follow all of its data.
@@ -58,7 +58,7 @@ func CheckBody(resp *http.Response) error {
 		return nil
 	}
 	doc := readDocument(text, contentType)
-	if !isXMLError && !doc.isProblem && !envelope.Failed(doc.root) {
+	if !isXMLError && !doc.isProblem && !errorbody.Failed(doc.root) {
 		return nil
 	}
 	return interpret(resp, doc, &responseError{status: resp.StatusCode, body: raw})

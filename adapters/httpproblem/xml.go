@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
 // readXML gives the name and the content of the root element, as far as it
@@ -32,7 +32,7 @@ func readElement(decoder *xml.Decoder, start xml.StartElement, depth int) any {
 		token, err := decoder.Token()
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth == envelope.MaxDepth {
+			if depth == errorbody.MaxDepth {
 				open = decoder.Skip() == nil
 				break
 			}
@@ -43,7 +43,7 @@ func readElement(decoder *xml.Decoder, start xml.StartElement, depth int) any {
 			open = false
 		}
 		if err != nil {
-			return elementValue(start, children, envelope.WithoutCutWord(text.String()))
+			return elementValue(start, children, errorbody.WithoutCutWord(text.String()))
 		}
 	}
 	return elementValue(start, children, text.String())

@@ -14,11 +14,10 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/prompt"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -176,7 +175,7 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 	// The tool agent's input never changes, which would void the signed thinking after it.
 	asTurns := traitsOf(p.inner).takesReasks && !nested
 	if asTurns || !isMend { // a mend states the shape that is wanted now
-		inputs[p.in] = prompt.Join(inputs[p.in], statement(p.validator, p.settings, p.inner))
+		inputs[p.in] = chat.Paragraphs(inputs[p.in], statement(p.validator, p.settings, p.inner))
 	}
 	if p.settings.streaming.Live && traitsOf(p.inner).takesReasks {
 		inputs[liveKey] = "true"
@@ -185,7 +184,7 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 		inputs[reasksKey] = encodeReasks(p.progress.Reasks)
 	} else {
 		for _, r := range p.progress.current(len(p.steps)) {
-			inputs[p.in] = prompt.Join(inputs[p.in], prompt.Fold(r.Output, r.Message))
+			inputs[p.in] = chat.Paragraphs(inputs[p.in], chat.WithRejected(r.Output, r.Message))
 		}
 	}
 	return p.inner.Plan(ctx, p.steps, inputs, p.gate.options...)
@@ -197,7 +196,7 @@ func (p *planning) material() ground.Material {
 	for _, step := range p.steps {
 		// A problem quotes the arguments that the model made up, and the executor a tool's name that it did.
 		_, failed := problem.Parse(step.Observation)
-		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return toolcall.SameTool(t.Name(), step.Action.Tool) })
+		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), step.Action.Tool) })
 		if exists && !failed {
 			material.Texts = append(material.Texts, step.Observation)
 		}
@@ -206,10 +205,10 @@ func (p *planning) material() ground.Material {
 }
 
 // toolRequest sets the latest actions against the steps that a re-ask must not repeat.
-func (p *planning) toolRequest(context.Context) effect.Request {
-	var request effect.Request
+func (p *planning) toolRequest(context.Context) journal.Request {
+	var request journal.Request
 	for _, step := range p.steps[:p.progress.guardedSteps(len(p.steps))] {
-		request.Past = append(request.Past, toolcall.Use{Call: callOf(step.Action), Result: step.Observation})
+		request.Past = append(request.Past, chat.Use{Call: callOf(step.Action), Result: step.Observation})
 	}
 	if p.finishes[len(p.finishes)-1] == nil {
 		for _, action := range p.actions {
@@ -219,13 +218,13 @@ func (p *planning) toolRequest(context.Context) effect.Request {
 	// A name that no tool has ran nothing, so it too is safe to ask for again.
 	request.Idempotent = func(name string) bool {
 		return !slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool {
-			promise, _ := effect.PromiseOf(t)
-			return toolcall.SameTool(t.Name(), name) && !promise.Idempotent
+			promise, _ := journal.PromiseOf(t)
+			return chat.SameTool(t.Name(), name) && !promise.Idempotent
 		})
 	}
 	return request
 }
 
-func callOf(action lcschema.AgentAction) toolcall.Call {
-	return toolcall.Call{ID: action.ToolID, Name: action.Tool, Arguments: action.ToolInput}
+func callOf(action lcschema.AgentAction) chat.Call {
+	return chat.Call{ID: action.ToolID, Name: action.Tool, Arguments: action.ToolInput}
 }

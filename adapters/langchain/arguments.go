@@ -9,9 +9,9 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -37,7 +37,7 @@ func (s *step) askForArguments(ctx context.Context) (response *llms.ContentRespo
 		shown = s.done[:last.start]
 	}
 	response, err = s.ask(ctx, s.conversation(ctx, shown),
-		option.Set(func(c *toolcall.Checks) { c.Refused = refused }),
+		option.Set(func(c *chat.Checks) { c.Refused = refused }),
 		option.Set(func(w *wrapper.Settings) { w.MaxRetries, w.BestEffort = 0, false }))
 	switch {
 	case errors.Is(err, retry.ErrRejected):
@@ -51,16 +51,16 @@ func (s *step) askForArguments(ctx context.Context) (response *llms.ContentRespo
 }
 
 // refusedCalls returns the calls of a turn that did not run because of their arguments.
-func (s *step) refusedCalls(ctx context.Context, t takenTurn) []toolcall.Use {
-	var refused []toolcall.Use
+func (s *step) refusedCalls(ctx context.Context, t takenTurn) []chat.Use {
+	var refused []chat.Use
 	for _, step := range t.steps {
 		p, failed := problem.Parse(step.Observation)
 		if !failed || !isMendable(p) {
 			continue
 		}
 		if !scope.Of(ctx).Memory.Succeeded(step.Action.Tool, step.Observation) {
-			call := toolcall.Call{Name: s.offeredName(step.Action.Tool), Arguments: step.Action.ToolInput}
-			refused = append(refused, toolcall.Use{Call: call, Result: step.Observation})
+			call := chat.Call{Name: s.offeredName(step.Action.Tool), Arguments: step.Action.ToolInput}
+			refused = append(refused, chat.Use{Call: call, Result: step.Observation})
 		}
 	}
 	return refused

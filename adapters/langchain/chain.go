@@ -14,10 +14,10 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wrapper"
@@ -110,11 +110,11 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		}
 		switch {
 		case feedback == nil:
-			attemptInputs[in] = prompt.Join(question, stated)
+			attemptInputs[in] = chat.Paragraphs(question, stated)
 		case feedback.Shape == nil:
-			attemptInputs[in] = prompt.Join(question, stated, prompt.Fold(feedback.Output, feedback.Message))
+			attemptInputs[in] = chat.Paragraphs(question, stated, chat.WithRejected(feedback.Output, feedback.Message))
 		default: // a mend states the shape that is wanted now
-			attemptInputs[in] = prompt.Join(question, feedback.Message)
+			attemptInputs[in] = chat.Paragraphs(question, feedback.Message)
 		}
 		if c.settings.streaming.Live && traitsOf(c.agent()).takesReasks {
 			attemptInputs[liveKey] = "true"
@@ -180,7 +180,7 @@ func (c *chain) once(ctx context.Context, from start, inputs map[string]any, opt
 }
 
 func isUnwrapped(t tools.Tool) bool {
-	_, wrapped := effect.PromiseOf(t)
+	_, wrapped := journal.PromiseOf(t)
 	return !wrapped
 }
 

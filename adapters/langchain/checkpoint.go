@@ -14,10 +14,10 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/memory"
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -81,7 +81,7 @@ func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, r *resu
 			parts = append(parts, key, text)
 		}
 	}
-	s := start{input: fmt.Sprintf("%x", memory.FingerprintOf(parts...))}
+	s := start{input: fmt.Sprintf("%x", journal.FingerprintOf(parts...))}
 	switch {
 	case r == nil:
 		return s, nil
@@ -104,7 +104,7 @@ func execute(ctx context.Context, executor *agents.Executor, from start, inputs 
 		return nil, err
 	}
 	saved := from.saved
-	j := &journal{Agent: executor.Agent, Checkpoint: Checkpoint{Input: from.input}}
+	j := &checkpointer{Agent: executor.Agent, Checkpoint: Checkpoint{Input: from.input}}
 	own := *executor
 	own.Agent = j
 	if saved != nil {
@@ -125,8 +125,8 @@ func execute(ctx context.Context, executor *agents.Executor, from start, inputs 
 	return outputs, err
 }
 
-// A journal is an agent for one call of an executor. Its Checkpoint is always up to date.
-type journal struct {
+// A checkpointer is an agent for one call of an executor. Its Checkpoint is always up to date.
+type checkpointer struct {
 	agents.Agent
 	Checkpoint
 	// earlier are the steps before a resume, of which the executor knows nothing.
@@ -136,7 +136,7 @@ type journal struct {
 	interrupted bool
 }
 
-func (j *journal) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
+func (j *checkpointer) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
 	if j.resuming {
 		j.resuming = false
 		return slices.Clone(j.Pending), nil, nil
@@ -149,7 +149,7 @@ func (j *journal) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs m
 	return actions, finish, err
 }
 
-func (j *journal) GetTools() []tools.Tool {
+func (j *checkpointer) GetTools() []tools.Tool {
 	var watched []tools.Tool
 	for _, t := range j.Agent.GetTools() {
 		watched = append(watched, journalTool{Tool: t, journal: j})
@@ -158,21 +158,21 @@ func (j *journal) GetTools() []tools.Tool {
 }
 
 // done moves the first pending call to the steps.
-func (j *journal) done(observation string) {
+func (j *checkpointer) done(observation string) {
 	j.Steps = append(j.Steps, lcschema.AgentStep{Action: j.Pending[0], Observation: observation})
 	j.Pending = j.Pending[1:]
 }
 
 type journalTool struct {
 	tools.Tool
-	journal *journal
+	journal *checkpointer
 }
 
 // Call relies on the executor making the pending calls in order, and passing over those to no tool.
 func (t journalTool) Call(ctx context.Context, input string) (string, error) {
 	j := t.journal
-	for !toolcall.SameTool(j.Pending[0].Tool, t.Name()) {
-		j.done(toolcall.NoSuchTool(j.Pending[0].Tool))
+	for !chat.SameTool(j.Pending[0].Tool, t.Name()) {
+		j.done(chat.NoSuchTool(j.Pending[0].Tool))
 	}
 	var heard endings
 	inner := scope.Of(ctx)

@@ -11,12 +11,11 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	lcschema "github.com/tmc/langchaingo/schema"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/prompt"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -31,10 +30,10 @@ func (m *messages) say(role llms.ChatMessageType, text string) {
 	last := len(*m) - 1
 	switch {
 	case last >= 0 && (*m)[last].Role == role && len((*m)[last].Parts) == 1:
-		text = prompt.Join(fmt.Sprint((*m)[last].Parts[0]), text)
+		text = chat.Paragraphs(fmt.Sprint((*m)[last].Parts[0]), text)
 		*m = (*m)[:last]
 	case last >= 0 && (*m)[last].Role == llms.ChatMessageTypeTool && role == llms.ChatMessageTypeHuman:
-		m.say(llms.ChatMessageTypeAI, prompt.NoReply)
+		m.say(llms.ChatMessageTypeAI, chat.NoReply)
 	}
 	*m = append(*m, llms.TextParts(role, text))
 }
@@ -57,7 +56,7 @@ func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []l
 			m.say(earlier.Role, earlier.Text)
 		}
 	} else if history := cmp.Or(s.inputs["history"], s.inputs["chat_history"]); history != "" {
-		m.say(llms.ChatMessageTypeHuman, "The conversation so far:\n"+prompt.Fence(history))
+		m.say(llms.ChatMessageTypeHuman, "The conversation so far:\n"+chat.Fence(history))
 	}
 	m.say(llms.ChatMessageTypeHuman, s.inputs[defaultInputKey])
 
@@ -128,7 +127,7 @@ func (a *toolAgent) observation(ctx context.Context, step lcschema.AgentStep) st
 	result, tool := step.Observation, step.Action.Tool
 	if _, known := a.find(tool); !known {
 		// The executor has only a fixed sentence for this.
-		detail, hint := toolcall.Unknown(tool, a.offered)
+		detail, hint := chat.UnknownTool(tool, a.offered)
 		p := problem.New(problem.NotFound, detail, hint)
 		p.Title = "Unknown tool"
 		result = p.Render()

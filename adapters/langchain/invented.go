@@ -7,7 +7,7 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -17,15 +17,15 @@ import (
 // server ignores the stop word, and the stock agents then take the answer.
 // To recap a step that was taken is no invention.
 func (p *planning) inventsAStep(beforeAnswer string) bool {
-	for _, use := range toolcall.InReAct(beforeAnswer) {
-		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return toolcall.SameTool(t.Name(), use.Name) })
-		wasMade := slices.ContainsFunc(p.steps, func(s lcschema.AgentStep) bool { return toolcall.Same(callOf(s.Action), use.Call) })
+	for _, use := range chat.InReAct(beforeAnswer) {
+		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), use.Name) })
+		wasMade := slices.ContainsFunc(p.steps, func(s lcschema.AgentStep) bool { return chat.SameCall(callOf(s.Action), use.Call) })
 		if exists && !wasMade {
 			return true
 		}
 	}
 	for line := range strings.Lines(beforeAnswer) {
-		observed, isObservation := strings.CutPrefix(strings.TrimSpace(line), toolcall.ObservationLabel)
+		observed, isObservation := strings.CutPrefix(strings.TrimSpace(line), chat.ObservationLabel)
 		wasGiven := func(s lcschema.AgentStep) bool { return strings.Contains(s.Observation, strings.TrimSpace(observed)) }
 		if isObservation && !slices.ContainsFunc(p.steps, wasGiven) {
 			return true

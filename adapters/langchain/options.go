@@ -8,8 +8,8 @@
 package langchain
 
 import (
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/stream"
 	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -53,7 +53,7 @@ type ownSettings struct {
 // settings is the sum of a wrapper's options.
 type settings struct {
 	ownSettings
-	streaming    stream.Settings
+	streaming    lcclient.GateSettings
 	omitSchema   bool
 	fullProblems bool
 	options      option.List
@@ -63,7 +63,7 @@ func settingsOf[O option.Option](opts []O) settings {
 	options := option.ListOf(opts)
 	return settings{
 		ownSettings:  option.Apply(ownSettings{}, options),
-		streaming:    option.Apply(stream.Settings{}, options),
+		streaming:    option.Apply(lcclient.GateSettings{}, options),
 		omitSchema:   option.Apply(wrapper.Settings{}, options).OmitSchema,
 		fullProblems: option.Apply(wrapper.Settings{}, options).FullProblems,
 		options:      options,

@@ -7,7 +7,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // liveKey is the input by which a wrapper tells the tool agent that it streams live.
@@ -15,7 +15,7 @@ const liveKey = "redraft:live"
 
 // An outlet stands between one step of the tool agent and its caller's streaming callbacks.
 type outlet struct {
-	*stream.Gate
+	*lcclient.Gate
 	// options set the callbacks of the step's requests.
 	options []llms.CallOption
 	// holdsChunks means that the gate has the answer in the pieces in which it came.
@@ -23,10 +23,10 @@ type outlet struct {
 }
 
 func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]string) *outlet {
-	call := stream.Resolve(slices.Concat(a.settings.streaming.CallOptions, callOptions))
+	call := lcclient.CallOptions(slices.Concat(a.settings.streaming.CallOptions, callOptions))
 	// A live wrapper's own gate discards what turns out to be no part of the answer.
-	settings := stream.Settings{Live: inputs[liveKey] != ""}
-	o := &outlet{Gate: stream.NewGate(call, settings)}
+	settings := lcclient.GateSettings{Live: inputs[liveKey] != ""}
+	o := &outlet{Gate: lcclient.NewGate(call, settings)}
 
 	o.options = []llms.CallOption{llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil)}
 	if a.losesSignatures(call) {
@@ -34,7 +34,7 @@ func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]s
 	}
 	o.options = append(o.options, o.Options()...)
 	o.holdsChunks = !settings.Live
-	if take := stream.Resolve(o.options).StreamingFunc; take != nil && settings.Live {
+	if take := lcclient.CallOptions(o.options).StreamingFunc; take != nil && settings.Live {
 		o.options = append(o.options, llms.WithStreamingFunc(func(ctx context.Context, chunk []byte) error {
 			if len(chunk) == 0 || isCallDelta(chunk) {
 				return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/tmc/langchaingo/callbacks"
 	"github.com/tmc/langchaingo/chains"
 
-	"github.com/redraft-go/redraft/internal/control"
-	"github.com/redraft-go/redraft/internal/stream"
+	"github.com/redraft-go/redraft/internal/lcclient"
+	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
@@ -44,7 +44,7 @@ func traitsOf(a agents.Agent) traits {
 	case *agents.OpenAIFunctionsAgent:
 		return traits{handler: a.CallbacksHandler}
 	case *toolAgent:
-		return traits{takesReasks: true, stream: stream.Resolve(a.settings.streaming.CallOptions).StreamingFunc}
+		return traits{takesReasks: true, stream: lcclient.CallOptions(a.settings.streaming.CallOptions).StreamingFunc}
 	}
 	return traits{}
 }
@@ -85,7 +85,7 @@ func (t traits) wholeAnswer(parsed, modelText string) (string, bool) {
 	if start < 0 { // the agent took another wording for the label
 		start = max(strings.LastIndex(modelText, parsed), 0)
 	}
-	return strings.TrimSpace(modelText[start:]), !control.EndsInReasoning(modelText[:start])
+	return strings.TrimSpace(modelText[start:]), !markup.EndsInReasoning(modelText[:start])
 }
 
 // opensString reports whether text has an odd number of unescaped double quotes.
@@ -104,12 +104,12 @@ func (t traits) unparsable(modelText string) retry.Reply {
 
 // A gate holds back a chain's or an agent's stream. options route an attempt through it.
 type gate struct {
-	*stream.Gate
+	*lcclient.Gate
 	options []chains.ChainCallOption
 }
 
 func newGate(a agents.Agent, options []chains.ChainCallOption, s settings) gate {
-	call, t := stream.Resolve(chains.GetLLMCallOptions(options...)), traitsOf(a)
+	call, t := lcclient.CallOptions(chains.GetLLMCallOptions(options...)), traitsOf(a)
 	switch {
 	case call.StreamingFunc != nil:
 	case t.handler != nil:
@@ -123,8 +123,8 @@ func newGate(a agents.Agent, options []chains.ChainCallOption, s settings) gate 
 	default:
 		call.StreamingFunc = t.stream
 	}
-	g := gate{Gate: stream.NewGate(call, s.streaming), options: options}
-	if held := stream.Resolve(g.Options()).StreamingFunc; held != nil {
+	g := gate{Gate: lcclient.NewGate(call, s.streaming), options: options}
+	if held := lcclient.CallOptions(g.Options()).StreamingFunc; held != nil {
 		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
 	}
 	return g

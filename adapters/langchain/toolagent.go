@@ -11,9 +11,9 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/client"
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/schema"
 )
@@ -37,10 +37,10 @@ import (
 // Requests are not streamed where the client
 // would lose signatures: on Anthropic's and Bedrock's, or on an unknown one that is asked to think.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
-	a := &toolAgent{settings: settingsOf(opts), client: client.NameOf(llm)}
+	a := &toolAgent{settings: settingsOf(opts), client: lcclient.NameOf(llm)}
 	forModel := a.settings.options.With(
 		option.Set(func(s **schema.Schema) { *s = nil }), // a schema among the options is meant for the tools
-		option.Set(func(c *toolcall.Checks) { c.LeavesCallsToTools, c.Idempotent = true, a.isIdempotent }),
+		option.Set(func(c *chat.Checks) { c.LeavesCallsToTools, c.Idempotent = true, a.isIdempotent }),
 	)
 	a.model = middleware.Model(llm, nil, option.As[middleware.ModelOption](forModel)...)
 	a.toolset, a.err = newToolset(middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...), a.client)
@@ -51,7 +51,7 @@ type toolAgent struct {
 	toolset
 	settings settings
 	model    llms.Model
-	client   string // as client.NameOf gives it
+	client   string // as lcclient.NameOf gives it
 	err      error
 }
 

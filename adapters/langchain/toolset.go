@@ -11,12 +11,12 @@ import (
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/subset"
-	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 	"github.com/redraft-go/redraft/middleware"
 )
 
@@ -25,7 +25,7 @@ type toolset struct {
 	tools       []tools.Tool
 	definitions []llms.Tool
 	// offered has the name that the model is given for each tool.
-	offered []toolcall.Tool
+	offered []chat.Tool
 	// byName finds a tool by its own name or by that one, in upper case, as the executor matches names.
 	byName map[string]int
 }
@@ -49,7 +49,7 @@ func newToolset(wrapped []tools.Tool, client string) (toolset, error) {
 		definition.Function.Name = s.alias(i, t.Name(), lastSuffix)
 		s.tools = append(s.tools, nativeTool{t})
 		s.definitions = append(s.definitions, definition)
-		s.offered = append(s.offered, toolcall.Tool{Name: definition.Function.Name})
+		s.offered = append(s.offered, chat.Tool{Name: definition.Function.Name})
 	}
 	return s, nil
 }
@@ -114,7 +114,7 @@ func (s *toolset) isIdempotent(name string) bool {
 	if !ok {
 		return false
 	}
-	promise, _ := effect.PromiseOf(s.tools[i])
+	promise, _ := journal.PromiseOf(s.tools[i])
 	return promise.Idempotent
 }
 

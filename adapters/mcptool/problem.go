@@ -11,7 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -19,7 +19,7 @@ import (
 const codeRejected = -32005
 
 // toldNames are the members of a structured error that a problem has in its own.
-var toldNames = envelope.Set(`error errors ok success is_error status status_code http_status retry_after retry_after_ms
+var toldNames = errorbody.Set(`error errors ok success is_error status status_code http_status retry_after retry_after_ms
 	retry_after_seconds is_retryable error_category`)
 
 // resultProblem makes a problem of an isError result of the tool.
@@ -41,7 +41,7 @@ func failureProblem(tool string, parts []string, structured string) *problem.Pro
 		return p
 	}
 	// The Go SDK gives a typed handler's failure the zero output, which says nothing.
-	if envelope.IsBlank(envelope.ReadJSON(structured)) {
+	if errorbody.IsBlank(errorbody.ReadJSON(structured)) {
 		structured = ""
 	}
 	whole := text
@@ -49,9 +49,9 @@ func failureProblem(tool string, parts []string, structured string) *problem.Pro
 		whole = strings.TrimSpace(text + "\n" + structured)
 	}
 	body, summary := splitBody(parts, structured)
-	mask := envelope.Masker(envelope.EchoedSecrets(body))
+	mask := errorbody.Masker(errorbody.EchoedSecrets(body))
 	summary = mask(summary)
-	if envelope.Status(body) != 0 && body["message"] == nil {
+	if errorbody.Status(body) != 0 && body["message"] == nil {
 		body["message"] = summary // its wording may say more than the status
 	}
 	p := problem.FromResponse(0, nil, body)
@@ -90,7 +90,7 @@ func asObject(text string) map[string]any {
 	if !json.Valid([]byte(text)) {
 		return nil
 	}
-	members, _ := envelope.ReadJSON(text).(map[string]any)
+	members, _ := errorbody.ReadJSON(text).(map[string]any)
 	return members
 }
 
@@ -100,11 +100,11 @@ func keepOtherMembers(p *problem.Problem, body map[string]any) {
 	if p.Extensions == nil {
 		p.Extensions = map[string]any{}
 	}
-	members, _ := envelope.WithoutEchoedMembers(body).(map[string]any)
+	members, _ := errorbody.WithoutEchoedMembers(body).(map[string]any)
 	for name, value := range members {
 		text, isText := value.(string)
 		inDetail := isText && strings.Contains(p.Detail, text)
-		if !inDetail && !toldNames[envelope.Fold(name)] {
+		if !inDetail && !toldNames[errorbody.Fold(name)] {
 			p.Extensions[name] = value
 		}
 	}
@@ -127,7 +127,7 @@ func callProblem(tool string, err error) *problem.Problem {
 	case answered:
 		// The error's data is read only if it states a status, since it is often a stack trace.
 		data := ""
-		if envelope.Status(asObject(string(answer.Data))) != 0 {
+		if errorbody.Status(asObject(string(answer.Data))) != 0 {
 			data = string(answer.Data)
 		}
 		p = failureProblem(tool, []string{answer.Message}, data)

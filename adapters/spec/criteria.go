@@ -10,7 +10,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/rule"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/spell"
 	"github.com/redraft-go/redraft/validators"
 )
 

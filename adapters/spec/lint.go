@@ -7,7 +7,7 @@ import (
 	"unicode"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
 // A slip is something that JSON Schema allows, but with which a check that was meant would never run.

@@ -10,10 +10,10 @@ import (
 	"text/template"
 	"text/template/parse"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/specfile"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
 // Prompt fills the spec's prompt, a text/template, with an input: a struct, a map,
@@ -117,7 +117,7 @@ var bareName = regexp.MustCompile(`\{\{\s*(\w+)\s*\}\}`)
 func (r *reader) template(v *jsontree.Value) *template.Template {
 	source := r.text(v)
 	t, err := template.New("prompt").Option("missingkey=error").Funcs(template.FuncMap{
-		"fence": func(value any) string { return prompt.Fence(fmt.Sprint(value)) },
+		"fence": func(value any) string { return chat.Fence(fmt.Sprint(value)) },
 		"json": func(value any) (string, error) {
 			data, err := jsontree.Marshal(value)
 			return string(data), err

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
 // The methods here read one value of the file each. They note a fault and

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A place is a part of the Go value, with where it stands in the JSON.
@@ -54,7 +54,7 @@ func (p place) follow(name string) (at place, found bool) {
 }
 
 func (p place) step(value reflect.Value, name string) place {
-	return place{value: value, path: p.path + "/" + pointer.Escape(name), owner: p.owner, isHidden: p.isHidden}
+	return place{value: value, path: p.path + "/" + jsontree.EscapeKey(name), owner: p.owner, isHidden: p.isHidden}
 }
 
 // field finds a field by its name in Go, or else in JSON.

@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // relation words a rule that names other fields, and lists their paths, which a

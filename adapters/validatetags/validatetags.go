@@ -14,9 +14,9 @@ import (
 	"github.com/go-playground/validator/v10"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -120,7 +120,7 @@ func (c *check) structsIn(ctx context.Context, value reflect.Value, path string)
 		keys := value.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(keyText(a), keyText(b)) })
 		for _, key := range keys {
-			c.structsIn(ctx, value.MapIndex(key), path+"/"+pointer.Escape(keyText(key)))
+			c.structsIn(ctx, value.MapIndex(key), path+"/"+jsontree.EscapeKey(keyText(key)))
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // words completes "expected ..." for a rule that looks at one value, of type t.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // The exit codes.

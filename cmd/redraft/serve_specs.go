@@ -14,9 +14,9 @@ import (
 	"github.com/redraft-go/redraft/adapters/gateway"
 	"github.com/redraft-go/redraft/adapters/httpproblem"
 	"github.com/redraft-go/redraft/adapters/spec"
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/specfile"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/internal/text/spell"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 

@@ -10,9 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redraft-go/redraft/internal/graph/pattern"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pattern"
-	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // maxNodes bounds a graph, which dynamic references can make larger than its document.
@@ -218,5 +217,5 @@ func (r *reader) references() []*Node {
 // name is what a writer may call the schema at the place. It is never empty.
 func (p place) name() string {
 	lastStep := p.pointer[strings.LastIndexByte(p.pointer, '/')+1:]
-	return cmp.Or(pointer.Unescape(lastStep), p.document.name, "Root")
+	return cmp.Or(jsontree.UnescapeKey(lastStep), p.document.name, "Root")
 }

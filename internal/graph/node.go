@@ -8,8 +8,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
+	"github.com/redraft-go/redraft/internal/graph/pattern"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // A Graph is a compiled document. It is read-only and safe for concurrent use.

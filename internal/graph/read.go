@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph/pattern"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pattern"
 )
 
 // A reader fills a node from the keywords in force of one schema object. A

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	jsonpointer "github.com/redraft-go/redraft/internal/pointer"
 )
 
 // home is the directory of a document that has no $id.
@@ -264,5 +263,5 @@ func (c *compiler) step(v *jsontree.Value, segment string) *jsontree.Value {
 			c.members[v][member.Key] = member
 		}
 	}
-	return c.members[v][jsonpointer.Unescape(segment)]
+	return c.members[v][jsontree.UnescapeKey(segment)]
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/redraft-go/redraft/internal/pointer"
 )
 
 // NewNull returns null.
@@ -80,7 +78,7 @@ func (v *Value) At(path string) *Value {
 // child follows one step of a JSON Pointer.
 func (v *Value) child(step string) *Value {
 	if v == nil || v.Kind != Array {
-		return v.Get(pointer.Unescape(step))
+		return v.Get(UnescapeKey(step))
 	}
 	i, err := strconv.Atoi(step)
 	if err != nil || i < 0 || i >= len(v.Items) || strconv.Itoa(i) != step {

@@ -6,7 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/internal/control"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 // closingQuote returns what closes the string that opens here, if one does.
@@ -31,8 +31,8 @@ func ClosingQuote(s string) string {
 	case '‘':
 		return "’"
 	case '<':
-		if strings.HasPrefix(s, control.QuoteToken) {
-			return control.QuoteToken
+		if strings.HasPrefix(s, markup.QuoteToken) {
+			return markup.QuoteToken
 		}
 	}
 	return ""
@@ -88,7 +88,7 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 			p.settle(seen, p.text[start:p.at])
 			p.at += len(closer)
 			return content, p.Err == nil
-		case r == '\\' && closer == control.QuoteToken:
+		case r == '\\' && closer == markup.QuoteToken:
 			// Nothing is escaped between these tokens, unless the model was thinking of JSON.
 			p.fail("a string in double quotes", "")
 		case r == '\\':

@@ -10,8 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // maxShown bounds a value or a key that is kept in a failure or a repair.
@@ -171,7 +170,7 @@ func Integer(literal string) (string, bool) {
 // unreasonable length is clipped.
 func Segment(key string) string {
 	key = quote.Clip(key, maxShown)
-	return "/" + pointer.Escape(key)
+	return "/" + EscapeKey(key)
 }
 
 // A Path is the way down to a value. It becomes a JSON Pointer only on demand.

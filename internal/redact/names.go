@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // label is what a name says about the value that follows it.

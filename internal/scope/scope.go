@@ -8,11 +8,10 @@ import (
 	"context"
 	"encoding/json"
 
-	"github.com/redraft-go/redraft/internal/effect"
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/memory"
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/journal"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -22,9 +21,9 @@ type Scope struct {
 	// Accounts belongs to package retry: the run, and the attempt's tokens.
 	Accounts Accounts
 	// Memory is the run's, or nil outside one.
-	Memory *memory.Memory
+	Memory *journal.Memory
 	// Effects counts the side effects of the innermost attempt.
-	Effects *effect.Tracker
+	Effects *journal.Tracker
 	// Schema is the document that the call's failures refer to, or nil.
 	Schema json.Marshaler
 	// Target is where the first attempt of an observed call goes.
@@ -89,12 +88,12 @@ func (s Scope) Succeeded(callID, text string) bool {
 // PublicPath stars a path's indexes, and every key that the schema does not
 // name. Such a key was written by the model, so it is not for a log or a label.
 func (s Scope) PublicPath(path string) string {
-	path = pointer.Fold(path)
+	path = jsontree.StarIndexes(path)
 	if s.Schema == nil {
 		return path
 	}
 	document, _ := s.Schema.MarshalJSON() // without a document, every key is starred
-	return pointer.Star(path, func(step string) bool {
-		return !bytes.Contains(document, []byte(quote.String(pointer.Unescape(step))))
+	return jsontree.StarSteps(path, func(step string) bool {
+		return !bytes.Contains(document, []byte(quote.String(jsontree.UnescapeKey(step))))
 	})
 }

@@ -1,4 +1,5 @@
-// Package text turns the bytes of a file into a string.
+// Package text handles plain text: it decodes the bytes of a file and counts things
+// in words. Its folders quote untrusted text and correct misspelt names.
 package text
 
 import (

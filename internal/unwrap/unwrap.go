@@ -1,5 +1,6 @@
-// Package unwrap looks through the decorators around a model, a tool, a chain,
-// an agent or a validator: redraft's own, and any of a user's that has Unwrap.
+// Package unwrap looks inside values that wrap others: joined errors, and the
+// decorators around a model, a tool, a chain, an agent or a validator, whether
+// redraft's own or any of a user's that has Unwrap.
 package unwrap
 
 // deepest ends the search in a decorator that unwraps to itself.

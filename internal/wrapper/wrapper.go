@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -43,9 +43,9 @@ type Settings struct {
 	// Target is where the first attempt will go, for a span that starts before it.
 	Target wire.Target
 	// ToolRequest, if set, says which tools the latest reply asks for.
-	ToolRequest func(context.Context) effect.Request
+	ToolRequest func(context.Context) journal.Request
 	// ToolCalls, if set, has the loop check the calls in each reply.
-	ToolCalls *toolcall.Checks
+	ToolCalls *chat.Checks
 	// Steps, if set, makes an interim reply pause the call instead of ending it.
 	Steps *Steps
 }

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
 // Brief writes the form that a model acts on best, for fewer tokens: is_error,
@@ -58,7 +58,7 @@ func (p *Problem) encodeBrief() []byte {
 }
 
 // bookkeeping names the extensions that help a service's staff, and not the caller.
-var bookkeeping = envelope.Set(`request_id trace_id correlation_id ray_id timestamp documentation_url doc_url
+var bookkeeping = errorbody.Set(`request_id trace_id correlation_id ray_id timestamp documentation_url doc_url
 	zone cloudflare_error footer`)
 
 // abridged returns a filled problem with what the brief form says of it.
@@ -66,7 +66,7 @@ func (r *renderer) abridged(p *Problem) *Problem {
 	out := *p
 	out.Detail = p.diagnosis()
 	out.Extensions = maps.Clone(p.Extensions)
-	maps.DeleteFunc(out.Extensions, func(name string, _ any) bool { return bookkeeping[envelope.Fold(name)] })
+	maps.DeleteFunc(out.Extensions, func(name string, _ any) bool { return bookkeeping[errorbody.Fold(name)] })
 	if !p.hasOwnHint() {
 		out.Hint = p.nextAction(r.tool)
 	} else if p.MayHaveRun && !r.again {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
 // codeRules map the codes that services send to categories. The first rule
@@ -19,37 +19,37 @@ var codeRules = []struct {
 	codes    map[string]bool
 }{
 	// A customer's card is input, although its refusal comes as a 402.
-	{InvalidInput, false, envelope.Set(`card_error card_declined expired_card incorrect_cvc incorrect_number incorrect_zip
+	{InvalidInput, false, errorbody.Set(`card_error card_declined expired_card incorrect_cvc incorrect_number incorrect_zip
 		PAYMENT_METHOD_ERROR INSTRUMENT_DECLINED`)},
-	{Quota, false, envelope.Set(`insufficient_quota credit_balance_exhausted enforced_spend_limit_reached billing_error
+	{Quota, false, errorbody.Set(`insufficient_quota credit_balance_exhausted enforced_spend_limit_reached billing_error
 		billing_hard_limit_reached billing_not_active billing_disabled billingNotEnabled insufficient_credits
 		insufficient_balance out_of_credits payment_required dailyLimitExceeded storageQuotaExceeded
 		ServiceQuotaExceededException usage_limit_reached usage_limit_exceeded spend_limit_reached spend_limit_exceeded
 		organization_spend_limit_exceeded project_spend_limit_exceeded organization_usage_limit_exceeded`)},
-	{Auth, false, envelope.Set(`API_KEY_INVALID API_KEY_EXPIRED ACCESS_TOKEN_EXPIRED keyInvalid keyExpired authError
+	{Auth, false, errorbody.Set(`API_KEY_INVALID API_KEY_EXPIRED ACCESS_TOKEN_EXPIRED keyInvalid keyExpired authError
 		invalid_api_key authentication_error authentication_failed UNAUTHENTICATED not_authenticated invalid_grant
 		invalid_client invalid_token expired_token ExpiredTokenException token_expired token_revoked invalid_auth not_authed
 		account_inactive bad_verification_code incorrect_client_credentials invalid_credentials InvalidAccessKeyId
 		InvalidClientTokenId SignatureDoesNotMatch InvalidSignatureException UnrecognizedClientException AuthFailure
 		IncompleteSignature MissingAuthenticationToken MissingAuthenticationTokenException InvalidAuthenticationToken
 		TokenRefreshRequired INVALID_SESSION_ID`)},
-	{RateLimit, false, envelope.Set(`Throttling ThrottlingException ThrottledException RequestThrottledException
+	{RateLimit, false, errorbody.Set(`Throttling ThrottlingException ThrottledException RequestThrottledException
 		TooManyRequestsException ProvisionedThroughputExceededException TransactionInProgressException RequestLimitExceeded
 		BandwidthLimitExceeded LimitExceededException RequestThrottled SlowDown PriorRequestNotComplete EC2ThrottledException
 		rate_limit rate_limited rate_limit_error rate_limit_exceeded userRateLimitExceeded too_many_requests throttled
 		RESOURCE_EXHAUSTED OVER_QUERY_LIMIT`)},
-	{Permission, false, envelope.Set(`insufficient_scope missing_scope insufficient_permissions ACCESS_TOKEN_SCOPE_INSUFFICIENT`)},
-	{Auth, true, envelope.Set(`unauthorized`)},
-	{Permission, true, envelope.Set(`AccessDenied AccessDeniedException UnauthorizedOperation PERMISSION_DENIED
+	{Permission, false, errorbody.Set(`insufficient_scope missing_scope insufficient_permissions ACCESS_TOKEN_SCOPE_INSUFFICIENT`)},
+	{Auth, true, errorbody.Set(`unauthorized`)},
+	{Permission, true, errorbody.Set(`AccessDenied AccessDeniedException UnauthorizedOperation PERMISSION_DENIED
 		permission_error forbidden unauthorized_client REQUEST_DENIED no_permission not_in_channel restricted_action`)},
-	{NotFound, true, envelope.Set(`not_found not_found_error ResourceNotFound ResourceNotFoundException NoSuchKey NoSuchBucket
+	{NotFound, true, errorbody.Set(`not_found not_found_error ResourceNotFound ResourceNotFoundException NoSuchKey NoSuchBucket
 		NoSuchEntity model_not_found channel_not_found user_not_found`)},
-	{Conflict, true, envelope.Set(`conflict ConflictException already_exists ConditionalCheckFailedException
+	{Conflict, true, errorbody.Set(`conflict ConflictException already_exists ConditionalCheckFailedException
 		TransactionConflictException ResourceInUseException ResourceAlreadyExistsException EntityAlreadyExists
 		FAILED_PRECONDITION precondition_failed PreconditionFailedException IncorrectState IncorrectInstanceState
 		InvalidStateException DependencyViolation ABORTED authorization_pending is_archived`)},
-	{Timeout, true, envelope.Set(`timeout timeout_error ServerTimeout RequestTimeout RequestTimeoutException DEADLINE_EXCEEDED`)},
-	{Unavailable, true, envelope.Set(`overloaded_error UNAVAILABLE ServiceUnavailable ServiceUnavailableException temporarily_unavailable`)},
+	{Timeout, true, errorbody.Set(`timeout timeout_error ServerTimeout RequestTimeout RequestTimeoutException DEADLINE_EXCEEDED`)},
+	{Unavailable, true, errorbody.Set(`overloaded_error UNAVAILABLE ServiceUnavailable ServiceUnavailableException temporarily_unavailable`)},
 }
 
 // codeShapes read a code that no rule lists, where there is no status to go by.
@@ -66,10 +66,10 @@ var codeShapes = []struct {
 
 // passingCodes name a state that ends by itself, so that the same call can
 // succeed: a transaction that lost a race, or RFC 8628's user who has yet to confirm.
-var passingCodes = envelope.Set(`ABORTED TransactionConflictException authorization_pending`)
+var passingCodes = errorbody.Set(`ABORTED TransactionConflictException authorization_pending`)
 
 // quotaCodes mean a spent quota at one service and a rate limit at another.
-var quotaCodes = envelope.Set(`quotaExceeded quota_exhausted`)
+var quotaCodes = errorbody.Set(`quotaExceeded quota_exhausted`)
 
 // Phrases count only on statuses that services are known to misuse, and only
 // outside quotation marks, where a message repeats its input.
@@ -95,7 +95,7 @@ var (
 
 // categorize lets what the body and the headers say outrank the status, which
 // is zero if there is none.
-func categorize(status int, said *envelope.Statement, header http.Header, limits envelope.Limits) Category {
+func categorize(status int, said *errorbody.Statement, header http.Header, limits errorbody.Limits) Category {
 	for _, text := range said.Texts("errorcategory") {
 		if stated := Category(text).ifKnown(); stated != "" {
 			return stated
@@ -144,19 +144,19 @@ func categorize(status int, said *envelope.Statement, header http.Header, limits
 }
 
 // codesIn lists the folded codes of the body and the headers.
-func codesIn(said *envelope.Statement, header http.Header) []string {
-	codes := append(slices.Clone(said.Codes), envelope.BareCode(header.Get("X-Amzn-Errortype")), header.Get("X-Ms-Error-Code"))
+func codesIn(said *errorbody.Statement, header http.Header) []string {
+	codes := append(slices.Clone(said.Codes), errorbody.BareCode(header.Get("X-Amzn-Errortype")), header.Get("X-Ms-Error-Code"))
 	if match := challengeError.FindStringSubmatch(header.Get("WWW-Authenticate")); match != nil {
 		codes = append(codes, match[1])
 	}
 	for i, code := range codes {
-		codes[i] = envelope.Fold(code)
+		codes[i] = errorbody.Fold(code)
 	}
 	return codes
 }
 
-func hasCode(said *envelope.Statement, codes map[string]bool) bool {
-	return slices.ContainsFunc(said.Codes, func(code string) bool { return codes[envelope.Fold(code)] })
+func hasCode(said *errorbody.Statement, codes map[string]bool) bool {
+	return slices.ContainsFunc(said.Codes, func(code string) bool { return codes[errorbody.Fold(code)] })
 }
 
 func byCode(status int, codes []string) (Category, bool) {
@@ -179,7 +179,7 @@ func byShape(codes []string) Category {
 }
 
 // wordsOf is the start of the service's own wording, in lower case.
-func wordsOf(said *envelope.Statement, status int) string {
+func wordsOf(said *errorbody.Statement, status int) string {
 	const maxBytes = 2000
 	text := strings.TrimSpace(said.Title + "\n" + said.Detail)
 	if status == 0 && text == "" && len(said.Fields) > 0 {
@@ -197,8 +197,8 @@ func wordsOf(said *envelope.Statement, status int) string {
 }
 
 // spentLongQuota tells Google's daily limits from its short ones, which share a code.
-func spentLongQuota(said *envelope.Statement) bool {
-	if !hasCode(said, envelope.Set("RESOURCE_EXHAUSTED")) {
+func spentLongQuota(said *errorbody.Statement) bool {
+	if !hasCode(said, errorbody.Set("RESOURCE_EXHAUSTED")) {
 		return false
 	}
 	if named := said.Texts("quotaid", "metadata.quotalimit"); len(named) > 0 {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/joined"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // maxErrors bounds the walk through an error, which may unwrap to itself.
@@ -70,7 +70,7 @@ func message(err error) (text string) {
 			text = fmt.Sprintf("an error of type %T that has no message", err)
 		}
 	}()
-	return joined.Message(err)
+	return unwrap.ErrorText(err)
 }
 
 // finding is what one branch of an error says.
@@ -135,7 +135,7 @@ func (w *walk) stated(p *Problem) finding {
 
 func (w *walk) join(parts []error) finding {
 	var findings []finding
-	for part := range joined.Flat(parts...) {
+	for part := range unwrap.Joined(parts...) {
 		if w.left <= 0 {
 			break
 		}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // Problem is a failure and the advice that goes with it. A *Problem is an

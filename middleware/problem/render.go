@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/envelope"
+	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
 // secondaryLimitWait is what GitHub documents for a secondary limit that states no wait.
@@ -21,26 +21,26 @@ const secondaryLimitWait = time.Minute
 // [Internal] and not retryable. The texts are redacted when they are rendered.
 func FromResponse(status int, header http.Header, body any) *Problem {
 	plain, _ := jsonValue(body) // a copy, with every number a json.Number
-	root := envelope.Root(plain)
+	root := errorbody.Root(plain)
 	if status < http.StatusBadRequest {
-		status = envelope.Status(root)
+		status = errorbody.Status(root)
 	}
-	said := envelope.Read(root, status, strings.Contains(header.Get("Content-Type"), "problem+"))
-	limits := envelope.ReadLimits(header)
+	said := errorbody.Read(root, status, strings.Contains(header.Get("Content-Type"), "problem+"))
+	limits := errorbody.ReadLimits(header)
 	var p *Problem
 	if root["is_error"] == true {
 		p, _ = Parse(string(marshal(root)))
 	}
 	if p == nil {
 		p = fromStatement(said, status, categorize(status, said, header, limits))
-		p.maskEchoes(envelope.Masker(envelope.EchoedSecrets(root)))
+		p.maskEchoes(errorbody.Masker(errorbody.EchoedSecrets(root)))
 	}
 	p.Status = status
 	p.advise(said, header, limits)
 	return p
 }
 
-func fromStatement(said *envelope.Statement, status int, category Category) *Problem {
+func fromStatement(said *errorbody.Statement, status int, category Category) *Problem {
 	p := FromStatus(status)
 	if category != p.Category {
 		p = New(category, "", "")
@@ -66,7 +66,7 @@ func (p *Problem) maskEchoes(mask func(string) string) {
 }
 
 // advise sets whether and when to call again, and whether a person has to act.
-func (p *Problem) advise(said *envelope.Statement, header http.Header, limits envelope.Limits) {
+func (p *Problem) advise(said *errorbody.Statement, header http.Header, limits errorbody.Limits) {
 	inBody := said.Wait(limits.Now)
 	wait, stated := max(limits.Wait, inBody), limits.Stated || inBody > 0
 	if limits.Exact {
@@ -78,7 +78,7 @@ func (p *Problem) advise(said *envelope.Statement, header http.Header, limits en
 	if flag := said.Flag("retryable", "retriable", "isretryable", "istransient", "extensions.retryable"); flag != nil {
 		p.Retryable = *flag
 	}
-	if verdict, ok := envelope.RetryVerdict(header); ok {
+	if verdict, ok := errorbody.RetryVerdict(header); ok {
 		p.Retryable = verdict
 	}
 	if flag := said.Flag("owneractionrequired"); flag != nil {
@@ -90,7 +90,7 @@ func (p *Problem) advise(said *envelope.Statement, header http.Header, limits en
 		p.RetryAfter = wait
 	case p.Category == RateLimit:
 		words := wordsOf(said, p.Status)
-		p.RetryAfter = cmp.Or(limits.Reset, limits.LooseReset, envelope.WaitInWords(words))
+		p.RetryAfter = cmp.Or(limits.Reset, limits.LooseReset, errorbody.WaitInWords(words))
 		if p.RetryAfter == 0 && strings.Contains(words, "secondary rate limit") {
 			p.RetryAfter = secondaryLimitWait
 		}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
@@ -152,7 +152,7 @@ func (c *callTally) add(r *retry.Report) {
 func (d *Digest) countFailures(name string, failures []validators.Failure) []*rowTally {
 	var failed []*rowTally
 	for _, f := range failures {
-		row := d.row(rowKey{digestText(name), digestText(redact.Text(pointer.Fold(f.Path))), digestText(f.Criterion), digestText(f.Rule), f.Advisory})
+		row := d.row(rowKey{digestText(name), digestText(redact.Text(jsontree.StarIndexes(f.Path))), digestText(f.Criterion), digestText(f.Rule), f.Advisory})
 		if !slices.Contains(failed, row) {
 			failed = append(failed, row)
 			row.Failed++

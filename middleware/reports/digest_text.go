@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // String prints the digest for a person: the totals, why calls did not pass,

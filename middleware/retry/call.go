@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/effect"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/internal/ledger"
@@ -72,7 +72,7 @@ type pendingAttempt struct {
 	marks    context.Context // holds the values that observers gave the attempt
 	number   int
 	start    time.Time
-	effects  *effect.Tracker
+	effects  *journal.Tracker
 	outer    *meter
 	nested   meter
 	places   []string

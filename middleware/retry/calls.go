@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"
@@ -25,12 +25,12 @@ type batch struct {
 	// reply is the number of the attempt that made the calls.
 	reply int
 	// chosen are the calls as the model first made them, if it did so unasked.
-	chosen []toolcall.Call
+	chosen []chat.Call
 }
 
 // A slot is a call, as repaired, with its verdict.
 type slot struct {
-	toolcall.Call
+	chat.Call
 	verdict validators.Verdict
 	// parameters is nil if there is no such tool.
 	parameters *schema.Schema
@@ -43,8 +43,8 @@ func (b *batch) only(wanted func(*slot) bool) []*slot {
 	return slices.DeleteFunc(slices.Clone(b.slots), func(s *slot) bool { return !wanted(s) })
 }
 
-func (b *batch) calls() []toolcall.Call {
-	calls := make([]toolcall.Call, len(b.slots))
+func (b *batch) calls() []chat.Call {
+	calls := make([]chat.Call, len(b.slots))
 	for i, s := range b.slots {
 		calls[i] = s.Call
 	}
@@ -134,7 +134,7 @@ func (l *loop[T]) giveUpOnCalls(report *Report, stop StopReason) error {
 	salvaged.Verdict, salvaged.Score = validators.Verdict{}, 1
 	for i, s := range b.slots {
 		if s.failed() {
-			detail := check.Rejecting(s.verdict)[0].Criterion + ": the call to " + toolcall.Quoted(s.Name)
+			detail := check.Rejecting(s.verdict)[0].Criterion + ": the call to " + chat.QuotedName(s.Name)
 			salvaged.Verdict.Repairs = append(salvaged.Verdict.Repairs, validators.Repair{Kind: Dropped, Path: fmt.Sprint("/", i), Detail: detail})
 		}
 	}
@@ -144,7 +144,7 @@ func (l *loop[T]) giveUpOnCalls(report *Report, stop StopReason) error {
 	return nil
 }
 
-func (l *loop[T]) newBatch(ctx context.Context, calls []toolcall.Call, number int) (*batch, error) {
+func (l *loop[T]) newBatch(ctx context.Context, calls []chat.Call, number int) (*batch, error) {
 	b := &batch{reply: number}
 	for _, call := range calls {
 		s, err := l.checkCall(ctx, call)
@@ -166,7 +166,7 @@ func (l *loop[T]) refusedBatch() *batch {
 	}
 	b := &batch{}
 	for _, use := range l.ToolCalls.Refused {
-		s := &slot{Call: toolcall.Call{Name: use.Name, Arguments: use.Arguments}, verdict: verdictOf(use.Result)}
+		s := &slot{Call: chat.Call{Name: use.Name, Arguments: use.Arguments}, verdict: verdictOf(use.Result)}
 		_, s.parameters, _ = l.toolNamed(use.Name) // without them the call is asked for whole
 		b.slots = append(b.slots, s)
 	}
@@ -192,7 +192,7 @@ func verdictOf(result string) validators.Verdict {
 }
 
 // checkCall repairs and judges one call, unless its tool will.
-func (l *loop[T]) checkCall(ctx context.Context, call toolcall.Call) (*slot, error) {
+func (l *loop[T]) checkCall(ctx context.Context, call chat.Call) (*slot, error) {
 	if l.ToolCalls.LeavesCallsToTools {
 		return &slot{Call: call}, nil
 	}
@@ -204,8 +204,8 @@ func (l *loop[T]) checkCall(ctx context.Context, call toolcall.Call) (*slot, err
 	if parameters == nil {
 		s.verdict.Failures = []validators.Failure{{
 			Criterion: unknownTool,
-			Received:  toolcall.Quoted(call.Name),
-			Allowed:   toolcall.Names(l.ToolCalls.Tools),
+			Received:  chat.QuotedName(call.Name),
+			Allowed:   chat.ToolNames(l.ToolCalls.Tools),
 			Hint:      "There is no tool of that name.",
 		}}
 		return s, nil
@@ -222,7 +222,7 @@ func (l *loop[T]) checkCall(ctx context.Context, call toolcall.Call) (*slot, err
 
 // toolNamed returns the tool that a name means. parameters is nil if there is none.
 func (l *loop[T]) toolNamed(given string) (name string, parameters *schema.Schema, err error) {
-	at := toolcall.Find(l.ToolCalls.Tools, given)
+	at := chat.FindTool(l.ToolCalls.Tools, given)
 	if at < 0 {
 		return "", nil, nil
 	}
@@ -242,7 +242,7 @@ func (l *loop[T]) neitherCallNorAnswer(ctx context.Context, text string) []valid
 	switch {
 	case l.ToolCalls.LeavesCallsToTools && strings.TrimSpace(text) == "":
 		return []validators.Failure{{Criterion: check.Empty, Expected: "a tool call or an answer", Hint: "The reply was empty."}}
-	case len(l.ToolCalls.Tools) > 0 && toolcall.IsWritten(text, l.ToolCalls.Tools) && !l.isAskedFor(ctx, text):
+	case len(l.ToolCalls.Tools) > 0 && chat.IsWrittenCall(text, l.ToolCalls.Tools) && !l.isAskedFor(ctx, text):
 		return []validators.Failure{{
 			Criterion: check.CallAsText,
 			Expected:  "a real tool call",

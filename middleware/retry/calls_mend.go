@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
 )
@@ -17,10 +17,10 @@ import (
 //
 // A model often sends its whole batch again. What it repeats of the kept calls is
 // dropped, even if reworded, since to make both would do one thing twice.
-func (l *loop[T]) mendBatch(ctx context.Context, answers []toolcall.Call, number int) error {
+func (l *loop[T]) mendBatch(ctx context.Context, answers []chat.Call, number int) error {
 	b := l.batch
 	kept, failed := b.only((*slot).passed), b.only((*slot).failed)
-	answers = slices.DeleteFunc(slices.Clone(answers), func(answer toolcall.Call) bool { return isAmong(kept, answer) })
+	answers = slices.DeleteFunc(slices.Clone(answers), func(answer chat.Call) bool { return isAmong(kept, answer) })
 	for _, s := range failed {
 		at := b.answerTo(s, answers, kept)
 		if at < 0 {
@@ -46,19 +46,19 @@ func (l *loop[T]) mendBatch(ctx context.Context, answers []toolcall.Call, number
 	return nil
 }
 
-func isAmong(slots []*slot, call toolcall.Call) bool {
-	return slices.ContainsFunc(slots, func(s *slot) bool { return toolcall.Same(s.Call, call) })
+func isAmong(slots []*slot, call chat.Call) bool {
+	return slices.ContainsFunc(slots, func(s *slot) bool { return chat.SameCall(s.Call, call) })
 }
 
 // answerTo returns the index of the call that is meant in place of a failed one, or -1.
-func (b *batch) answerTo(s *slot, answers []toolcall.Call, kept []*slot) int {
+func (b *batch) answerTo(s *slot, answers []chat.Call, kept []*slot) int {
 	best, bestLikeness := -1, -1
 	for i, answer := range answers {
 		likeness := shared(s.Call, answer)
 		isNearer := func(other *slot) bool {
-			return toolcall.SameTool(other.Name, answer.Name) && shared(other.Call, answer) > likeness
+			return chat.SameTool(other.Name, answer.Name) && shared(other.Call, answer) > likeness
 		}
-		isForTheTool := s.parameters == nil || toolcall.SameTool(s.Name, answer.Name)
+		isForTheTool := s.parameters == nil || chat.SameTool(s.Name, answer.Name)
 		if isForTheTool && likeness > bestLikeness && !slices.ContainsFunc(kept, isNearer) {
 			best, bestLikeness = i, likeness
 		}
@@ -67,13 +67,13 @@ func (b *batch) answerTo(s *slot, answers []toolcall.Call, kept []*slot) int {
 		return best
 	}
 	// The model may have chosen another tool, such as one that looks up what it lacks.
-	return slices.IndexFunc(answers, func(answer toolcall.Call) bool {
-		return !slices.ContainsFunc(b.slots, func(other *slot) bool { return toolcall.SameTool(other.Name, answer.Name) })
+	return slices.IndexFunc(answers, func(answer chat.Call) bool {
+		return !slices.ContainsFunc(b.slots, func(other *slot) bool { return chat.SameTool(other.Name, answer.Name) })
 	})
 }
 
 // shared counts the arguments that two calls have in common.
-func shared(a, b toolcall.Call) int {
+func shared(a, b chat.Call) int {
 	first, second := jsontree.Unambiguous(a.Arguments), jsontree.Unambiguous(b.Arguments)
 	if first == nil || second == nil || first.Kind != jsontree.Object {
 		return 0
@@ -89,8 +89,8 @@ func shared(a, b toolcall.Call) int {
 
 // mendCall returns a failed call as its answer corrects it: by the first reading
 // of the answer that fits the tool, or else by the likeliest.
-func (l *loop[T]) mendCall(ctx context.Context, s *slot, answer toolcall.Call) (*slot, error) {
-	if s.parameters == nil || !toolcall.SameTool(s.Name, answer.Name) {
+func (l *loop[T]) mendCall(ctx context.Context, s *slot, answer chat.Call) (*slot, error) {
+	if s.parameters == nil || !chat.SameTool(s.Name, answer.Name) {
 		return l.checkCall(ctx, answer)
 	}
 	readings, err := l.readings(ctx, s, answer.Arguments)
@@ -115,7 +115,7 @@ func (l *loop[T]) readings(ctx context.Context, s *slot, answer string) ([]strin
 	read, err := (&mendQuestion{plan: plan, reader: reader}).read(ctx, answer)
 	// An answer that changes none of the places may have left them out on purpose.
 	changesNothing := func(arguments string) bool {
-		return toolcall.Same(s.Call, toolcall.Call{Name: s.Name, Arguments: arguments})
+		return chat.SameCall(s.Call, chat.Call{Name: s.Name, Arguments: arguments})
 	}
 	readings := slices.DeleteFunc(read.outputs, changesNothing)
 	// But a list of one item must not run the tool in place of a list of four.
@@ -152,7 +152,7 @@ func (l *loop[T]) planForCall(ctx context.Context, s *slot) *mend.Plan {
 
 // argumentsIn returns the call that a reply stands for if it is only the corrected
 // arguments, as JSON. That can be told only when one call failed, and by the keys.
-func (l *loop[T]) argumentsIn(ctx context.Context, text string) []toolcall.Call {
+func (l *loop[T]) argumentsIn(ctx context.Context, text string) []chat.Call {
 	failed := l.batch.only((*slot).failed)
 	if len(failed) != 1 || failed[0].parameters == nil {
 		return nil
@@ -164,5 +164,5 @@ func (l *loop[T]) argumentsIn(ctx context.Context, text string) []toolcall.Call 
 	if !declaresAll(compiled.Of(failed[0].parameters), value) {
 		return nil
 	}
-	return []toolcall.Call{{Name: failed[0].Name, Arguments: value.Source()}}
+	return []chat.Call{{Name: failed[0].Name, Arguments: value.Source()}}
 }

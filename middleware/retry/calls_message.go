@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/redact"
-	"github.com/redraft-go/redraft/internal/toolcall"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -91,7 +91,7 @@ func reasonIn(v validators.Verdict) string {
 func (b *batch) subject(s *slot) string {
 	name := quote.Line(s.Name)
 	if s.parameters == nil {
-		name = toolcall.Quoted(s.Name)
+		name = chat.QuotedName(s.Name)
 	}
 	alike := b.only(func(other *slot) bool { return other.Name == s.Name })
 	if len(alike) == 1 {
@@ -105,7 +105,7 @@ func listCalls(slots []*slot) string {
 	return listed(len(slots), listBytes, func(i int) string { return quote.Line(slots[i].Name) + " " + shownArguments(slots[i].Call) })
 }
 
-func shownArguments(call toolcall.Call) string {
+func shownArguments(call chat.Call) string {
 	const argumentBytes = 300
 	return quote.Show(redact.Text(redact.Bound(call.Arguments)), argumentBytes)
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -41,7 +41,7 @@ func fold(failures []validators.Failure, advise func(validators.Failure) advice)
 		advisory                           bool
 	}
 	kindOf := func(f validators.Failure) kind {
-		k := kind{path: pointer.Fold(f.Path), criterion: f.Criterion, expected: f.Expected, advisory: f.Advisory}
+		k := kind{path: jsontree.StarIndexes(f.Path), criterion: f.Criterion, expected: f.Expected, advisory: f.Advisory}
 		k.allowed = strings.Join(slices.Sorted(slices.Values(f.Allowed)), "\x00")
 		if f.Expected == "" && len(f.Allowed) == 0 {
 			k.hint = f.Hint // it is all that the failure says

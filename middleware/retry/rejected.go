@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 )
 

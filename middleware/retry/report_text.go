@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/quote"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // String shows a person what failed each time. It quotes short pieces of the output.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/memory"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 )
@@ -59,7 +59,7 @@ func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 	inner := scope.Of(ctx)
 	inner.Accounts = accounts{run: run, meter: outer.meter}
 	if inner.Memory == nil {
-		inner.Memory = &memory.Memory{}
+		inner.Memory = &journal.Memory{}
 	}
 	return inner.In(ctx), run
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/prompt"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wrapper"
 )
@@ -67,7 +67,7 @@ func (l *loop[T]) ownWords(told *Feedback) func() []string {
 	return func() []string {
 		words := []string{l.checks.Stated().Instruction()}
 		if told != nil {
-			words = append(words, told.Message, prompt.Fence(told.Output))
+			words = append(words, told.Message, chat.Fence(told.Output))
 		}
 		return words
 	}

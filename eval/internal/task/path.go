@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A place is a part of a value, and its JSON Pointer.
@@ -34,7 +34,7 @@ func (p place) children(step string) []place {
 	var children []place
 	switch parent := p.value.(type) {
 	case map[string]any:
-		if child, ok := parent[pointer.Unescape(step)]; ok {
+		if child, ok := parent[jsontree.UnescapeKey(step)]; ok {
 			children = append(children, place{p.path + "/" + step, child})
 		}
 	case []any:

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/pointer"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // CheckSource is the source check of the baselines and the peers: the library's
@@ -74,7 +74,7 @@ func markGrounded(schema json.RawMessage, steps []string) (json.RawMessage, erro
 		return changeMember(schema, "items", markRest)
 	}
 	return changeMember(schema, "properties", func(properties json.RawMessage) (json.RawMessage, error) {
-		return changeMember(properties, pointer.Unescape(steps[0]), markRest)
+		return changeMember(properties, jsontree.UnescapeKey(steps[0]), markRest)
 	})
 }
 

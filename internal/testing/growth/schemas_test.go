@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"

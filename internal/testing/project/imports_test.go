@@ -47,6 +47,9 @@ var heavy = map[string][]string{
 	"github.com/tmc/langchaingo/testing/":       {},
 }
 
+// mayLinkLangchaingo lists the shared private packages that know langchaingo's clients.
+var mayLinkLangchaingo = []string{module + "internal/lcclient", module + "internal/provider", module + "internal/recording"}
+
 type listed struct {
 	ImportPath, Name, Doc string
 	Deps                  []string
@@ -82,6 +85,9 @@ func TestSharedPrivatePackagesAreLeaves(t *testing.T) {
 			continue
 		}
 		for _, dep := range p.Deps {
+			if strings.HasPrefix(dep, "github.com/tmc/langchaingo") && !slices.Contains(mayLinkLangchaingo, path) {
+				t.Errorf("%s depends on %s", path, dep)
+			}
 			if folder, isPublic := public(dep); isPublic {
 				t.Errorf("%s depends on %s", path, folder)
 			}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 )
 
 // anthropic is Anthropic's Messages, after message.go, betamessage.go and

@@ -6,15 +6,15 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 )
 
-// chat is OpenAI's Chat Completions, after chatcompletion.go, completion.go and
+// completions is OpenAI's Chat Completions, after chatcompletion.go, completion.go and
 // shared/shared.go in openai-go v3.74.0.
-type chat struct{}
+type completions struct{}
 
-func (chat) names() layout {
+func (completions) names() layout {
 	return layout{
 		provider: "openai", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
 		callItems: "tool_calls", reply: "/choices/0/message", reasoning: "reasoning_content",
@@ -22,7 +22,7 @@ func (chat) names() layout {
 	}
 }
 
-func (chat) readRequest(r *Request) bool {
+func (completions) readRequest(r *Request) bool {
 	format := r.body.Get("response_format")
 	r.declareFormat(textOf(format, "type"), cmp.Or(format.At("/json_schema/schema"), format.Get("schema")))
 	for _, tool := range listOf(r.body.Get("tools")) {
@@ -59,7 +59,7 @@ func (r *Request) offer(function *value, parametersKey string) {
 	}
 }
 
-func (c chat) readTurn(message *value) Turn {
+func (c completions) readTurn(message *value) Turn {
 	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: append(c.callsIn(message), c.customCallsIn(message)...)}
 	if turn.Role == RoleTool {
 		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"))
@@ -69,7 +69,7 @@ func (c chat) readTurn(message *value) Turn {
 	return turn
 }
 
-func (chat) withSchema(body *value, schema *graph.Graph) (*value, bool) {
+func (completions) withSchema(body *value, schema *graph.Graph) (*value, bool) {
 	rewrite, ok := subset.OpenAI(schema)
 	if !ok || !fitsGrammar(body, schema, rewrite) {
 		return nil, false
@@ -82,9 +82,9 @@ func openAISchema(rewrite subset.Rewrite) *value {
 	return object(textMember("name", "response"), member("strict", jsontree.NewBool(rewrite.Strict)), member("schema", parse(string(rewrite.Schema))))
 }
 
-func (chat) withoutSchema(body *value) *value { return body.Without("response_format") }
+func (completions) withoutSchema(body *value) *value { return body.Without("response_format") }
 
-func (chat) calls() callList {
+func (completions) calls() callList {
 	return callList{
 		read: func(item *value) (Call, bool) {
 			function := item.Get("function")
@@ -107,7 +107,7 @@ func withFunction(old *value, call Call) *value {
 	return with(old, textMember("name", call.Name), textMember("arguments", call.Arguments))
 }
 
-func (c chat) callsIn(message *value) []Call {
+func (c completions) callsIn(message *value) []Call {
 	calls := c.calls().all(listOf(message.Get("tool_calls")))
 	if legacy := message.Get("function_call"); textOf(legacy, "name") != "" {
 		calls = append(calls, Call{Name: textOf(legacy, "name"), Arguments: argumentsOf(legacy.Get("arguments"))})
@@ -115,7 +115,7 @@ func (c chat) callsIn(message *value) []Call {
 	return calls
 }
 
-func (chat) customCallsIn(message *value) []Call {
+func (completions) customCallsIn(message *value) []Call {
 	var calls []Call
 	for _, item := range listOf(message.Get("tool_calls")) {
 		if custom := item.Get("custom"); isObject(custom) {
@@ -125,7 +125,7 @@ func (chat) customCallsIn(message *value) []Call {
 	return calls
 }
 
-func (c chat) readReply(body *value) (Reply, bool) {
+func (c completions) readReply(body *value) (Reply, bool) {
 	choice := body.At("/choices/0")
 	message := choice.Get("message")
 	reply := Reply{
@@ -152,13 +152,13 @@ func (c chat) readReply(body *value) (Reply, bool) {
 }
 
 // textIn reads content that is a string or, as Mistral gives it with thinking, a list of parts.
-func (chat) textIn(content *value) string {
+func (completions) textIn(content *value) string {
 	var said Turn
 	said.addContent(content)
 	return strings.Join(said.Texts, "")
 }
 
-func (c chat) withText(body *value, text string) *value {
+func (c completions) withText(body *value, text string) *value {
 	choice := body.At("/choices/0")
 	content := jsontree.NewString(text)
 	if parts := choice.At("/message/content"); isArray(parts) {
@@ -172,7 +172,7 @@ func (c chat) withText(body *value, text string) *value {
 	return with(body, member("choices", array(with(choice, member("message", message)))))
 }
 
-func (c chat) withCalls(body *value, r *Request, calls []Call) *value {
+func (c completions) withCalls(body *value, r *Request, calls []Call) *value {
 	choice := body.At("/choices/0")
 	message, reason := choice.Get("message"), "tool_calls"
 	if isLegacy := !isSet(r.body.Get("tools")); isLegacy {
@@ -184,7 +184,7 @@ func (c chat) withCalls(body *value, r *Request, calls []Call) *value {
 	return with(body, member("choices", array(with(choice, member("message", message), textMember("finish_reason", reason)))))
 }
 
-func (chat) errorMember(status int, code, message string) *value {
+func (completions) errorMember(status int, code, message string) *value {
 	kind := "invalid_request_error"
 	if status >= 500 {
 		kind = "server_error"

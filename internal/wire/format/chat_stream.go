@@ -22,7 +22,7 @@ type chatAssembler struct {
 	sawOthers    bool
 }
 
-func (chat) newAssembler() assembler { return &chatAssembler{callAt: map[int]*merger{}} }
+func (completions) newAssembler() assembler { return &chatAssembler{callAt: map[int]*merger{}} }
 
 func (a *chatAssembler) add(event *value) {
 	a.body.replaceMembers(event, "choices", "obfuscation")
@@ -107,7 +107,7 @@ func (a *chatAssembler) finish() *value {
 	}
 	message := with(a.message.value())
 	if a.parts != nil {
-		message = message.With("content", array(append(a.parts, chat{}.names().textPart(textOf(message, "content")))...))
+		message = message.With("content", array(append(a.parts, completions{}.names().textPart(textOf(message, "content")))...))
 	}
 	if len(a.calls) > 0 {
 		calls := make([]*value, len(a.calls))
@@ -123,7 +123,7 @@ func (a *chatAssembler) finish() *value {
 	return with(a.body.value(), member("choices", array(choices...)))
 }
 
-func (chat) events(body *value, r *Request) []*value {
+func (completions) events(body *value, r *Request) []*value {
 	choice := body.At("/choices/0")
 	message, usage := choice.Get("message"), body.Get("usage")
 	head := without(body, "choices", "usage")

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/prompt"
 )
 
 func (r *Request) withBody(body *value) *Request {
@@ -91,7 +91,7 @@ func (r *Request) WithStatement(statement string) *Request {
 	if at < 0 { // the question is a system message, or the provider holds it
 		return r.withTurn(RoleUser, "user", statement)
 	}
-	return r.withTextIn(at, func(theirs string) string { return prompt.Join(statement, theirs) })
+	return r.withTextIn(at, func(theirs string) string { return chat.Paragraphs(statement, theirs) })
 }
 
 // WithFeedback makes the request a re-ask. The rejected output, if there is one,
@@ -114,9 +114,9 @@ func (r *Request) withLastWords(text string) *Request {
 	switch {
 	case last < 0:
 	case r.Turns[last].Role == RoleUser:
-		return r.withTextIn(last, func(theirs string) string { return prompt.Join(theirs, text) })
+		return r.withTextIn(last, func(theirs string) string { return chat.Paragraphs(theirs, text) })
 	case r.Turns[last].Role == RoleTool:
-		r = r.withTurn(RoleModel, r.Format.modelRole, prompt.NoReply)
+		r = r.withTurn(RoleModel, r.Format.modelRole, chat.NoReply)
 	}
 	return r.withTurn(RoleUser, "user", text)
 }

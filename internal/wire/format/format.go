@@ -37,7 +37,7 @@ func ForPath(path string) *Format {
 	path = strings.TrimSuffix(path, "/")
 	switch {
 	case strings.HasSuffix(path, "/chat/completions"):
-		return of(Chat, chat{})
+		return of(Chat, completions{})
 	case strings.HasSuffix(path, "/responses"):
 		return of(Responses, responses{})
 	case strings.HasSuffix(path, "/messages"):

@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 )
 
 // gemini is generateContent of the Gemini API and of Vertex AI, after types.go,

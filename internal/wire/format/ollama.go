@@ -3,8 +3,8 @@ package format
 import (
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 )
 
 // ollama is Ollama's chat, after api/types.go and api/client.go in ollama v0.24.0.
@@ -57,7 +57,7 @@ func (ollama) withoutSchema(body *value) *value { return body.Without("format") 
 
 func (ollama) calls() callList {
 	return callList{
-		read: chat{}.calls().read,
+		read: completions{}.calls().read,
 		write: func(old *value, call Call) *value {
 			function := with(old.Get("function"), textMember("name", call.Name), member("arguments", argumentsValue(call)))
 			return with(old, optionalID(call), member("function", function))

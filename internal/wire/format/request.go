@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/toolcall"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -26,7 +26,7 @@ type Request struct {
 	Turns  []Turn
 	System Turn
 	// Uses are the calls since the user last spoke, with their results.
-	Uses []toolcall.Use
+	Uses []chat.Use
 	// Prefill is the start of the reply, where the last turn gives one for the model to continue.
 	Prefill string
 
@@ -44,9 +44,9 @@ type Request struct {
 
 type (
 	// A Tool is a function that the caller offers.
-	Tool = toolcall.Tool
+	Tool = chat.Tool
 	// A Call is a call to such a function. Some APIs give it no ID.
-	Call = toolcall.Call
+	Call = chat.Call
 )
 
 // A Role says whose turn a message is.
@@ -154,13 +154,13 @@ func (r *Request) pairResults() {
 			waiting, afterResult = nil, false
 		}
 		for _, call := range turn.Calls {
-			waiting, r.Uses = append(waiting, len(r.Uses)), append(r.Uses, toolcall.Use{Call: call})
+			waiting, r.Uses = append(waiting, len(r.Uses)), append(r.Uses, chat.Use{Call: call})
 		}
 		for i, result := range turn.Results {
 			afterResult = true
 			at := slices.IndexFunc(waiting, func(place int) bool { return result.answers(r.Uses[place].Call) })
 			if at < 0 { // its call is not in the request
-				r.Uses = append(r.Uses, toolcall.Use{Call: Call{Name: result.Tool}, Result: result.Text})
+				r.Uses = append(r.Uses, chat.Use{Call: Call{Name: result.Tool}, Result: result.Text})
 				continue
 			}
 			use := &r.Uses[waiting[at]]

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/subset"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/subset"
 )
 
 // responses is OpenAI's Responses, after responses/response.go in openai-go v3.74.0.
@@ -179,5 +179,5 @@ func (o responses) withCalls(body *value, r *Request, calls []Call) *value {
 }
 
 func (responses) errorMember(status int, code, message string) *value {
-	return chat{}.errorMember(status, code, message)
+	return completions{}.errorMember(status, code, message)
 }

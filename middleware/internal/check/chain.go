@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
@@ -43,7 +42,7 @@ func (c Chain) Stated() *schema.Schema {
 
 // Guards returns the Final checks as one. An earlier failure may have kept them from running.
 func (c Chain) Guards() validators.Validator {
-	return validators.All(guard.In(validators.Sequence(c.All()...))...)
+	return validators.All(unwrap.Guards(validators.Sequence(c.All()...))...)
 }
 
 // A Result is a verdict, with the value that it is about.

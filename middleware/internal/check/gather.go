@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/guard"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/schema"
@@ -74,5 +73,5 @@ func keywordsHold(ctx context.Context, s *schema.Schema, output string) bool {
 func isCostly(v validators.Validator) bool {
 	_, isCommand := unwrap.First[validators.Command](v)
 	_, isCommandPointer := unwrap.First[*validators.Command](v)
-	return isCommand || isCommandPointer || guard.IsCostly(v)
+	return isCommand || isCommandPointer || unwrap.IsCostly(v)
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/quote"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/internal/text/spell"
 	"github.com/redraft-go/redraft/schema/internal/validity"
 	"github.com/redraft-go/redraft/validators"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/validators"
 )
 

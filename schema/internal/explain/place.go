@@ -8,7 +8,6 @@ import (
 	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/schema/internal/validity"
 )
 
@@ -25,7 +24,7 @@ func At(s *validity.Session, root *graph.Node, v *jsontree.Value, path string) c
 		index, err := strconv.Atoi(step)
 		switch {
 		case v.Kind == jsontree.Object:
-			name := pointer.Unescape(step)
+			name := jsontree.UnescapeKey(step)
 			schemas, place.Optional = outer.member(name), outer.MayLack(name)
 		case err == nil && index >= 0:
 			schemas, place.Optional = outer.item(index), outer.canSpare(index)

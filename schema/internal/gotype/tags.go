@@ -15,7 +15,7 @@ import (
 	"github.com/invopop/jsonschema"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/pattern"
+	"github.com/redraft-go/redraft/internal/graph/pattern"
 )
 
 // A subject is a schema that tags apply to, with the plan of its type.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 // maxLeadIn is the length of the longest prose that may come before the value.
@@ -32,18 +32,18 @@ func announces(prose string) bool {
 // until it ends. So a value counts only if it comes first, or after a short
 // lead-in. In `Maybe {"a": 1}` it is a draft, and is not shown.
 func Start(prefix string, allows graph.Types) (offset int, ok bool) {
-	at, ok := control.AnswerStart(prefix)
+	at, ok := markup.AnswerStart(prefix)
 	if !ok {
 		return 0, false
 	}
 	var prose []byte
 	for at < len(prefix) && len(prose) <= maxLeadIn {
-		if marker, isMarker := control.At(prefix, at); isMarker {
+		if marker, isMarker := markup.At(prefix, at); isMarker {
 			at = marker.End
 			if marker.OpensAside() {
 				at, _ = marker.BlockEnd(prefix) // one that has not ended takes all the rest
 			}
-			if marker.Kind == control.Box && !marker.Closes {
+			if marker.Kind == markup.Box && !marker.Closes {
 				prose = nil
 			}
 			continue

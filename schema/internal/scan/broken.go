@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 const quotedKey = `(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)`
@@ -122,7 +122,7 @@ func (s *scanner) balance(c *Candidate) (end, depth int) {
 			break
 		}
 		rest := s.text[at:]
-		if m, _ := control.At(s.text, at); m.EndsReasoning() {
+		if m, _ := markup.At(s.text, at); m.EndsReasoning() {
 			// A draft that was left open ends with the reasoning: {"a": </think>.
 			if quote == "" || !m.IsTag || s.endsDraft(c, at, m.End) {
 				break

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 var (
@@ -25,22 +25,22 @@ func (s *scanner) markup() bool {
 		s.fenceMarker(rest[:len(rest)-len(afterMarker)])
 		return true
 	}
-	m, ok := control.At(s.text, s.at)
-	if !ok || m.Kind == control.Quote {
+	m, ok := markup.At(s.text, s.at)
+	if !ok || m.Kind == markup.Quote {
 		return false
 	}
 	s.at = m.End
 	switch {
-	case m.Kind == control.Reasoning && !m.Closes:
+	case m.Kind == markup.Reasoning && !m.Closes:
 		end, closed := m.BlockEnd(s.text)
 		s.leaveReasoning(end, closed)
-	case m.Kind != control.Reasoning && m.Kind != control.Box && m.IsMention(s.text):
+	case m.Kind != markup.Reasoning && m.Kind != markup.Box && m.IsMention(s.text):
 		s.Prose = true // I need no <tool_call> for this.
-	case m.Kind == control.Final && s.final:
+	case m.Kind == markup.Final && s.final:
 		s.enter("") // A second final answer is a rival of the first, and does not replace it.
 	case m.EndsReasoning():
 		s.restart(m)
-	case m.Kind == control.Box, m.Kind == control.Call && s.wantsCall:
+	case m.Kind == markup.Box, m.Kind == markup.Call && s.wantsCall:
 		s.tagged = !m.Closes
 		if s.tagged {
 			s.enter(boxEnd)
@@ -55,18 +55,18 @@ func (s *scanner) markup() bool {
 
 // restart forgets all that came before the marker. The reasoning was opened in the
 // prompt, so of `Maybe {"a": 1}</think>{"a": 2}` only the second value is kept.
-func (s *scanner) restart(m control.Marker) {
-	reasoned := s.Reasoning || s.Prose || len(s.Candidates) > 0 || m.Kind == control.Reasoning
+func (s *scanner) restart(m markup.Marker) {
+	reasoned := s.Reasoning || s.Prose || len(s.Candidates) > 0 || m.Kind == markup.Reasoning
 	*s = scanner{
 		Reply: Reply{Reasoning: reasoned},
-		text:  s.text, at: m.End, reread: s.reread, wantsCall: s.wantsCall, final: m.Kind == control.Final,
+		text:  s.text, at: m.End, reread: s.reread, wantsCall: s.wantsCall, final: m.Kind == markup.Final,
 	}
 	s.enter("")
 }
 
 // skipCall skips a tool call that was written as text. Its arguments are not
 // the answer, and nor is a value before it: the model was not done yet.
-func (s *scanner) skipCall(m control.Marker) {
+func (s *scanner) skipCall(m markup.Marker) {
 	s.Call = true
 	for i := s.beforeCall; i < len(s.Candidates); i++ {
 		s.Candidates[i].Mentioned = true
@@ -92,8 +92,8 @@ func (s *scanner) fenceMarker(marker string) {
 		s.at += len(m[0]) - 1
 	}
 	// A fence may be named as a tag is: ```thinking, ```tool_code.
-	named, _ := control.At("<"+language+">", 0)
-	if named.Kind == control.Reasoning && !named.Ordinary {
+	named, _ := markup.At("<"+language+">", 0)
+	if named.Kind == markup.Reasoning && !named.Ordinary {
 		end := strings.Index(s.text[s.at:], marker)
 		s.leaveReasoning(s.at+end+len(marker), end >= 0)
 		return
@@ -103,7 +103,7 @@ func (s *scanner) fenceMarker(marker string) {
 	if dataLanguage.MatchString(language) {
 		s.enter(marker)
 	}
-	isCall := named.Kind == control.Call && !s.wantsCall
+	isCall := named.Kind == markup.Call && !s.wantsCall
 	s.Call = s.Call || isCall
 	s.inProgram = isCall || s.holdsProgram(language)
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/redraft-go/redraft/internal/control"
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 // maxCandidates is the number of separate values that a reply may hold.
@@ -147,8 +147,8 @@ func (s *scanner) enter(closer string) {
 		s.inlineCode()
 		return
 	}
-	m, isMarker := control.At(s.text, s.at)
-	if m.Kind != control.Quote && (rest == "" || isMarker || strings.IndexByte("{[<`~", rest[0]) >= 0) {
+	m, isMarker := markup.At(s.text, s.at)
+	if m.Kind != markup.Quote && (rest == "" || isMarker || strings.IndexByte("{[<`~", rest[0]) >= 0) {
 		return // A container or more markup follows, which next reads.
 	}
 	c := s.parse(s.at)
@@ -184,7 +184,7 @@ func (s *scanner) word() string {
 	const longestWord = 200
 	word := s.ahead(s.at, longestWord)
 	for i := range len(word) {
-		_, isMarker := control.At(s.text, s.at+i)
+		_, isMarker := markup.At(s.text, s.at+i)
 		if isMarker || strings.IndexByte("\n{}[]<`", word[i]) >= 0 {
 			return word[:i]
 		}
@@ -219,12 +219,12 @@ func (s *scanner) closes(at int, closer string) bool {
 			return true
 		}
 		isShortFence := len(rest) < reach && closer == s.fence && closer != "" && strings.Trim(rest, closer[:1]+" \r\n") == ""
-		m, _ := control.At(s.text, at)
-		if isShortFence || closer == boxEnd && m.Kind == control.Box && m.Closes {
+		m, _ := markup.At(s.text, at)
+		if isShortFence || closer == boxEnd && m.Kind == markup.Box && m.Closes {
 			return true
 		}
 		// Reasoning that opens and holds nothing is as good as the end.
-		if m.Kind != control.Frame && (m.Kind != control.Reasoning || m.Closes) {
+		if m.Kind != markup.Frame && (m.Kind != markup.Reasoning || m.Closes) {
 			return false
 		}
 		at = m.End

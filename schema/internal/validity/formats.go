@@ -9,7 +9,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/redraft-go/redraft/internal/pattern"
+	"github.com/redraft-go/redraft/internal/graph/pattern"
 )
 
 // The grammar of RFC 3986. v5 asks net/url, which lets spaces and much else through.

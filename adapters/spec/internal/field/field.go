@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/pointer"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
 // A Field is a part of the output, or with a * in its path a set of parts.
@@ -63,7 +63,7 @@ func (f Field) Member(name string) (Field, error) {
 	if f.Types()&graph.Object == 0 {
 		return Field{}, fmt.Errorf("%s is %s in the schema, so it has no field %q", f, Describe(f.Types()), name)
 	}
-	member := Field{Path: f.Path + "/" + pointer.Escape(name)}
+	member := Field{Path: f.Path + "/" + jsontree.EscapeKey(name)}
 	var names []string
 	var others []*graph.Node
 	for _, n := range f.related() {
@@ -139,7 +139,7 @@ func (f Field) Follow(path string) (Field, error) {
 		case f.Types()&^graph.Null == graph.Array:
 			err = fmt.Errorf("%s is a list in the schema; for each of its items, write %s/*/%s", f, f.Path, step)
 		default:
-			f, err = f.Member(pointer.Unescape(step))
+			f, err = f.Member(jsontree.UnescapeKey(step))
 		}
 		if err != nil {
 			return Field{}, err

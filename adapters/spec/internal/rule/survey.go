@@ -10,7 +10,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/field"
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/spell"
+	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
 // A survey follows an expression through the schema. It finds the fields that

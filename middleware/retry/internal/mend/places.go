@@ -10,7 +10,6 @@ import (
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/pointer"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -157,7 +156,7 @@ func Ancestors(path string) []string {
 // split returns a path's parent, and the key or index that leads on from there.
 func split(path string) (parent, key string) {
 	i := strings.LastIndexByte(path, '/')
-	return path[:i], pointer.Unescape(path[i+1:])
+	return path[:i], jsontree.UnescapeKey(path[i+1:])
 }
 
 // CoversMost reports whether most of the value failed, so that little is saved

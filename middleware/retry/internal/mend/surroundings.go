@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/quote"
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // mostNeighbours is how many of an item's members are shown to tell which item it is.

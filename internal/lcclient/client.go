@@ -1,0 +1,71 @@
+// Package lcclient makes langchaingo's clients serve as a backend. It knows what
+// each cannot carry, and keeps rejected text away from their streaming callbacks.
+// It recognises a client by package path, so that none has to be imported.
+package lcclient
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/unwrap"
+)
+
+// NameOf returns the package under langchaingo's llms/ of the client that llm
+// is or wraps, such as "openai" or "googleai/vertex". It is empty for any other.
+func NameOf(llm llms.Model) string {
+	name, _ := innermost(llm)
+	return name
+}
+
+// SendsFirstMessageOnly reports whether the client drops all but the first text
+// of a request, which would make a retry blind.
+func SendsFirstMessageOnly(llm llms.Model) bool {
+	name, v := innermost(llm)
+	switch name {
+	case "cohere", "ernie", "huggingface", "local", "watsonx", "googleai/palm":
+		return true
+	case "anthropic":
+		inner := structOf(v.FieldByName("client"))
+		if !inner.IsValid() {
+			return false
+		}
+		legacy := inner.FieldByName("UseLegacyTextCompletionsAPI")
+		return legacy.Kind() == reflect.Bool && legacy.Bool()
+	}
+	return false
+}
+
+// NeedsAlternateTurns reports whether the provider may refuse a user's turn right after tools' results.
+func NeedsAlternateTurns(llm llms.Model) bool {
+	name := NameOf(llm)
+	return name == "mistral" || name == "bedrock" || strings.HasPrefix(name, "googleai")
+}
+
+func innermost(llm llms.Model) (name string, client reflect.Value) {
+	unwrap.Walk(llm, func(inner llms.Model) bool {
+		llm = inner
+		return true
+	})
+	client = structOf(reflect.ValueOf(llm))
+	for client.IsValid() {
+		_, name, _ = strings.Cut(client.Type().PkgPath(), "github.com/tmc/langchaingo/llms/")
+		if name != "cache" {
+			return name, client
+		}
+		client = structOf(client.FieldByName("llm"))
+	}
+	return "", client
+}
+
+// structOf follows interfaces and pointers to a struct, or returns the zero Value.
+func structOf(v reflect.Value) reflect.Value {
+	for v.Kind() == reflect.Interface || v.Kind() == reflect.Pointer {
+		v = v.Elem()
+	}
+	if v.Kind() != reflect.Struct {
+		return reflect.Value{}
+	}
+	return v
+}
