@@ -57,7 +57,7 @@ func ExampleRejectedError() {
 	// Output: max_retries {"status": "payed"}
 }
 
-func ExampleRetry() {
+func Example_ownLoop() {
 	ctx, llm := context.Background(), middlewaretest.NewModel("Perhaps.", "Yes.")
 	report, err := retry.Do(ctx, validators.OneOf("yes", "no"),
 		func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
