@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/redraft-go/redraft/internal/ground"
 )
 
 var (
@@ -107,7 +109,6 @@ func singleQuotes(line string) []string {
 		}
 		start, end = -1, -1
 	}
-	inWord := func(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsDigit(r) }
 	for at, r := range line {
 		if !isSingleMark(r) {
 			continue
@@ -116,12 +117,12 @@ func singleQuotes(line string) []string {
 		before, _ := utf8.DecodeLastRuneInString(" " + line[max(0, at-utf8.UTFMax):at])
 		after, _ := utf8.DecodeRuneInString(line[next:min(len(line), next+utf8.UTFMax)] + " ")
 		mayOpen := r != '’' && !unicode.IsSpace(after) && !elision.MatchString(line[next:min(len(line), next+10)])
-		followsGap := unicode.IsSpace(before) || strings.ContainsRune("([—–*_", before) && inWord(after)
+		followsGap := unicode.IsSpace(before) || strings.ContainsRune("([—–*_", before) && ground.InWord(after)
 		switch {
 		case mayOpen && (followsGap || r == '‘'):
 			flush()
 			start = next
-		case start >= 0 && !unicode.IsSpace(before) && !inWord(after):
+		case start >= 0 && !unicode.IsSpace(before) && !ground.InWord(after):
 			if end < 0 || before != 's' {
 				end = at
 			}

@@ -18,29 +18,34 @@ type address struct {
 	start int
 }
 
-func addressesIn(normalized string) []address {
-	var matches [][]int
-	// The patterns are slow, and most texts have no address.
-	if strings.Contains(normalized, "@") {
-		matches = emailAddress.FindAllStringSubmatchIndex(normalized, -1)
-	}
-	if strings.Contains(normalized, "://") || strings.Contains(normalized, "www.") {
-		matches = append(matches, webAddress.FindAllStringSubmatchIndex(normalized, -1)...)
-	}
+func addressesIn(text string) []address {
 	var found []address
-	for _, match := range matches {
-		found = append(found, address{text: normalized[match[2]:match[3]], start: match[2]})
+	add := func(pattern *regexp.Regexp, field string, start int) {
+		for _, match := range pattern.FindAllStringSubmatchIndex(field, -1) {
+			found = append(found, address{text: field[match[2]:match[3]], start: start + match[2]})
+		}
+	}
+	// The patterns are slow, so they see only the words that may be an address.
+	start := 0
+	for field := range strings.SplitSeq(text, " ") {
+		if strings.Contains(field, "@") {
+			add(emailAddress, field, start)
+		}
+		if strings.Contains(field, "://") || strings.Contains(field, "www.") {
+			add(webAddress, field, start)
+		}
+		start += len(field) + len(" ")
 	}
 	return found
 }
 
-// insides tells for each byte of a text whether it continues an address.
-func insides(addresses []address, length int) []bool {
-	inside := make([]bool, length)
-	for _, a := range addresses {
-		for i := 1; i < len(a.text); i++ {
-			inside[a.start+i] = true
+// joinAddresses marks the later tokens of each address.
+func (p *plain) joinAddresses() {
+	for _, a := range addressesIn(p.text) {
+		for at := a.start + 1; at < a.start+len(a.text); at++ {
+			if p.marks[at] != none && p.marks[at] != inside {
+				p.marks[at] |= continued
+			}
 		}
 	}
-	return inside
 }

@@ -34,27 +34,27 @@ func scaleWord(text string) int {
 // joinsWords reports whether a gap may stand between two words of one number.
 func joinsWords(gap string) bool { return gap == "-" || strings.TrimSpace(gap) == "" }
 
-// inWords reads the longest whole number in English words at tokens[start], and
-// gives the index after it. Without one, that is the next index.
-func inWords(tokens []token, start int) (values []number, end int) {
-	r := wordReader{tokens: tokens, start: start, next: start}
+// inWords reads the longest whole number in English words at a token, and gives
+// its last token. Without a number, that is the same token.
+func inWords(first token) (n number, last token, ok bool) {
+	r := wordReader{next: first}
 	var total int64
 	for limit := scaleWord("trillion"); ; {
-		groupStart := r.next
+		beforeGroup := r
 		group, ok := r.belowThousand()
 		if !ok {
 			break
 		}
-		places := scaleWord(r.peek(0))
+		places := scaleWord(r.peek())
 		if places < 3 {
 			total += group
 			break
 		}
 		if places > limit { // "one thousand and two thousand" is two numbers
-			r.next = groupStart
+			r = beforeGroup
 			break
 		}
-		r.next++
+		r.take()
 		for range places {
 			group *= 10
 		}
@@ -62,29 +62,28 @@ func inWords(tokens []token, start int) (values []number, end int) {
 		limit = places - 1
 		r.skipAnd()
 	}
-	if r.next == start {
-		return nil, start + 1
+	if r.last.kind == none {
+		return number{}, first, false
 	}
-	return []number{newNumber(strconv.FormatInt(total, 10), "")}, r.next
+	return newNumber(strconv.FormatInt(total, 10), 0), r.last, true
 }
 
-type wordReader struct {
-	tokens      []token
-	start, next int
-}
+// A wordReader has read a number up to last. An "and" may stand between that and next.
+type wordReader struct{ last, next token }
 
-// peek gives a coming word, or "" if punctuation parts it from the number.
-func (r *wordReader) peek(ahead int) string {
-	t := at(r.tokens, r.next+ahead)
-	if r.next+ahead > r.start && !joinsWords(t.gap) {
+// peek gives the coming word, or "" if punctuation parts it from the number.
+func (r *wordReader) peek() string {
+	if r.last.kind != none && !joinsWords(r.next.gap()) {
 		return ""
 	}
-	return t.text
+	return r.next.text()
 }
 
+func (r *wordReader) take() { r.last, r.next = r.next, r.next.next() }
+
 func (r *wordReader) skipAnd() {
-	if r.peek(0) == "and" {
-		r.next++
+	if r.peek() == "and" {
+		r.next = r.next.next()
 	}
 }
 
@@ -92,59 +91,57 @@ func (r *wordReader) skipAnd() {
 func (r *wordReader) belowThousand() (int64, bool) {
 	n, ok := r.belowHundred()
 	switch {
-	case ok && r.peek(0) == "dozen":
-		r.next++
+	case ok && r.peek() == "dozen":
+		r.take()
 		return n * 12, true
-	case !ok || r.peek(0) != "hundred":
+	case !ok || r.peek() != "hundred":
 		return n, ok
 	}
-	r.next++
+	r.take()
 	r.skipAnd()
-	restStart := r.next
+	beforeRest := *r
 	rest, _ := r.belowHundred()
-	if r.peek(0) == "hundred" { // "one hundred and two hundred" is two numbers
-		r.next = restStart
+	if r.peek() == "hundred" { // "one hundred and two hundred" is two numbers
+		*r = beforeRest
 		rest = 0
 	}
 	return n*100 + rest, true
 }
 
 func (r *wordReader) belowHundred() (int64, bool) {
-	text := r.peek(0)
-	if text == "a" && (scaleWord(r.peek(1)) > 0 || r.peek(1) == "dozen") {
-		text = "one"
+	text := r.peek()
+	if text == "a" {
+		ahead := wordReader{last: r.next, next: r.next.next()}
+		if scaleWord(ahead.peek()) > 0 || ahead.peek() == "dozen" {
+			text = "one"
+		}
 	}
 	if n := slices.Index(belowTwenty, text); n >= 0 {
-		r.next++
+		r.take()
 		return int64(n), true
 	}
 	tens := slices.Index(tensFromTwenty, text)
 	if tens < 0 {
 		return 0, false
 	}
-	r.next++
+	r.take()
 	n := 20 + 10*tens
-	if unit := slices.Index(belowTwenty[:10], r.peek(0)); unit > 0 {
-		r.next++
+	if unit := slices.Index(belowTwenty[:10], r.peek()); unit > 0 {
+		r.take()
 		n += unit
 	}
 	return int64(n), true
 }
 
-// ordinalDay reads a day from "first" to "thirty-first", which is length tokens
-// long. The length is zero if there is none.
-func ordinalDay(tokens []token, start int) (day, length int) {
-	text := tokens[start].text
-	if text == "thirtieth" {
-		return 30, 1
+// ordinalDay reads a day from "first" to "thirty-first", and gives its last token.
+// The day is zero if there is none.
+func ordinalDay(t token) (day int, last token) {
+	if t.text() == "thirtieth" {
+		return 30, t
 	}
-	if i := slices.Index(ordinals, text); i >= 0 {
-		return i + 1, 1
+	tens := slices.Index(tensFromTwenty[:2], t.text())
+	if unit := slices.Index(ordinals[:9], t.next().text()); tens >= 0 && unit >= 0 {
+		return 20 + 10*tens + unit + 1, t.next()
 	}
-	tens := slices.Index(tensFromTwenty[:2], text)
-	unit := slices.Index(ordinals[:9], at(tokens, start+1).text)
-	if tens < 0 || unit < 0 {
-		return 0, 0
-	}
-	return 20 + 10*tens + unit + 1, 2
+	return slices.Index(ordinals, t.text()) + 1, t
 }

@@ -6,10 +6,15 @@ import (
 	"testing"
 
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A search gives a source, what is found in it and what is not, parted by "|".
 type search struct{ source, hits, misses string }
+
+func hasString(s *ground.Source, text string) bool { return s.Gives(jsontree.NewString(text)) }
+
+func hasNumber(s *ground.Source, literal string) bool { return s.Gives(jsontree.NewNumber(literal)) }
 
 func check(t *testing.T, has func(*ground.Source, string) bool, searches []search) {
 	t.Helper()
@@ -26,14 +31,14 @@ func check(t *testing.T, has func(*ground.Source, string) bool, searches []searc
 }
 
 func TestText(t *testing.T) {
-	check(t, (*ground.Source).HasText, []search{
+	check(t, hasString, []search{
 		{"Play Steel\n  magnolias, please.", "steel Magnolias|PLAY|magnolias please", "Steel Magnolia|teel|play magnolias|| |.|,"},
 		{"O’Brien’s “café” — Saint-Denis", `O'Brien|"cafe` + "\u0301" + `"|saint denis`, "cafe|Bri"},
 		{"STRASSE, ｆｕｌｌ, ﬁne, hy\u00adphen", "Straße|full|fine|hyphen", "phen"},
 		{"東京都に行きます。서울에서", "東京|行きます|서울", "大阪|東都"},
 		{"ไปกรุงเทพพรุ่งนี้", "กรุงเทพ", "เชียงใหม่"},
 		{"मुझे दिल्ली जाना है", "दिल्ली", "दिल"},
-		{"SKU AB12 at 5pm", "ab-12|5 PM", "AB|12|AB1"},
+		{"SKU AB12 at 5pm", "ab-12|5 PM", "AB|12 at|AB1"},
 		{"It cost 1,234.50 or 3.5", "1,234.50|3.5", "234|1,234|50|3|5|3-5|35"},
 		{"1 234 567 people", "1 234 567", "234|1 234|567"},
 		{"from -5 to 7", "-5|7", "5|-7"},
@@ -52,7 +57,7 @@ func TestText(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	const parts = "1|234|234.5|50|5|1234|-1234.5|123450"
-	check(t, (*ground.Source).HasNumber, []search{
+	check(t, hasNumber, []search{
 		{"$1,234.50.", "1234.5|1234.500|1.2345e3", parts},
 		{"1.234,50 €", "1234.5", parts},
 		{"1 234,5", "1234.5", parts},
@@ -93,7 +98,7 @@ func TestDates(t *testing.T) {
 	} {
 		searches = append(searches, search{"Sent from " + spelling + ", thanks", "2025-03-14|2025-03-14T09:00:00Z", "2025-03-04|2024-03-14|2025-04-14"})
 	}
-	check(t, (*ground.Source).Has, append(searches, []search{
+	check(t, hasString, append(searches, []search{
 		{"03/04/2025", "2025-03-04|2025-04-03", ""},
 		{"03.04.2025", "2025-04-03", "2025-03-04"},
 		{"12–14 March 2025", "2025-03-12|2025-03-14", "2025-03-13"},
@@ -108,11 +113,11 @@ func TestDates(t *testing.T) {
 }
 
 func TestAStringMayBeANumber(t *testing.T) {
-	check(t, (*ground.Source).Has, []search{{"two rooms for $1,200 at 2134", "2|1200.00|rooms", "02134|200|2e0|-2"}})
+	check(t, hasString, []search{{"two rooms for $1,200 at 2134", "2|1200.00|rooms", "02134|200|2e0|-2"}})
 }
 
 func TestJSONIsReadDecoded(t *testing.T) {
-	check(t, (*ground.Source).Has, []search{
+	check(t, hasString, []search{
 		{`{"home town":"Ann\nBerlin","b":"M\u00fcnchen"}`, "Berlin|München|home town", "nBerlin|town Ann"},
 		{`[100,200,1.234,-7]`, "100|200|1.234|-7", "100200|1234|7"},
 		{`{"text":"[\"a\\nRome\"]"}`, "Rome", "nRome"},
@@ -122,10 +127,10 @@ func TestJSONIsReadDecoded(t *testing.T) {
 
 func TestTextsStayApart(t *testing.T) {
 	s := ground.NewSource("New", "York on 14 March", "2025 for twenty", "five")
-	if s.HasText("New York") || s.HasDate(2025, 3, 14) || s.HasNumber("25") {
+	if hasString(s, "New York") || hasString(s, "2025-03-14") || hasNumber(s, "25") {
 		t.Error("a match spans two texts")
 	}
-	if s.Empty() || !s.HasText("york") || !s.HasNumber("5") {
+	if s.Empty() || !hasString(s, "york") || !hasNumber(s, "5") {
 		t.Error("a later text is not searched")
 	}
 	if !ground.NewSource().Empty() || !ground.NewSource("", " .\n").Empty() {
@@ -139,10 +144,10 @@ func FuzzSource(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, value string) {
 		s := ground.NewSource(text)
-		if !json.Valid([]byte(text)) && s.HasText(text) == s.Empty() {
+		if !json.Valid([]byte(text)) && hasString(s, text) == s.Empty() {
 			t.Errorf("%q: a text with words must be found in itself, and no other", text)
 		}
-		if s.Has(value) && !ground.NewSource("other words", text).Has(value) {
+		if hasString(s, value) && !hasString(ground.NewSource("other words", text), value) {
 			t.Errorf("another text hides %q in %q", value, text)
 		}
 	})

@@ -2,10 +2,7 @@ package ground
 
 import (
 	"errors"
-	"slices"
 	"sync"
-
-	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // The failure of a value that the source does not give.
@@ -15,42 +12,6 @@ const (
 	// ExpectedKey takes the place of Expected for a key of a map.
 	ExpectedKey = "a key that the text gives"
 )
-
-// Gives reports whether the source has a scalar. Null claims nothing, and no
-// search can find true or false, so those pass.
-func (s *Source) Gives(scalar *jsontree.Value) bool {
-	switch scalar.Kind {
-	case jsontree.String:
-		return s.Has(scalar.Text)
-	case jsontree.Number:
-		return s.HasNumber(scalar.Text)
-	}
-	return true
-}
-
-// Mentions reports whether the source has any part of a value, however badly the value
-// writes it: "$1,250.00" is there in "1250 dollars", and "3 Mar 2025" in "2025-03-03".
-// It errs towards yes, since it decides whether a value may be thrown away.
-func (s *Source) Mentions(v *jsontree.Value) bool {
-	switch v.Kind {
-	case jsontree.Array, jsontree.Object:
-		return slices.ContainsFunc(v.Items, s.Mentions)
-	case jsontree.Number:
-		return s.HasNumber(v.Text)
-	case jsontree.String:
-		return s.Has(v.Text) || s.hasFigureOf(v.Text)
-	}
-	return false
-}
-
-// hasFigureOf reports whether the source has one of a text's dates, or with no date in it, one of its numbers.
-func (s *Source) hasFigureOf(text string) bool {
-	tokens, _ := tokenize(text)
-	if dates := datesIn(tokens); len(dates) > 0 {
-		return slices.ContainsFunc(dates, func(d date) bool { return s.dates[d] })
-	}
-	return slices.ContainsFunc(numbersIn(tokens), func(n number) bool { return s.numbers[n] })
-}
 
 // A Material is what a call's values must be found in.
 type Material struct {

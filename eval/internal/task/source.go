@@ -15,11 +15,11 @@ import (
 func CheckSource(source *ground.Source, value any) error {
 	switch value := value.(type) {
 	case string:
-		if !source.Has(value) {
+		if !source.Gives(jsontree.NewString(value)) {
 			return fmt.Errorf("%q was not found in the source text", value)
 		}
 	case json.Number:
-		if !source.HasNumber(value.String()) {
+		if !source.Gives(jsontree.NewNumber(value.String())) {
 			return fmt.Errorf("%s was not found in the source text", value)
 		}
 	}
