@@ -1,0 +1,2 @@
+criteria:
+  - one_of: [positive, negative]

@@ -1,0 +1,2 @@
+criteria:
+  - {command: [gofmt, -e], dir: ., name: syntax}
