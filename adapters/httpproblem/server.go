@@ -12,16 +12,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-const (
-	// defaultChallenge is there because RFC 9110 allows no 401 without one.
-	defaultChallenge = `Bearer realm="api"`
-	// maxWait keeps an absurd wait from overflowing.
-	maxWait = 10 * 365 * 24 * time.Hour
-)
+// defaultChallenge is there because RFC 9110 allows no 401 without one.
+const defaultChallenge = `Bearer realm="api"`
 
 var statusOf = map[problem.Category]int{
 	problem.InvalidInput: http.StatusBadRequest,
@@ -64,7 +61,7 @@ func Write(w http.ResponseWriter, err error) {
 	if p.Status == http.StatusUnauthorized && header.Get("WWW-Authenticate") == "" {
 		header.Set("WWW-Authenticate", defaultChallenge)
 	}
-	if wait := min(p.RetryAfter, maxWait); wait > 0 {
+	if wait := min(p.RetryAfter, errorbody.MaxWait); wait > 0 {
 		header.Set("Retry-After", strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10))
 		if wait%time.Second != 0 {
 			header.Set("Retry-After-Ms", strconv.FormatFloat(float64(wait)/float64(time.Millisecond), 'f', -1, 64))

@@ -1,11 +1,11 @@
 package native
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -40,17 +40,16 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	call.Note(wire.Dropped{}) // forget an earlier request of the same call
 	call.NoteTurn(nil)
 
-	plain, whole, rest := peek(req.Body, maxRequest)
+	req = req.Clone(req.Context()) // a transport must not change its caller's request
+	plain, whole := peek(&req.Body, maxRequest)
 	var given *format.Request
 	if whole {
-		given = api.ReadObject(string(plain))
+		given = api.ReadObject(plain)
 	}
 	if given == nil {
-		unchanged := req.Clone(req.Context())
-		unchanged.Body = rest
-		return h.next().RoundTrip(unchanged)
+		return h.next().RoundTrip(req)
 	}
-	rest.Close()
+	req.Body.Close()
 	request := given
 	if h.api == format.Anthropic {
 		request = withFailuresFlagged(req.Context(), request)
@@ -59,7 +58,7 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 		request = request.WithHistory(call.History)
 	}
 	if request != given {
-		plain = []byte(request.Encode())
+		plain = request.Encode()
 	}
 
 	reader := responseReader{api: api, frames: framingOf(req, request)}
@@ -78,24 +77,24 @@ func withFailuresFlagged(ctx context.Context, request *format.Request) *format.R
 	})
 }
 
-// constrained returns the body with the call's schema, or nil if it is to have none. That
+// constrained returns the body with the call's schema, or "" if it is to have none. That
 // replaces JSON mode or a schema set on the client, since the reply is checked against it.
-func (h *hook) constrained(request *format.Request, call *wire.Call) []byte {
+func (h *hook) constrained(request *format.Request, call *wire.Call) string {
 	// A schema would rule out the rest of a reply that the last message starts.
 	continuesReply := len(request.Turns) > 0 && request.Turns[len(request.Turns)-1].Role == format.RoleModel
 	if call == nil || call.Schema == nil || continuesReply || h.api == format.Gemini {
-		return nil
+		return ""
 	}
 	request, ok := request.WithSchema(call.Schema)
 	if !ok {
-		return nil
+		return ""
 	}
-	return []byte(request.Encode())
+	return request.Encode()
 }
 
 // send tries the constrained body, if there is one, and the plain one if the server refuses that.
-func (h *hook) send(req *http.Request, constrained, plain []byte, reader responseReader) (*http.Response, error) {
-	if constrained != nil {
+func (h *hook) send(req *http.Request, constrained, plain string, reader responseReader) (*http.Response, error) {
+	if constrained != "" {
 		resp, err := h.next().RoundTrip(withBody(req, constrained))
 		if err != nil || !reader.refusedSchema(resp) {
 			return resp, err
@@ -105,11 +104,11 @@ func (h *hook) send(req *http.Request, constrained, plain []byte, reader respons
 	return h.next().RoundTrip(withBody(req, plain))
 }
 
-func withBody(req *http.Request, body []byte) *http.Request {
+func withBody(req *http.Request, body string) *http.Request {
 	out := req.Clone(req.Context())
 	out.Header.Del("Content-Length")
 	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
-	out.Body = io.NopCloser(bytes.NewReader(body))
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	out.Body = io.NopCloser(strings.NewReader(body))
+	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
 	return out
 }

@@ -16,17 +16,12 @@ func (r responseReader) refusedSchema(resp *http.Response) bool {
 	if resp.Body == nil {
 		return false
 	}
-	var text []byte
 	switch resp.StatusCode {
-	case http.StatusBadRequest, http.StatusUnprocessableEntity:
-		text, _, resp.Body = peek(resp.Body, maxErrorBody)
-		if format.Rejection(string(text)).Malformed { // the schema was taken, and the model missed it
-			return false
-		}
-		return wire.MayBlameSchema(resp.StatusCode, string(text))
-	case http.StatusInternalServerError, http.StatusNotImplemented:
-		text, _, resp.Body = peek(resp.Body, maxErrorBody)
-		return wire.MayBlameSchema(resp.StatusCode, string(text))
+	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusInternalServerError, http.StatusNotImplemented:
+		text, _ := peek(&resp.Body, maxErrorBody)
+		// A reply that was rejected as malformed shows that the schema was taken, and that the model missed it.
+		modelMissed := resp.StatusCode < http.StatusInternalServerError && format.Rejection(text).Malformed
+		return !modelMissed && wire.MayBlameSchema(resp.StatusCode, text)
 	case http.StatusOK:
 		// A server that has sent its status can only fail in the body.
 		seen := r.opening(resp)
@@ -41,12 +36,11 @@ func (r responseReader) refusedSchema(resp *http.Response) bool {
 func (r responseReader) opening(resp *http.Response) *format.Watcher {
 	seen := r.api.Watch()
 	if r.frames == oneValue {
-		var head []byte
-		head, _, resp.Body = peek(resp.Body, maxErrorBody)
-		seen.Whole(string(head))
+		head, _ := peek(&resp.Body, maxErrorBody)
+		seen.Whole(head)
 		return seen
 	}
-	events := newSplitter(r.frames, func(event []byte) { seen.Event(string(event)) })
+	events := splitter{frames: r.frames, note: func(event string) { seen.Event(event) }}
 	var head []byte
 	var err error
 	buffer := make([]byte, 4<<10)
@@ -59,6 +53,6 @@ func (r responseReader) opening(resp *http.Response) *format.Watcher {
 	if err != nil {
 		events.end()
 	}
-	resp.Body = replay(head, err, resp.Body, resp.Body)
+	resp.Body = replay(string(head), err, resp.Body)
 	return seen
 }

@@ -34,17 +34,13 @@ func framingOf(req *http.Request, request *format.Request) framing {
 // A splitter is given a stream in pieces of any size, and calls back with each event.
 type splitter struct {
 	frames framing
-	note   func(event []byte)
+	note   func(event string)
 
 	event   []byte
 	tooLong bool
 	// These say where in an array the last piece ended.
 	depth             int
 	inString, escaped bool
-}
-
-func newSplitter(frames framing, note func(event []byte)) *splitter {
-	return &splitter{frames: frames, note: note}
 }
 
 func (s *splitter) write(piece []byte) {
@@ -98,7 +94,7 @@ func (s *splitter) end() {
 		event = slices.Concat([]byte(`{"error":`), failure, []byte("}"))
 	}
 	if !s.tooLong && (bytes.HasPrefix(event, []byte("{")) || string(event) == "[DONE]") {
-		s.note(event)
+		s.note(string(event))
 	}
 	s.event, s.tooLong = s.event[:0], false
 }

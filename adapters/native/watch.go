@@ -1,9 +1,9 @@
 package native
 
 import (
-	"bytes"
 	"io"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"github.com/redraft-go/redraft/internal/wire"
@@ -22,9 +22,8 @@ type responseReader struct {
 // watch notes on call what the response says, before the client can read that far.
 func (r responseReader) watch(resp *http.Response, call *wire.Call) {
 	if resp.StatusCode == http.StatusBadRequest {
-		var text []byte
-		text, _, resp.Body = peek(resp.Body, maxResponse)
-		if failure := format.Rejection(string(text)); failure.Malformed {
+		text, _ := peek(&resp.Body, maxResponse)
+		if failure := format.Rejection(text); failure.Malformed {
 			call.Note(failure)
 		}
 	}
@@ -39,10 +38,10 @@ func (r responseReader) watch(resp *http.Response, call *wire.Call) {
 		}
 	}
 	if r.frames != oneValue {
-		events := newSplitter(r.frames, func(event []byte) {
-			seen.Event(string(event))
+		events := &splitter{frames: r.frames, note: func(event string) {
+			seen.Event(event)
 			noteEnd()
-		})
+		}}
 		resp.Body = &watcher{body: resp.Body, events: events, stopped: func() {
 			if !seen.Ended() {
 				call.Note(seen.End().With(wire.Unfinished()))
@@ -51,10 +50,8 @@ func (r responseReader) watch(resp *http.Response, call *wire.Call) {
 		return
 	}
 	// A client stops at the closing brace, so there is no waiting for it to reach the end.
-	head, whole, again := peek(resp.Body, maxResponse)
-	resp.Body = again
-	if whole {
-		seen.Whole(string(head))
+	if text, whole := peek(&resp.Body, maxResponse); whole {
+		seen.Whole(text)
 		noteEnd()
 	}
 }
@@ -83,22 +80,25 @@ func (w *watcher) Close() error {
 	return w.body.Close()
 }
 
-// peek reads up to limit bytes of body, and reports whether that was all of it.
-// The returned body gives everything again, a read error included.
-func peek(body io.ReadCloser, limit int64) (head []byte, whole bool, again io.ReadCloser) {
-	head, err := io.ReadAll(io.LimitReader(body, limit+1))
-	return head, err == nil && int64(len(head)) <= limit, replay(head, err, body, body)
+// peek reads up to limit bytes of a body, and reports whether that was all of it. In the
+// body's place it puts one that gives everything again, a read error included.
+func peek(body *io.ReadCloser, limit int64) (head string, whole bool) {
+	var text strings.Builder
+	n, err := io.Copy(&text, io.LimitReader(*body, limit+1))
+	*body = replay(text.String(), err, *body)
+	return text.String(), err == nil && n <= limit
 }
 
-// replay gives head, and then err or else the rest.
-func replay(head []byte, err error, rest io.Reader, closer io.Closer) io.ReadCloser {
+// replay gives head, and then err or else the rest of the body.
+func replay(head string, err error, body io.ReadCloser) io.ReadCloser {
+	var rest io.Reader = body
 	if err != nil {
 		rest = failedReader{err}
 	}
 	return struct {
 		io.Reader
 		io.Closer
-	}{io.MultiReader(bytes.NewReader(head), rest), closer}
+	}{io.MultiReader(strings.NewReader(head), rest), body}
 }
 
 type failedReader struct{ err error }

@@ -2,6 +2,7 @@ package errorbody
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -39,57 +40,45 @@ func Root(value any) map[string]any {
 // jsontree gives no value then, which is right for a reply, but the start of an
 // error's body often holds its whole message.
 func ReadJSON(text string) any {
-	r := jsonReader{text: text, decoder: json.NewDecoder(strings.NewReader(text))}
-	r.decoder.UseNumber()
-	return r.value(0)
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	value, _ := readValue(decoder, text, 0)
+	return value
 }
 
-type jsonReader struct {
-	text    string
-	decoder *json.Decoder
-	broken  bool
-}
-
-func (r *jsonReader) value(depth int) any {
-	start := r.decoder.InputOffset()
-	token, err := r.decoder.Token()
-	r.broken = err != nil || depth > MaxDepth
-	if r.broken {
-		return brokenString(strings.TrimLeft(r.text[start:], ":, \t\r\n"))
+// readValue reads the next value of the text, and reports whether it reached that value's end.
+func readValue(decoder *json.Decoder, text string, depth int) (value any, whole bool) {
+	start := decoder.InputOffset()
+	token, err := decoder.Token()
+	if err != nil || depth > MaxDepth {
+		return brokenString(strings.TrimLeft(text[start:], ":, \t\r\n")), false
 	}
+	whole = true
 	switch token {
 	case json.Delim('{'):
 		members := object{}
-		for r.more() {
-			name, isName := r.value(depth).(string)
-			if !isName || r.broken {
-				r.broken = true
-				break
+		for whole && decoder.More() {
+			name, err := decoder.Token()
+			if err != nil {
+				return members, false
 			}
-			members[name] = r.value(depth + 1)
+			members[fmt.Sprint(name)], whole = readValue(decoder, text, depth+1)
 		}
-		return members
+		value = members
 	case json.Delim('['):
 		items := []any{}
-		for r.more() {
-			items = append(items, r.value(depth+1))
+		for whole && decoder.More() {
+			value, whole = readValue(decoder, text, depth+1)
+			items = append(items, value)
 		}
-		return items
-	case json.Delim('}'), json.Delim(']'):
-		r.broken = true
-		return nil
+		value = items
+	default:
+		return token, true
 	}
-	return token
-}
-
-// more reports whether the open object or array goes on, and else closes it.
-func (r *jsonReader) more() bool {
-	if r.broken || r.decoder.More() {
-		return !r.broken
+	if whole {
+		_, err = decoder.Token() // the closing bracket
 	}
-	_, err := r.decoder.Token()
-	r.broken = err != nil
-	return false
+	return value, whole && err == nil
 }
 
 var stringPiece = regexp.MustCompile(`\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]|"`)

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// maxWait keeps an absurd wait from overflowing.
-const maxWait = 10 * 365 * 24 * time.Hour
+// MaxWait keeps an absurd wait from overflowing.
+const MaxWait = 10 * 365 * 24 * time.Hour
 
 var (
 	millisecondHeaders = []string{"Retry-After-Ms", "X-Ms-Retry-After-Ms", "X-Amz-Retry-After", "Grpc-Retry-Pushback-Ms"}
@@ -152,16 +152,16 @@ func parseWait(value string, unit time.Duration, now time.Time) (time.Duration, 
 		case n >= 1e12 && n < 4e12:
 			return until(time.UnixMilli(int64(n)), now), true
 		}
-		return time.Duration(math.Round(min(n*float64(unit), float64(maxWait)))), true
+		return time.Duration(math.Round(min(n*float64(unit), float64(MaxWait)))), true
 	}
 	if wait, err := time.ParseDuration(value); err == nil && value[0] != '-' && value[0] != '+' {
-		return min(wait, maxWait), true
+		return min(wait, MaxWait), true
 	}
 	date, ok := parseDate(value)
 	return until(date, now), ok
 }
 
-func until(then, now time.Time) time.Duration { return min(max(then.Sub(now), 0), maxWait) }
+func until(then, now time.Time) time.Duration { return min(max(then.Sub(now), 0), MaxWait) }
 
 func parseDate(value string) (time.Time, bool) {
 	for _, layout := range []string{http.TimeFormat, time.RFC850, time.ANSIC, time.RFC3339, time.RFC1123Z, time.RFC1123} {

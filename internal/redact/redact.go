@@ -25,16 +25,7 @@ func Text(s string) string { return mask(s, find(s, maxEscapeDepth)) }
 // format and the passwords in URLs and connection strings. It is for text that
 // must otherwise stay as it is.
 func Keys(s string) string {
-	unlabelled := func(s string) []span {
-		return slices.Concat(formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
-	}
-	spans := unlabelled(s)
-	if decoded, moved := unescape(s); len(moved) > 0 {
-		for _, found := range unlabelled(decoded) {
-			spans = append(spans, moved.origin(found))
-		}
-	}
-	return mask(s, spans)
+	return mask(s, append(unlabelled(s), under(unescape, s, unlabelled)...))
 }
 
 // Clean makes s fit for a model: [Bound], [Text] and [Plain] together.
@@ -50,26 +41,34 @@ func Clean(s string) string {
 // find applies the rules to s as it stands, without its tags, and with up to
 // depth levels of escapes undone.
 func find(s string, depth int) []span {
-	spans := applyRules(s)
-	if text, moved := untag(s); len(moved) > 0 {
-		for _, found := range applyRules(text) {
-			spans = append(spans, moved.origin(found))
-		}
-	}
+	spans := append(applyRules(s), under(untag, s, applyRules)...)
 	if depth == 0 {
 		return spans
 	}
-	if decoded, moved := unescape(s); len(moved) > 0 {
-		for _, found := range find(decoded, depth-1) {
-			spans = append(spans, moved.origin(found))
-		}
+	deeper := func(decoded string) []span { return find(decoded, depth-1) }
+	return append(spans, under(unescape, s, deeper)...)
+}
+
+// under applies rules to what decode makes of s, if that is another text, and
+// returns the places in s of what they find.
+func under(decode func(string) (string, shifts), s string, rules func(string) []span) []span {
+	decoded, moved := decode(s)
+	if len(moved) == 0 {
+		return nil
+	}
+	spans := rules(decoded)
+	for i, found := range spans {
+		spans[i] = moved.origin(found)
 	}
 	return spans
 }
 
 func applyRules(s string) []span {
-	return slices.Concat(labelled(s), valuesBeforeNames(s), columnValues(s),
-		formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
+	return slices.Concat(labelled(s), valuesBeforeNames(s), columnValues(s), unlabelled(s))
+}
+
+func unlabelled(s string) []span {
+	return slices.Concat(formatted(s), privateKeys(s), urlCredentials(s), dsnPasswords(s))
 }
 
 func mask(s string, spans []span) string {

@@ -1,12 +1,13 @@
 package problem
 
 import (
-	"encoding/json"
+	"cmp"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -37,16 +38,18 @@ func (p *Problem) clearArguments(arguments string) {
 	if p.suspect == nil || arguments == "" {
 		return
 	}
-	texts := []string{arguments}
-	if value, ok := decode([]byte(arguments)); ok {
-		texts = stringsIn(value)
-	}
+	given := cmp.Or(jsontree.Unambiguous(arguments), jsontree.NewString(arguments))
 	said := redact.Bound(message(p.Cause))
-	wrote := func(text string) bool { return wroteLocation(text, said, p.suspect.request) }
-	if p.suspect.isQuery {
-		wrote = func(text string) bool { return wroteQuery(text, said) }
+	wroteSuspect := func(value *jsontree.Value) bool {
+		switch {
+		case value.Kind != jsontree.String && value.Kind != jsontree.Number: // a number may be a port
+			return false
+		case p.suspect.isQuery:
+			return wroteQuery(value.Text, said)
+		}
+		return wroteLocation(value.Text, said, p.suspect.request)
 	}
-	if slices.ContainsFunc(texts, wrote) {
+	if given.Contains(wroteSuspect) {
 		return
 	}
 	p.Category, p.Title = Internal, "Fault in the tool"
@@ -77,23 +80,4 @@ func wroteLocation(text, said string, request *url.Error) bool {
 		start = parsed.Host
 	}
 	return strings.HasPrefix(start, text) || strings.Contains(text, start) || request.Op == "parse" && strings.Contains(request.URL, text)
-}
-
-func stringsIn(value any) []string {
-	var texts []string
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case json.Number: // such as a port
-		return []string{string(value)}
-	case []any:
-		for _, item := range value {
-			texts = append(texts, stringsIn(item)...)
-		}
-	case map[string]any:
-		for _, item := range value {
-			texts = append(texts, stringsIn(item)...)
-		}
-	}
-	return texts
 }

@@ -1,7 +1,6 @@
 package problem
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"strings"
@@ -99,35 +98,12 @@ func (p *Problem) nextAction(tool string) string {
 	if !plainName.MatchString(tool) {
 		tool = "the tool"
 	}
+	action := p.advice().brief
 	switch {
 	case p.MayHaveRun && p.OwnerActionRequired:
-		return "Do not call " + tool + " again: it may have taken effect. Tell the user that a person has to check."
+		action = "Do not call {tool} again: it may have taken effect. Tell the user that a person has to check."
 	case p.MayHaveRun:
-		return "Do not call " + tool + " again yet: it may have taken effect. Check with another tool, or else tell the user."
-	case p.Retryable && p.RetryAfter > 0:
-		return "Wait " + spell(p.RetryAfter) + ", then call " + tool + " again."
-	case p.Retryable && p.Category == RateLimit:
-		return "Wait a little, then call " + tool + " again."
-	case p.Retryable:
-		return "Call " + tool + " again."
-	case p.OwnerActionRequired:
-		return "Do not call " + tool + " again. Tell the user that " + cmp.Or(ownerNeeds[p.Category], "a person has to fix this") + "."
-	case p.isDeclinedPayment():
-		return "Do not call " + tool + " again. Tell the user that the payment was declined."
-	case p.isTooLarge():
-		return "Call " + tool + " with less input, or else tell the user."
-	case p.Category == InvalidInput:
-		return "Fix the arguments and call " + tool + " again."
-	case p.Category == NotFound:
-		return "Look up the right name or ID and call " + tool + " again, or else tell the user."
-	case p.Category == Conflict:
-		return "Call " + tool + " in a way that avoids the conflict, or else tell the user."
+		action = "Do not call {tool} again yet: it may have taken effect. Check with another tool, or else tell the user."
 	}
-	return "Do not repeat this call to " + tool + ". Tell the user what failed."
-}
-
-var ownerNeeds = map[Category]string{
-	Auth:       "the credentials need fixing",
-	Permission: "access is needed",
-	Quota:      "the quota or billing needs attention",
+	return strings.NewReplacer("{tool}", tool, "{wait}", spell(p.RetryAfter)).Replace(action)
 }

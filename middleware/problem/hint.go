@@ -1,12 +1,12 @@
 package problem
 
 import (
-	"cmp"
-	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/redraft-go/redraft/internal/text"
 )
 
 const (
@@ -29,28 +29,63 @@ func (p *Problem) hasOwnHint() bool {
 	return strings.TrimSpace(p.Hint) != "" && p.Hint != p.derivedHint
 }
 
-func (p *Problem) defaultHint() string {
+// An advice is a default hint in the words of each form. In them {tool} stands for the
+// tool's name, and {wait} for the wait.
+type advice struct{ full, brief string }
+
+// advice says what to do next, if the call is known not to have run or is safe to repeat.
+func (p *Problem) advice() advice {
 	switch {
-	case p.Retryable && p.OwnerActionRequired:
-		return p.retryHint() + hintTellOwner
+	case p.Retryable && p.RetryAfter > 0:
+		return advice{"Wait {wait} before calling again.", "Wait {wait}, then call {tool} again."}
+	case p.Retryable && p.Category == RateLimit:
+		return advice{"Wait a little before calling again, and make fewer calls.", "Wait a little, then call {tool} again."}
+	case p.Retryable && p.Category == Timeout:
+		return advice{"Call again, or ask for less at once. If it keeps failing, tell the user.", "Call {tool} again."}
 	case p.Retryable:
-		return p.retryHint()
+		return advice{"This may be temporary: call again. If it keeps failing, tell the user.", "Call {tool} again."}
+	case p.OwnerActionRequired && p.Category == Auth:
+		return stopAndTell("Do not call again.", "the credentials need fixing")
+	case p.OwnerActionRequired && p.Category == Permission:
+		return stopAndTell("Do not repeat this call.", "access is needed")
+	case p.OwnerActionRequired && p.Category == Quota:
+		return stopAndTell("Do not call again.", "the quota or billing needs attention")
 	case p.OwnerActionRequired:
-		return cmp.Or(ownerHints[p.Category], "Do not repeat this call. Tell the user that the service's owner has to fix this.")
+		return advice{
+			"Do not repeat this call. Tell the user that the service's owner has to fix this.",
+			"Do not call {tool} again. Tell the user that a person has to fix this.",
+		}
 	case p.isDeclinedPayment():
-		return "Do not repeat this call. Tell the user that the payment was declined."
+		return stopAndTell("Do not repeat this call.", "the payment was declined")
 	case p.isTooLarge():
-		return "The request is too large. Send less, or tell the user."
+		return advice{"The request is too large. Send less, or tell the user.", "Call {tool} with less input, or else tell the user."}
 	case p.Category == InvalidInput && len(p.Errors) > 0:
-		return "Fix the fields listed in errors, then call again."
+		return advice{"Fix the fields listed in errors, then call again.", "Fix the arguments and call {tool} again."}
 	case p.Category == InvalidInput:
-		return "Call the same tool now, with corrected arguments."
+		return advice{"Call the same tool now, with corrected arguments.", "Fix the arguments and call {tool} again."}
 	case p.Category == NotFound:
-		return "Check the name or ID, or look it up first. The same call will fail again."
+		return advice{
+			"Check the name or ID, or look it up first. The same call will fail again.",
+			"Look up the right name or ID and call {tool} again, or else tell the user.",
+		}
 	case p.Category == Conflict:
-		return "Read the current state, then change the call to fit it."
+		return advice{"Read the current state, then change the call to fit it.", "Call {tool} in a way that avoids the conflict, or else tell the user."}
 	}
-	return "Do not repeat this call. Try another way, or tell the user what failed."
+	return advice{"Do not repeat this call. Try another way, or tell the user what failed.", "Do not repeat this call to {tool}. Tell the user what failed."}
+}
+
+func stopAndTell(stop, news string) advice {
+	tell := " Tell the user that " + news + "."
+	return advice{stop + tell, "Do not call {tool} again." + tell}
+}
+
+// defaultHint is the hint of the full form, where no author wrote one.
+func (p *Problem) defaultHint() string {
+	hint := strings.Replace(p.advice().full, "{wait}", spell(p.RetryAfter), 1)
+	if p.Retryable && p.OwnerActionRequired {
+		return hint + hintTellOwner
+	}
+	return hint
 }
 
 // isDeclinedPayment is true of input that is well formed, and that only its owner can replace.
@@ -61,24 +96,6 @@ func (p *Problem) isDeclinedPayment() bool {
 // isTooLarge is true of input that may be right in every part.
 func (p *Problem) isTooLarge() bool {
 	return p.Category == InvalidInput && (p.Status == http.StatusRequestEntityTooLarge || p.Status == http.StatusRequestURITooLong)
-}
-
-func (p *Problem) retryHint() string {
-	switch {
-	case p.RetryAfter > 0:
-		return "Wait " + spell(p.RetryAfter) + " before calling again."
-	case p.Category == RateLimit:
-		return "Wait a little before calling again, and make fewer calls."
-	case p.Category == Timeout:
-		return "Call again, or ask for less at once. If it keeps failing, tell the user."
-	}
-	return "This may be temporary: call again. If it keeps failing, tell the user."
-}
-
-var ownerHints = map[Category]string{
-	Auth:       "Do not call again. Tell the user that the credentials need fixing.",
-	Permission: "Do not repeat this call. Tell the user that access is needed.",
-	Quota:      "Do not call again. Tell the user that the quota or billing needs attention.",
 }
 
 // cautiousHint is the hint of a filled problem whose call may have run. What
@@ -121,11 +138,7 @@ func spell(d time.Duration) string {
 	case d > 5*time.Minute:
 		unit, name = time.Minute, "minute"
 	}
-	n := roundUp(d, unit)
-	if n != 1 {
-		name += "s"
-	}
-	return fmt.Sprintf("%d %s", n, name)
+	return text.Count(int(roundUp(d, unit)), name)
 }
 
 // roundUp counts the units in a d that is not negative.

@@ -33,7 +33,11 @@ func FromResponse(status int, header http.Header, body any) *Problem {
 	}
 	if p == nil {
 		p = fromStatement(said, status, categorize(status, said, header, limits))
-		p.maskEchoes(errorbody.Masker(errorbody.EchoedSecrets(root)))
+	}
+	// This cannot wait for rendering, since only the body says which of the words in a
+	// message were a submitted secret.
+	if secrets := errorbody.EchoedSecrets(root); len(secrets) > 0 {
+		p = p.mapText(errorbody.Masker(secrets))
 	}
 	p.Status = status
 	p.advise(said, header, limits)
@@ -51,18 +55,9 @@ func fromStatement(said *errorbody.Statement, status int, category Category) *Pr
 	p.Detail, p.Hint = said.Detail, said.Hint
 	p.Extensions, p.MayHaveRun = said.Extensions, said.MayHaveRun
 	for _, field := range said.Fields {
-		p.Errors = append(p.Errors, FieldError{Pointer: field.Pointer, Detail: field.Detail, Allowed: field.Allowed})
+		p.Errors = append(p.Errors, FieldError(field))
 	}
 	return p
-}
-
-// maskEchoes cannot wait for rendering, since only the body says which of the
-// words in a message were a submitted secret.
-func (p *Problem) maskEchoes(mask func(string) string) {
-	p.Title, p.Detail, p.Hint = mask(p.Title), mask(p.Detail), mask(p.Hint)
-	for i, field := range p.Errors {
-		p.Errors[i].Detail = mask(field.Detail)
-	}
 }
 
 // advise sets whether and when to call again, and whether a person has to act.

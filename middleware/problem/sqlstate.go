@@ -2,19 +2,11 @@ package problem
 
 import "cmp"
 
-// sqlKind is what a SQLSTATE means for the call.
-type sqlKind struct {
-	category Category
-	title    string
-	passing  bool // retryable, whatever the category
-	final    bool // not retryable, whatever the category
-}
-
 // sqlStates is keyed by a whole state, or else by its class, the first two
 // characters. The names are those of the SQL standard and of PostgreSQL's
 // "Appendix A. Error Codes". No state says that nothing ran: the statement that
 // failed may have been the tool's second.
-var sqlStates = map[string]sqlKind{
+var sqlStates = map[string]meaning{
 	"02":    {category: NotFound}, // no_data
 	"08":    {category: Unavailable, title: "Database connection failed"},
 	"08P01": {category: Internal},     // protocol_violation
@@ -69,13 +61,11 @@ func fromSQLState(chain links) *Problem {
 			continue
 		}
 		state := stater.SQLState()
-		meaning := cmp.Or(sqlStates[state], sqlStates[state[:classLength]])
-		if meaning.category == "" {
+		known := cmp.Or(sqlStates[state], sqlStates[state[:classLength]])
+		if known.category == "" {
 			continue
 		}
-		p := New(meaning.category, "", "")
-		p.Title = cmp.Or(meaning.title, p.Title)
-		p.Retryable = (p.Retryable || meaning.passing) && !meaning.final
+		p := known.problem(chain)
 		if state[:classLength] == "42" && (p.Category == InvalidInput || p.Category == NotFound) {
 			p.suspect = &suspect{isQuery: true}
 		}

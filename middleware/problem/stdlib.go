@@ -23,46 +23,61 @@ import (
 // links is a run of errors that wrap one another, outermost first.
 type links []error
 
-// rule maps errors of the standard library to a problem.
-type rule struct {
-	matches  func(links) bool
+// A meaning is what an error of a known kind says of the call.
+type meaning struct {
 	category Category
 	title    string
+	passing  bool // retryable, whatever the category
 	final    bool // not retryable, whatever the category
 	owner    bool
 	located  bool // the fault is in a URL, an address or a path, whoever wrote that
 }
 
-// rules are tried in order, so the specific stand before the general.
-var rules = []rule{
-	{matches: sentinel(context.Canceled), category: Internal, title: "Cancelled"},
-	{matches: where(func(e *url.Error) bool { return e.Op == "parse" }), category: InvalidInput, title: "Invalid URL", located: true},
-	{matches: either(has[url.EscapeError], has[url.InvalidHostError], transportSays("unsupported protocol scheme", "no Host in request URL")), category: InvalidInput, title: "Invalid URL", located: true},
-	{matches: either(has[*net.AddrError], has[*net.ParseError], has[net.UnknownNetworkError]), category: InvalidInput, title: "Invalid address", located: true},
-	{matches: where(func(e *net.DNSError) bool { return e.IsNotFound }), category: NotFound, title: "Host not found"},
-	{matches: has[*net.DNSError], category: Unavailable, title: "Name lookup failed"},
-	{matches: either(has[*tls.CertificateVerificationError], has[x509.UnknownAuthorityError], has[x509.HostnameError],
-		has[x509.CertificateInvalidError], has[x509.SystemRootsError]), category: Unavailable, title: "Certificate rejected", final: true, owner: true},
-	{matches: either(has[tls.RecordHeaderError], has[tls.AlertError], sentinel(http.ErrSchemeMismatch),
-		where(func(e *net.OpError) bool { return e.Op == "remote error" })), category: Unavailable, title: "TLS handshake failed", final: true, owner: true},
-	{matches: either(sentinel(context.DeadlineExceeded, os.ErrDeadlineExceeded, http.ErrHandlerTimeout),
-		where(func(e timeouter) bool { return e.Timeout() })), category: Timeout},
-	{matches: either(has[*exec.Error], sentinel(exec.ErrNotFound, exec.ErrDot),
-		where(func(e *fs.PathError) bool { return e.Op == "fork/exec" })), category: Internal, title: "Command could not start"},
-	{matches: has[*exec.ExitError], category: Internal, title: "Command failed"},
-	{matches: transportSays("stopped after", "invalid header field"), category: Internal, title: "Request failed"},
-	{matches: either(sentinel(syscall.ECONNREFUSED), where(func(e *net.OpError) bool { return e.Op == "dial" })), category: Unavailable, title: "Could not connect"},
-	{matches: either(has[*net.OpError], sentinel(syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE, syscall.EHOSTUNREACH,
-		syscall.ENETUNREACH, net.ErrClosed, io.ErrUnexpectedEOF, driver.ErrBadConn), droppedRequest), category: Unavailable, title: "Connection lost"},
-	{matches: sentinel(fs.ErrNotExist, sql.ErrNoRows), category: NotFound},
-	{matches: sentinel(fs.ErrExist), category: Conflict, title: "Already exists"},
-	{matches: sentinel(fs.ErrPermission, syscall.EROFS), category: Permission},
-	{matches: sentinel(syscall.ENOSPC, syscall.EDQUOT), category: Quota, title: "Out of disk space"},
-	{matches: sentinel(syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG), category: InvalidInput, title: "Invalid path", located: true},
-	{matches: has[*http.MaxBytesError], category: InvalidInput, title: "Input too large"},
-	{matches: sentinel(sql.ErrTxDone, sql.ErrConnDone), category: Internal},
+func (m meaning) problem(chain links) *Problem {
+	p := New(m.category, "", "")
+	p.Title = cmp.Or(m.title, p.Title)
+	p.Retryable = (p.Retryable || m.passing) && !m.final
+	p.OwnerActionRequired = p.OwnerActionRequired || m.owner
+	if m.located {
+		p.suspect = suspectLocation(chain)
+	}
+	return p
+}
+
+// rules map errors of the standard library to their meaning. They are tried in order, so
+// the specific stand before the general.
+var rules = []struct {
+	matches func(links) bool
+	meaning
+}{
+	{sentinel(context.Canceled), meaning{category: Internal, title: "Cancelled"}},
+	{where(func(e *url.Error) bool { return e.Op == "parse" }), meaning{category: InvalidInput, title: "Invalid URL", located: true}},
+	{either(has[url.EscapeError], has[url.InvalidHostError], transportSays("unsupported protocol scheme", "no Host in request URL")), meaning{category: InvalidInput, title: "Invalid URL", located: true}},
+	{either(has[*net.AddrError], has[*net.ParseError], has[net.UnknownNetworkError]), meaning{category: InvalidInput, title: "Invalid address", located: true}},
+	{where(func(e *net.DNSError) bool { return e.IsNotFound }), meaning{category: NotFound, title: "Host not found"}},
+	{has[*net.DNSError], meaning{category: Unavailable, title: "Name lookup failed"}},
+	{either(has[*tls.CertificateVerificationError], has[x509.UnknownAuthorityError], has[x509.HostnameError],
+		has[x509.CertificateInvalidError], has[x509.SystemRootsError]), meaning{category: Unavailable, title: "Certificate rejected", final: true, owner: true}},
+	{either(has[tls.RecordHeaderError], has[tls.AlertError], sentinel(http.ErrSchemeMismatch),
+		where(func(e *net.OpError) bool { return e.Op == "remote error" })), meaning{category: Unavailable, title: "TLS handshake failed", final: true, owner: true}},
+	{either(sentinel(context.DeadlineExceeded, os.ErrDeadlineExceeded, http.ErrHandlerTimeout),
+		where(func(e timeouter) bool { return e.Timeout() })), meaning{category: Timeout}},
+	{either(has[*exec.Error], sentinel(exec.ErrNotFound, exec.ErrDot),
+		where(func(e *fs.PathError) bool { return e.Op == "fork/exec" })), meaning{category: Internal, title: "Command could not start"}},
+	{has[*exec.ExitError], meaning{category: Internal, title: "Command failed"}},
+	{transportSays("stopped after", "invalid header field"), meaning{category: Internal, title: "Request failed"}},
+	{either(sentinel(syscall.ECONNREFUSED), where(func(e *net.OpError) bool { return e.Op == "dial" })), meaning{category: Unavailable, title: "Could not connect"}},
+	{either(has[*net.OpError], sentinel(syscall.ECONNRESET, syscall.ECONNABORTED, syscall.EPIPE, syscall.EHOSTUNREACH,
+		syscall.ENETUNREACH, net.ErrClosed, io.ErrUnexpectedEOF, driver.ErrBadConn), droppedRequest), meaning{category: Unavailable, title: "Connection lost"}},
+	{sentinel(fs.ErrNotExist, sql.ErrNoRows), meaning{category: NotFound}},
+	{sentinel(fs.ErrExist), meaning{category: Conflict, title: "Already exists"}},
+	{sentinel(fs.ErrPermission, syscall.EROFS), meaning{category: Permission}},
+	{sentinel(syscall.ENOSPC, syscall.EDQUOT), meaning{category: Quota, title: "Out of disk space"}},
+	{sentinel(syscall.EISDIR, syscall.ENOTDIR, syscall.ENAMETOOLONG), meaning{category: InvalidInput, title: "Invalid path", located: true}},
+	{has[*http.MaxBytesError], meaning{category: InvalidInput, title: "Input too large"}},
+	{sentinel(sql.ErrTxDone, sql.ErrConnDone), meaning{category: Internal}},
 	// The type does not say whose JSON it was, so the model is not blamed.
-	{matches: either(has[*json.SyntaxError], has[*json.UnmarshalTypeError]), category: Internal, title: "Unreadable JSON"},
+	{either(has[*json.SyntaxError], has[*json.UnmarshalTypeError]), meaning{category: Internal, title: "Unreadable JSON"}},
 }
 
 type timeouter interface {
@@ -78,14 +93,7 @@ func classify(chain links) (p *Problem) {
 	}
 	for _, r := range rules {
 		if r.matches(chain) {
-			p = New(r.category, "", "")
-			p.Title = cmp.Or(r.title, p.Title)
-			p.Retryable = p.Retryable && !r.final
-			p.OwnerActionRequired = p.OwnerActionRequired || r.owner
-			if r.located {
-				p.suspect = suspectLocation(chain)
-			}
-			return p
+			return r.problem(chain)
 		}
 	}
 	return nil
