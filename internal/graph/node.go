@@ -79,7 +79,8 @@ type Node struct {
 	Const   *jsontree.Value
 	Format  string
 	Pattern *pattern.Pattern
-	// Bounds holds the numeric keywords, such as minimum and maxLength, by name.
+	// Bounds holds the numeric keywords, such as minimum and maxLength, by name
+	// and as they were written. Limits has them parsed.
 	Bounds      map[string]string
 	UniqueItems bool
 

@@ -104,22 +104,17 @@ func (r *reader) types() {
 func (r *reader) bounds() {
 	bounds := map[string]string{}
 	for _, v := range r.schema.Items {
-		var what string
-		var fits bool
-		switch v.Key {
-		case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-			if v.Kind == jsontree.Bool && strings.HasPrefix(v.Key, "exclusive") {
-				continue
-			}
-			what, fits = "a number", true
-		case "multipleOf":
-			digits, _ := jsontree.Integer(v.Text)
-			what, fits = "a number above 0", digits != "0" && !strings.HasPrefix(v.Text, "-")
-		case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains":
-			digits, whole := jsontree.Integer(v.Text)
-			what, fits = "a whole number, 0 or more", whole && !strings.HasPrefix(digits, "-")
-		default:
+		isFlag := v.Kind == jsontree.Bool && strings.HasPrefix(v.Key, "exclusive")
+		if !isBound(v.Key) || isFlag {
 			continue
+		}
+		what, fits := "a number", true
+		digits, whole := jsontree.Integer(v.Text)
+		switch {
+		case v.Key == "multipleOf":
+			what, fits = "a number above 0", digits != "0" && !strings.HasPrefix(v.Text, "-")
+		case slices.Contains(countBounds, v.Key):
+			what, fits = "a whole number, 0 or more", whole && !strings.HasPrefix(digits, "-")
 		}
 		if v.Kind != jsontree.Number || !fits {
 			r.expected(v, "/"+v.Key, what)

@@ -15,7 +15,7 @@ type summary struct {
 	family   lazy[*family]
 	choices  lazy[choices]
 	chosen   lazy[*Values]
-	listings lazy[[2]*Listing]
+	limits   lazy[*Limits]
 	demands  lazy[[]string]
 	declared lazy[map[string]*Node]
 	tag      lazy[Property]
@@ -106,7 +106,7 @@ func (n *Node) Choices() ([]*jsontree.Value, bool) {
 func (n *Node) HasChoice(v *jsontree.Value) bool {
 	return n.summary.chosen.get(func() *Values {
 		values, _ := n.Choices()
-		return NewValues(values)
+		return newValues(values)
 	}).Has(v)
 }
 

@@ -16,8 +16,8 @@ type Values struct {
 	kinds uint8
 }
 
-// NewValues returns the set of the values of an enum or a const.
-func NewValues(values []*jsontree.Value) *Values {
+// newValues returns the set of the values of an enum or a const.
+func newValues(values []*jsontree.Value) *Values {
 	set := &Values{strings: map[string]bool{}, others: map[string]bool{}}
 	for _, v := range values {
 		set.kinds |= 1 << v.Kind
@@ -54,13 +54,6 @@ const LongList = 16
 // "oneOf": [{"const": "AD", "title": "Andorra"}, ...].
 type Listing struct {
 	byValue map[string][]*Node // by canonical text
-}
-
-// Listings returns the listings of n's anyOf and oneOf. Each is nil unless its
-// union is long and of that form.
-func (n *Node) Listings() (anyOf, oneOf *Listing) {
-	both := n.summary.listings.get(func() [2]*Listing { return [2]*Listing{newListing(n.AnyOf), newListing(n.OneOf)} })
-	return both[0], both[1]
 }
 
 func newListing(branches []*Node) *Listing {

@@ -20,6 +20,16 @@ const (
 	applies // it holds schemas
 )
 
+// The keywords that go into Node.Bounds.
+var (
+	numberBounds = []string{"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
+	countBounds  = []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains"}
+)
+
+func isBound(keyword string) bool {
+	return slices.Contains(numberBounds, keyword) || slices.Contains(countBounds, keyword)
+}
+
 // roleOf returns what a keyword does, and the draft that introduced it.
 func roleOf(keyword string) (r role, since int) {
 	switch keyword {

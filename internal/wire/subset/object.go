@@ -2,7 +2,6 @@ package subset
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/redraft-go/redraft/internal/graph"
 )
@@ -130,8 +129,7 @@ func invitesOthers(n *graph.Node, declared int) bool {
 			return true
 		}
 	}
-	least, _ := strconv.ParseFloat(n.Bounds["minProperties"], 64) // 0 if it is absent
-	return least > float64(declared) || n.PatternProperties != nil || n.PropertyNames != nil || n.Meta != nil
+	return n.Limits().Properties.Least > declared || n.PatternProperties != nil || n.PropertyNames != nil || n.Meta != nil
 }
 
 // openOverlapping opens the objects of an anyOf that no tag tells apart, since

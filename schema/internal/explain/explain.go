@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -226,35 +227,29 @@ func (e *explainer) contains(n *graph.Node, v *jsontree.Value) {
 			matched++
 		}
 	}
-	keyword, limit := "contains", "1"
-	if least, ok := n.Bounds["minContains"]; ok {
-		keyword, limit = "minContains", least
+	span := n.Limits().Contains
+	keyword, bound := "contains", "at least "
+	switch {
+	case span.Holds(matched):
+		return
+	case matched >= span.Least:
+		keyword, bound = "maxContains", "at most "
+	case n.Bounds["minContains"] != "":
+		keyword = "minContains"
 	}
-	bound := "at least "
-	if float64(matched) >= number(limit) {
-		keyword, limit, bound = "maxContains", n.Bounds["maxContains"], "at most "
-		if limit == "" || float64(matched) <= number(limit) {
-			return
-		}
-	}
+	limit := cmp.Or(n.Bounds[keyword], "1")
 	e.report(n, keyword, func() validators.Failure {
 		expected := bound + count(limit, "item") + " like this: " + describe(n.Contains)
 		return validators.Failure{Expected: expected, Received: v.Shown(), Hint: e.has(matched)}
 	})
 }
 
-func number(literal string) float64 {
-	f, _ := strconv.ParseFloat(literal, 64) // Out of range gives an infinity.
-	return f
-}
-
 func (e *explainer) combinations(n *graph.Node, v *jsontree.Value) {
 	for _, part := range n.AllOf {
 		e.walk(part, v)
 	}
-	anyListing, oneListing := n.Listings()
-	e.union(n, "anyOf", n.AnyOf, anyListing, v)
-	e.union(n, "oneOf", n.OneOf, oneListing, v)
+	e.union(n, "anyOf", n.AnyOf, n.Limits().AnyOf, v)
+	e.union(n, "oneOf", n.OneOf, n.Limits().OneOf, v)
 	if n.Not != nil && e.session.Valid(n.Not, v) {
 		e.report(n, "not", func() validators.Failure {
 			return validators.Failure{Expected: opposite(n.Not), Received: v.Shown(), Hint: hint("", e.about)}

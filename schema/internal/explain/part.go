@@ -188,7 +188,7 @@ func (p *Part) MayLack(name string) bool {
 		left--
 	}
 	return p.isDescribed() && !slices.ContainsFunc(p.nodes, func(n *graph.Node) bool {
-		leavesTooFew := p.value.Has(name) && isBelow(left, n.Bounds["minProperties"])
+		leavesTooFew := p.value.Has(name) && left < n.Limits().Properties.Least
 		return leavesTooFew || n.Requires(name, p.tested)
 	})
 }
@@ -198,11 +198,9 @@ func (p *Part) canSpare(index int) bool {
 	length := len(p.value.Items)
 	return index < length && p.isDescribed() && !slices.ContainsFunc(p.nodes, func(n *graph.Node) bool {
 		// In a tuple, the next item would move into a place that means something else.
-		return index < len(n.PrefixItems) || isBelow(length-1, n.Bounds["minItems"])
+		return index < len(n.PrefixItems) || length-1 < n.Limits().Items.Least
 	})
 }
-
-func isBelow(size int, least string) bool { return least != "" && float64(size) < number(least) }
 
 // isDescribed reports whether the schema says enough of a container to tell what it can spare.
 func (p *Part) isDescribed() bool {

@@ -1,11 +1,11 @@
 package gotype
 
 import (
-	"encoding/json"
 	"math/big"
 	"reflect"
 	"regexp"
 
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/validators"
@@ -30,40 +30,12 @@ func numberIn(v *jsontree.Value) *big.Rat {
 	return n
 }
 
-// A bound is a numeric keyword of a field's tag.
-type bound struct {
-	keyword string
-	literal json.Number
-	limit   *big.Rat
-}
-
-func boundsOf(s subject) []bound {
-	var bounds []bound
-	for _, b := range []bound{
-		{keyword: "minimum", literal: s.Minimum}, {keyword: "exclusiveMinimum", literal: s.ExclusiveMinimum},
-		{keyword: "maximum", literal: s.Maximum}, {keyword: "exclusiveMaximum", literal: s.ExclusiveMaximum},
-		{keyword: "multipleOf", literal: s.MultipleOf},
-	} {
-		b.limit, _ = new(big.Rat).SetString(string(b.literal))
-		if b.limit != nil {
-			bounds = append(bounds, b)
-		}
-	}
-	return bounds
-}
-
-func (b bound) admits(n *big.Rat) bool {
-	switch order := n.Cmp(b.limit); b.keyword {
-	case "minimum":
-		return order >= 0
-	case "exclusiveMinimum":
-		return order > 0
-	case "maximum":
-		return order <= 0
-	case "exclusiveMaximum":
-		return order < 0
-	}
-	return new(big.Rat).Quo(n, b.limit).IsInt()
+func boundsOf(s subject) []graph.Bound {
+	return graph.NumberBounds(map[string]string{
+		"minimum": s.Minimum.String(), "exclusiveMinimum": s.ExclusiveMinimum.String(),
+		"maximum": s.Maximum.String(), "exclusiveMaximum": s.ExclusiveMaximum.String(),
+		"multipleOf": s.MultipleOf.String(),
+	})
 }
 
 // checkBounds holds a string to its field's bounds, which a schema applies only
@@ -74,8 +46,8 @@ func (d *Decoder) checkBounds(p *Plan, v *jsontree.Value, n *big.Rat) {
 		return
 	}
 	for _, b := range p.bounds {
-		if !b.admits(n) {
-			d.refuse(b.keyword, explain.BoundWords(b.keyword, string(b.literal)), v)
+		if !b.Admits(n) {
+			d.refuse(b.Keyword, explain.BoundWords(b.Keyword, b.Literal), v)
 		}
 	}
 }

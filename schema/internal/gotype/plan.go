@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
@@ -56,7 +57,7 @@ type Plan struct {
 	// isQuotable means that its schema says number, and that "1.5" is one too.
 	isQuotable bool
 	// bounds and timeFormat come from a tag, so each such field has its own plan.
-	bounds     []bound
+	bounds     []graph.Bound
 	timeFormat string
 
 	// defaulted are the fields that have a default, or are structs with such fields.

@@ -1,18 +1,21 @@
 package quick
 
-import "github.com/redraft-go/redraft/internal/jsontree"
+import (
+	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
 
 // fewMembers is the size up to which an object is searched from its start.
 const fewMembers = 32
 
-func (p *Pass) fitsObject(r *rule, object *jsontree.Value) answer {
-	if !r.members.holds(len(object.Items)) || !p.hasAll(object, r.required) {
+func (p *Pass) fitsObject(n *graph.Node, object *jsontree.Value) answer {
+	if !n.Limits().Properties.Holds(len(object.Items)) || !p.hasAll(object, n.Required) {
 		return no
 	}
-	fits := p.fitsMembers(r, object)
-	for _, d := range r.dependencies {
-		if fits != no && p.member(object, d.name) != nil {
-			fits = min(fits, sure(p.hasAll(object, d.required)), p.fits(d.rule, object))
+	fits := p.fitsMembers(n, object)
+	for _, d := range n.Dependencies {
+		if fits != no && p.member(object, d.Name) != nil {
+			fits = min(fits, sure(p.hasAll(object, d.Required)), p.fits(d.Schema, object))
 		}
 	}
 	return fits
@@ -48,77 +51,73 @@ func (p *Pass) member(object *jsontree.Value, name string) *jsontree.Value {
 	return index[name]
 }
 
-func (p *Pass) fitsMembers(r *rule, object *jsontree.Value) answer {
+func (p *Pass) fitsMembers(n *graph.Node, object *jsontree.Value) answer {
 	fits := yes
-	onlyDeclares := len(r.patterned) == 0 && r.otherMembers == nil && r.names == nil
-	if onlyDeclares && 2*len(r.properties) < len(object.Items) {
+	onlyDeclares := len(n.PatternProperties) == 0 && n.AdditionalProperties == nil && n.PropertyNames == nil
+	if onlyDeclares && 2*len(n.Properties) < len(object.Items) {
 		// Each part of an allOf declares a few of the members, and need not look at the rest.
-		for i := 0; i < len(r.properties) && fits != no; i++ {
-			if member := p.member(object, r.properties[i].name); member != nil {
-				fits = min(fits, p.fits(r.properties[i].rule, member))
+		for i := 0; i < len(n.Properties) && fits != no; i++ {
+			if member := p.member(object, n.Properties[i].Name); member != nil {
+				fits = min(fits, p.fits(n.Properties[i].Schema, member))
 			}
 		}
 		return fits
 	}
 	for i := 0; i < len(object.Items) && fits != no; i++ {
-		fits = min(fits, p.fitsMember(r, object.Items[i], i))
+		fits = min(fits, p.fitsMember(n, object.Items[i], i))
 	}
 	return fits
 }
 
 // fitsMember judges the member that stands at an index of its object.
-func (p *Pass) fitsMember(r *rule, member *jsontree.Value, index int) answer {
+func (p *Pass) fitsMember(n *graph.Node, member *jsontree.Value, index int) answer {
 	// Models mostly keep the schema's order, which saves the lookup.
-	var declared *rule
-	if index < len(r.properties) && r.properties[index].name == member.Key {
-		declared = r.properties[index].rule
+	var declared *graph.Node
+	if index < len(n.Properties) && n.Properties[index].Name == member.Key {
+		declared = n.Properties[index].Schema
 	} else {
-		declared = r.declared[member.Key]
+		declared = n.Property(member.Key)
 	}
 	fits := p.fits(declared, member)
 	isOther := declared == nil
-	for _, candidate := range r.patterned {
+	for _, candidate := range n.PatternProperties {
 		p.steps -= 1 + len(member.Key)/bytesPerStep
-		if p.steps <= p.nextLook && p.isSpent() {
+		if candidate.Pattern.Linear == nil || p.steps <= p.nextLook && p.isSpent() {
 			return unsure
 		}
-		if candidate.pattern.MatchString(member.Key) {
+		if candidate.Pattern.Linear.MatchString(member.Key) {
 			isOther = false
-			fits = min(fits, p.fits(candidate.rule, member))
+			fits = min(fits, p.fits(candidate.Schema, member))
 		}
 	}
 	if isOther {
-		fits = min(fits, p.fits(r.otherMembers, member))
+		fits = min(fits, p.fits(n.AdditionalProperties, member))
 	}
-	if r.names != nil {
-		fits = min(fits, p.fits(r.names, jsontree.NewString(member.Key)))
+	if n.PropertyNames != nil {
+		fits = min(fits, p.fits(n.PropertyNames, jsontree.NewString(member.Key)))
 	}
 	return fits
 }
 
-func (p *Pass) fitsArray(r *rule, array *jsontree.Value) answer {
-	if !r.items.holds(len(array.Items)) {
+func (p *Pass) fitsArray(n *graph.Node, array *jsontree.Value) answer {
+	if !n.Limits().Items.Holds(len(array.Items)) {
 		return no
 	}
 	fits := yes
 	for i, item := range array.Items {
-		itemRule := r.otherItems
-		if i < len(r.prefixItems) {
-			itemRule = r.prefixItems[i]
-		}
-		if itemRule == nil {
+		if n.Item(i) == nil {
 			break
 		}
-		fits = min(fits, p.fits(itemRule, item))
+		fits = min(fits, p.fits(n.Item(i), item))
 		if fits == no {
 			return no
 		}
 	}
-	if r.unique {
+	if n.UniqueItems {
 		fits = min(fits, p.areDistinct(array.Items))
 	}
-	if r.contains != nil {
-		fits = min(fits, p.containsEnough(r, array.Items))
+	if n.Contains != nil {
+		fits = min(fits, p.containsEnough(n, array.Items))
 	}
 	return fits
 }
@@ -136,15 +135,15 @@ func (p *Pass) areDistinct(items []*jsontree.Value) answer {
 	return yes
 }
 
-func (p *Pass) containsEnough(r *rule, items []*jsontree.Value) answer {
+func (p *Pass) containsEnough(n *graph.Node, items []*jsontree.Value) answer {
 	fitting := 0
 	for _, item := range items {
-		switch p.fits(r.contains, item) {
+		switch p.fits(n.Contains, item) {
 		case yes:
 			fitting++
 		case unsure:
 			return unsure
 		}
 	}
-	return sure(r.contained.holds(fitting))
+	return sure(n.Limits().Contains.Holds(fitting))
 }

@@ -1,3 +1,7 @@
+// Package quick recognises a valid value in one pass over its tree, several
+// times faster than v5. It never rejects: of a value that is invalid, that
+// meets a keyword which it does not know, or that costs too much, it only says
+// that v5 must be asked.
 package quick
 
 import (
@@ -16,7 +20,7 @@ const (
 	bytesPerStep = 16
 )
 
-// An answer says whether a value fits a rule. A sure no never leaves this
+// An answer says whether a value fits a node. A sure no never leaves this
 // package, but not, oneOf and if can turn it into a yes.
 type answer uint8
 
@@ -38,8 +42,9 @@ func (a answer) negated() answer { return yes - a }
 
 // A Pass looks at the values of one reply. It is not safe for concurrent use.
 type Pass struct {
-	plan *Plan
-	ctx  context.Context
+	ctx context.Context
+	// formats holds the check of each format that is asserted.
+	formats map[string]func(text string) bool
 	// steps are those that are left. At nextLook the context is looked at.
 	steps, nextLook int
 	nesting         int
@@ -50,16 +55,12 @@ type Pass struct {
 // Start returns a pass that accepts nothing more once it has taken so many
 // steps, or the context has ended. It remembers no answers, so it is the steps
 // that end an exponential search.
-func (p *Plan) Start(ctx context.Context, steps int) Pass {
-	return Pass{plan: p, ctx: ctx, steps: steps, nextLook: max(steps-stepsBetweenLooks, 0)}
+func Start(ctx context.Context, steps int, formats map[string]func(text string) bool) Pass {
+	return Pass{ctx: ctx, formats: formats, steps: steps, nextLook: max(steps-stepsBetweenLooks, 0)}
 }
 
-// Accepts reports whether the value is sure to be valid. False means only that
-// v5 must be asked, as it must about a node that is not in the plan.
-func (p *Pass) Accepts(n *graph.Node, v *jsontree.Value) bool {
-	r := p.plan.rules[n]
-	return r != nil && p.fits(r, v) == yes
-}
+// Accepts reports whether the value is sure to be valid. False means only that v5 must be asked.
+func (p *Pass) Accepts(n *graph.Node, v *jsontree.Value) bool { return n != nil && p.fits(n, v) == yes }
 
 // isSpent reports whether the pass must stop.
 func (p *Pass) isSpent() bool {
@@ -71,96 +72,102 @@ func (p *Pass) isSpent() bool {
 	return false
 }
 
-func (p *Pass) fits(r *rule, v *jsontree.Value) answer {
+// isKnown reports whether the pass can judge all that a node says. A test lists
+// the fields of graph.Node, so that a new one cannot be overlooked here.
+func isKnown(n *graph.Node) bool {
+	return n.Meta == nil && n.UnevaluatedProperties == nil && n.UnevaluatedItems == nil && !n.Limits().Incomplete
+}
+
+// fits judges a value. A nil node admits anything.
+func (p *Pass) fits(n *graph.Node, v *jsontree.Value) answer {
 	p.steps--
-	if r == nil {
+	if n == nil {
 		return yes
 	}
-	if r.unknown || p.nesting >= maxNesting || p.steps <= p.nextLook && p.isSpent() {
+	if !isKnown(n) || p.nesting >= maxNesting || p.steps <= p.nextLook && p.isSpent() {
 		return unsure
 	}
-	p.nesting++
-	fits := p.fitsKind(r, v)
-	for _, list := range r.lists {
-		if fits != no {
-			fits = min(fits, p.isListed(list, v))
-		}
+	if n.Never || !p.isListed(n, v) {
+		return no
 	}
-	if r.combines && fits != no {
-		fits = min(fits, p.fitsCombined(r, v))
+	p.nesting++
+	fits := p.fitsKind(n, v)
+	if fits != no {
+		fits = min(fits, p.fitsCombined(n, v))
 	}
 	p.nesting--
 	return fits
 }
 
 // fitsKind applies the type, and the keywords that are about one kind of value.
-func (p *Pass) fitsKind(r *rule, v *jsontree.Value) answer {
+func (p *Pass) fitsKind(n *graph.Node, v *jsontree.Value) answer {
 	switch {
-	case v.Kind == jsontree.String && r.types&graph.String != 0:
-		return p.fitsString(r, v.Text)
-	case v.Kind == jsontree.Number && r.types&graph.Number != 0:
-		return p.fitsNumber(r, v.Text)
-	case v.Kind == jsontree.Object && r.types&graph.Object != 0:
-		return p.fitsObject(r, v)
-	case v.Kind == jsontree.Array && r.types&graph.Array != 0:
-		return p.fitsArray(r, v)
+	case v.Kind == jsontree.String && n.Types&graph.String != 0:
+		return p.fitsString(n, v.Text)
+	case v.Kind == jsontree.Number && n.Types&graph.Number != 0:
+		return p.fitsNumber(n, v.Text)
+	case v.Kind == jsontree.Object && n.Types&graph.Object != 0:
+		return p.fitsObject(n, v)
+	case v.Kind == jsontree.Array && n.Types&graph.Array != 0:
+		return p.fitsArray(n, v)
 	case v.Kind == jsontree.Bool:
-		return sure(r.types&graph.Boolean != 0)
+		return sure(n.Types&graph.Boolean != 0)
 	case v.Kind == jsontree.Null:
-		return sure(r.types&graph.Null != 0)
+		return sure(n.Types&graph.Null != 0)
 	}
 	return no
 }
 
-func (p *Pass) isListed(list *graph.Values, v *jsontree.Value) answer {
+// isListed applies the const and the enum.
+func (p *Pass) isListed(n *graph.Node, v *jsontree.Value) bool {
+	if n.Const == nil && n.Enum == nil {
+		return true
+	}
 	p.steps -= len(v.Text) / bytesPerStep
-	return sure(list.Has(v))
+	isConst := n.Const == nil || jsontree.Equal(n.Const, v)
+	return isConst && (n.Enum == nil || n.Limits().Enum.Has(v))
 }
 
-// fitsCombined applies the rules that describe the same value as r.
-func (p *Pass) fitsCombined(r *rule, v *jsontree.Value) answer {
+// fitsCombined applies the nodes that describe the same value as n.
+func (p *Pass) fitsCombined(n *graph.Node, v *jsontree.Value) answer {
 	fits := yes
-	for _, part := range r.allOf {
+	for _, part := range n.AllOf {
 		fits = min(fits, p.fits(part, v))
 		if fits == no {
 			return no
 		}
 	}
-	if len(r.anyOf.branches) > 0 {
-		fits = min(fits, p.fitsAny(p.candidates(r.anyOf, v), v))
+	if len(n.AnyOf) > 0 {
+		fits = min(fits, p.fitsAny(p.candidates(n.AnyOf, n.Limits().AnyOf, v), v))
 	}
-	if len(r.oneOf.branches) > 0 {
-		fits = min(fits, p.fitsOne(p.candidates(r.oneOf, v), v))
+	if len(n.OneOf) > 0 {
+		fits = min(fits, p.fitsOne(p.candidates(n.OneOf, n.Limits().OneOf, v), v))
 	}
-	if r.not != nil {
-		fits = min(fits, p.fits(r.not, v).negated())
+	if n.Not != nil {
+		fits = min(fits, p.fits(n.Not, v).negated())
 	}
-	if r.condition == nil {
+	if n.If == nil {
 		return fits
 	}
-	switch p.fits(r.condition, v) {
+	switch p.fits(n.If, v) {
 	case yes:
-		return min(fits, p.fits(r.then, v))
+		return min(fits, p.fits(n.Then, v))
 	case no:
-		return min(fits, p.fits(r.otherwise, v))
+		return min(fits, p.fits(n.Else, v))
 	}
 	return min(fits, unsure)
 }
 
-// candidates returns the branches that the value may fit.
-func (p *Pass) candidates(u union, v *jsontree.Value) []*rule {
-	if u.listing == nil {
-		return u.branches
+// candidates returns the branches that the value may fit. listing may be nil.
+func (p *Pass) candidates(branches []*graph.Node, listing *graph.Listing, v *jsontree.Value) []*graph.Node {
+	if listing == nil {
+		return branches
 	}
 	p.steps -= len(v.Text) / bytesPerStep
-	var rules []*rule
-	for _, branch := range u.listing.Branches(v.Plain()) {
-		rules = append(rules, p.plan.rules[branch])
-	}
-	return rules
+	return listing.Branches(v.Plain())
 }
 
-func (p *Pass) fitsAny(branches []*rule, v *jsontree.Value) answer {
+func (p *Pass) fitsAny(branches []*graph.Node, v *jsontree.Value) answer {
 	fits := no
 	for _, branch := range branches {
 		fits = max(fits, p.fitsBranch(branch, v))
@@ -171,7 +178,7 @@ func (p *Pass) fitsAny(branches []*rule, v *jsontree.Value) answer {
 	return fits
 }
 
-func (p *Pass) fitsOne(branches []*rule, v *jsontree.Value) answer {
+func (p *Pass) fitsOne(branches []*graph.Node, v *jsontree.Value) answer {
 	fitting := 0
 	for _, branch := range branches {
 		switch p.fitsBranch(branch, v) {
@@ -186,10 +193,10 @@ func (p *Pass) fitsOne(branches []*rule, v *jsontree.Value) answer {
 
 // fitsBranch looks at the tag first. Without that, {"args": [...], "op": "mul"}
 // would have its args searched once for each op, at every level.
-func (p *Pass) fitsBranch(branch *rule, v *jsontree.Value) answer {
-	if branch.tag.rule != nil && v.Kind == jsontree.Object {
-		tag := p.member(v, branch.tag.name)
-		if tag != nil && p.fits(branch.tag.rule, tag) == no {
+func (p *Pass) fitsBranch(branch *graph.Node, v *jsontree.Value) answer {
+	if tag := branch.Tag(); tag.Schema != nil && v.Kind == jsontree.Object {
+		got := p.member(v, tag.Name)
+		if got != nil && p.fits(tag.Schema, got) == no {
 			return no
 		}
 	}

@@ -104,7 +104,7 @@ func (a assertion) Validate(ctx jsonschema.ValidationContext, plain any) error {
 func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
 	checks := map[string]func(any) bool{}
 	if looksUpEnum(n) {
-		checks["enum"] = graph.NewValues(n.Enum).HasPlain
+		checks["enum"] = n.Limits().Enum.HasPlain
 	}
 	if n.DigitsOnly {
 		checks["type"] = func(plain any) bool {

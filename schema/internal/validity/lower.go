@@ -1,11 +1,9 @@
 package validity
 
 import (
-	"math"
 	"math/big"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
@@ -82,24 +80,18 @@ func (s *Session) assertions(n *graph.Node, out *jsonschema.Schema) {
 	for _, d := range n.Dependencies {
 		out.DependentRequired[d.Name] = append(out.DependentRequired[d.Name], d.Required...)
 	}
-	for keyword, field := range map[string]**big.Rat{
+	limits := n.Limits()
+	fields := map[string]**big.Rat{
 		"minimum": &out.Minimum, "maximum": &out.Maximum, "multipleOf": &out.MultipleOf,
 		"exclusiveMinimum": &out.ExclusiveMinimum, "exclusiveMaximum": &out.ExclusiveMaximum,
-	} {
-		if literal, ok := n.Bounds[keyword]; ok {
-			*field, _ = new(big.Rat).SetString(literal)
-		}
 	}
-	for keyword, field := range map[string]*int{
-		"minLength": &out.MinLength, "maxLength": &out.MaxLength, "minItems": &out.MinItems, "maxItems": &out.MaxItems,
-		"minProperties": &out.MinProperties, "maxProperties": &out.MaxProperties,
-		"minContains": &out.MinContains, "maxContains": &out.MaxContains,
-	} {
-		if literal, ok := n.Bounds[keyword]; ok {
-			count, _ := strconv.ParseFloat(literal, 64) // Too large gives +Inf.
-			*field = int(min(count, math.MaxInt32))
-		}
+	for _, b := range limits.Numbers {
+		*fields[b.Keyword] = b.Exact
 	}
+	out.MinLength, out.MaxLength = limits.Length.Least, limits.Length.Most
+	out.MinItems, out.MaxItems = limits.Items.Least, limits.Items.Most
+	out.MinProperties, out.MaxProperties = limits.Properties.Least, limits.Properties.Most
+	out.MinContains, out.MaxContains = limits.Contains.Least, limits.Contains.Most
 	if n.Pattern != nil {
 		out.Pattern = n.Pattern.Linear
 	}
@@ -186,8 +178,7 @@ func (s *Session) inPlace(n *graph.Node, out *jsonschema.Schema, track bool) {
 		}
 		return edges
 	}
-	anyListing, oneListing := n.Listings()
-	out.AnyOf, out.OneOf = union("anyOf", n.AnyOf, anyListing), union("oneOf", n.OneOf, oneListing)
+	out.AnyOf, out.OneOf = union("anyOf", n.AnyOf, n.Limits().AnyOf), union("oneOf", n.OneOf, n.Limits().OneOf)
 	out.Not = s.gate(gate{node: n.Not})
 	out.If, out.Then, out.Else = edge(n.If, false), edge(n.Then, true), edge(n.Else, true)
 	for _, d := range n.Dependencies {

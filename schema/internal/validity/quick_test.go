@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -214,6 +216,22 @@ func TestQuickPassLeavesWhatItDoesNotKnowToV5(t *testing.T) {
 			expect.NoError(t, New(&graph.Graph{Root: root}).Run(t.Context(), 1, func(s *Session) {
 				expect.Equal(t, name+" is accepted", s.PlainlyValid(root, jsontree.NewNull()), false)
 			}))
+		}
+	}
+}
+
+// The pass must judge each field of a node or leave the node to v5. Whoever adds
+// a field that changes a verdict teaches it to package quick, and then lists it here.
+func TestQuickPassKnowsEveryFieldOfANode(t *testing.T) {
+	const (
+		judged = `Never Always Types DigitsOnly Enum Const Format Pattern Bounds UniqueItems Properties PatternProperties
+			AdditionalProperties PropertyNames Required Dependencies PrefixItems Items Contains AllOf AnyOf OneOf Not If Then Else `
+		leftToV5  = `Meta UnevaluatedProperties UnevaluatedItems ContainsEvaluates `
+		noVerdict = `Name Notes Description Grounded Shared Recursive Allows where refers typeNames declared summary`
+	)
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[graph.Node]()) {
+		if !slices.Contains(strings.Fields(judged+leftToV5+noVerdict), field.Name) {
+			t.Errorf("the quick pass does not know Node.%s", field.Name)
 		}
 	}
 }

@@ -56,14 +56,11 @@ func (e *LimitError) Error() string { return "expected " + e.Expected }
 // A Checker is safe for concurrent use.
 type Checker struct {
 	graph        *graph.Graph
-	plan         func() *quick.Plan
 	small, large sync.Pool
 }
 
 // New returns the checker of a graph.
-func New(g *graph.Graph) *Checker {
-	return &Checker{graph: g, plan: sync.OnceValue(func() *quick.Plan { return quick.NewPlan(g.Root, formats) })}
-}
+func New(g *graph.Graph) *Checker { return &Checker{graph: g} }
 
 // A Session judges the values of one reply. v5 passes no state through a
 // validation, so each session has its own copy of the schemas.
@@ -105,7 +102,7 @@ func (c *Checker) Run(ctx context.Context, values int, work func(*Session)) (err
 	}
 	s.ctx, s.values, s.steps, s.matching, s.lost = ctx, 0, baseSteps, 0, false
 	s.Grant(values)
-	s.pass = c.plan().Start(ctx, s.steps) // Its steps are its own, so v5 loses none to it.
+	s.pass = quick.Start(ctx, s.steps, formats) // Its steps are its own, so v5 loses none to it.
 	defer func() {
 		s.ctx, s.answers, s.pass = nil, nil, quick.Pass{}
 		switch r := recover().(type) {
