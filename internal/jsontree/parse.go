@@ -3,7 +3,6 @@ package jsontree
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // A Mode says what the parser accepts.
@@ -54,6 +53,11 @@ type parser struct {
 	lists   []*Value
 	doubled int // how many open objects began with {{
 	inKey   bool
+
+	// growing means that what was read is kept when the text ends. open lists
+	// the values that had not ended by then.
+	growing bool
+	open    []*Value
 
 	// habit is how the backslashes are read, and shown what they turn out to be.
 	habit, shown habit
@@ -161,12 +165,20 @@ func (p *parser) add(kind Kind, text string) *Value {
 
 func (p *parser) value() *Value {
 	switch c := p.peek(); {
-	case c == '{' && p.mode == Lenient && p.opensTwice():
+	case c == '{' && p.mode == Lenient && !p.growing && p.opensTwice():
 		return p.doubledObject()
 	case c == '{':
 		return p.container(Object, '}')
 	case c == '[':
 		return p.container(Array, ']')
+	case p.growing:
+		return p.growingScalar()
+	}
+	return p.scalar()
+}
+
+func (p *parser) scalar() *Value {
+	switch c := p.peek(); {
 	case c == '-' || isDigit(c):
 		return p.number()
 	case p.closingQuote() != "":
@@ -176,173 +188,4 @@ func (p *parser) value() *Value {
 		return nil
 	}
 	return p.literal()
-}
-
-// opensTwice reports whether {{ and a quoted key are next. {{name}} is a placeholder.
-func (p *parser) opensTwice() bool {
-	return strings.HasPrefix(p.text[p.at:], "{{") && ClosingQuote(p.text[SkipSpace(p.text, p.at+2):]) != ""
-}
-
-// doubledObject reads {{"a": 1}}, which was copied from a prompt's template.
-func (p *parser) doubledObject() *Value {
-	p.slip("doubled_braces")
-	p.at++
-	p.doubled++
-	v := p.container(Object, '}')
-	p.doubled--
-	if v == nil {
-		return nil
-	}
-	if p.peek() != '}' {
-		return p.fail("single braces around an object", "")
-	}
-	p.at++
-	return v
-}
-
-func (p *parser) container(kind Kind, closer byte) *Value {
-	limit := MaxDepth
-	if p.mode == Document {
-		limit = maxDocumentDepth
-	}
-	if len(p.path) >= limit {
-		return p.exceed("a nesting depth of at most %d", limit)
-	}
-	start, base, slips := p.at, len(p.pending), p.slips
-	p.at++
-	p.space()
-	for p.Err == nil && p.peek() != closer {
-		item := p.item(kind, len(p.pending)-base)
-		if item == nil {
-			return nil
-		}
-		p.pending = append(p.pending, item)
-		p.space()
-		if p.peek() == closer {
-			break
-		}
-		if p.peek() != ',' {
-			return p.unseparated(item, closer)
-		}
-		p.at++
-		p.space()
-		if p.peek() == closer {
-			if p.mode != Lenient {
-				return p.fail("no comma before "+string(closer), "")
-			}
-			p.slip("trailing_comma")
-		}
-	}
-	if p.Err != nil {
-		return nil
-	}
-	p.at++
-	v := p.add(kind, "")
-	if v == nil {
-		return nil
-	}
-	v.Items = p.take(base)
-	if kind == Object {
-		v.Items = p.distinct(v.Items)
-	}
-	if p.slips == slips {
-		v.Text = p.text[start:p.at]
-	}
-	return v
-}
-
-// noteHint is for a reply that copies the notes of an outline.
-const noteHint = "Leave out notes in parentheses; write only the values."
-
-// unseparated fails after an item, with the likeliest cause as the hint.
-func (p *parser) unseparated(item *Value, closer byte) *Value {
-	hint := "Put a comma between items."
-	c := p.peek()
-	afterSpace := p.text[p.at-1] <= ' '
-	startsNumber := afterSpace && isDigit(c) // [1 2]
-	startsString := afterSpace && c == '"'   // ["a" "b"]
-	switch {
-	case c == '}' || c == ']' || c == '`':
-		hint = "Close every bracket, in order."
-	case c == '(':
-		hint = noteHint
-	case item.Kind == Number && c != '"' && !startsNumber:
-		hint = "Write one plain number, with no unit or arithmetic."
-	case item.Kind == String && !startsString:
-		hint = `Write a quote inside a string as \".`
-	}
-	return p.fail("a comma or "+string(closer), hint)
-}
-
-func (p *parser) item(container Kind, index int) *Value {
-	step := Step{Index: index}
-	if container == Object {
-		key, ok := p.key()
-		if !ok {
-			return nil
-		}
-		p.space()
-		if p.peek() != ':' {
-			return p.fail("a colon after the key", "")
-		}
-		p.at++
-		p.Members = true
-		p.space()
-		step = Step{Key: key, Index: -1}
-	}
-	if p.Err != nil {
-		return nil
-	}
-	p.path = append(p.path, step)
-	item := p.value()
-	p.path.Pop()
-	if item != nil {
-		item.Key = step.Key
-	}
-	return item
-}
-
-// take moves the pending items from base on into a list of their own.
-func (p *parser) take(base int) []*Value {
-	n := len(p.pending) - base
-	if n > len(p.lists) {
-		p.lists = make([]*Value, max(n, min(p.Count, 2*valuesInBlock)))
-	}
-	items := p.lists[:n:n]
-	p.lists = p.lists[n:]
-	copy(items, p.pending[base:])
-	p.pending = p.pending[:base]
-	return items
-}
-
-// distinct drops each member whose key came before.
-func (p *parser) distinct(members []*Value) []*Value {
-	var index map[string]*Value
-	if len(members) > 16 {
-		index = make(map[string]*Value, len(members))
-	}
-	kept := Value{Kind: Object, Items: members[:0]}
-	for _, member := range members {
-		first := index[member.Key]
-		if index == nil {
-			first = kept.Get(member.Key)
-		}
-		if first == nil {
-			kept.Items = append(kept.Items, member)
-			if index != nil {
-				index[member.Key] = member
-			}
-			continue
-		}
-		p.path = append(p.path, Step{Key: member.Key, Index: -1})
-		switch {
-		case len(p.Conflicts) >= MaxRepairs:
-		case !Equal(first, member):
-			p.Conflicts = append(p.Conflicts, Conflict{p.path.Pointer(), first, member})
-		default:
-			p.slip("duplicate_key")
-		}
-		p.path.Pop()
-	}
-	return kept.Items
 }
