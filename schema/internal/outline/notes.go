@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode"
 
@@ -54,7 +53,7 @@ func note(v *jsontree.Value) string {
 		return "default " + literal(v)
 	case "examples", "example":
 		return "for example " + examples(v)
-	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
+	case "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "multipleOf":
 		return explain.BoundWords(v.Key, v.Text)
 	case "contentEncoding":
 		return "encoded as " + bare(v)
@@ -73,10 +72,6 @@ func note(v *jsontree.Value) string {
 		return ""
 	}
 	switch v.Key {
-	case "minimum":
-		return "at least " + v.Text
-	case "maximum":
-		return "at most " + v.Text
 	case "exclusiveMinimum":
 		return "above " + v.Text
 	case "exclusiveMaximum":
@@ -138,11 +133,8 @@ func literal(v *jsontree.Value) string {
 
 // quoted writes s as a JSON string, with < and & as they are.
 func quoted(s string) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s) // a string cannot fail
-	return strings.TrimSpace(b.String())
+	text, _ := jsontree.Marshal(s) // A string cannot fail.
+	return string(text)
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

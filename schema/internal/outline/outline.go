@@ -7,7 +7,6 @@
 package outline
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 
@@ -21,8 +20,6 @@ const (
 	maxDepth = 32
 )
 
-var errCannotSay = errors.New("no outline says this")
-
 var plainScalar = regexp.MustCompile(`^(?:string|integer|number|boolean)$`)
 
 // Instruction asks for a reply that fits the graph. strict means that the reply
@@ -34,13 +31,13 @@ func Instruction(g *graph.Graph, strict bool) string {
 	}
 	s := settings{root: g.Root, limit: len(document) + slack, strict: strict, allClosed: true}
 	w := newWriter(s)
-	top, text, err := w.write(g.Root)
-	if err == nil && w.sawOpen {
+	top, text := w.write(g.Root)
+	if !w.failed && w.sawOpen {
 		s.allClosed = false
 		w = newWriter(s)
-		top, text, err = w.write(g.Root)
+		top, text = w.write(g.Root)
 	}
-	if err != nil {
+	if w.failed {
 		return "Reply with only a JSON value that fits this JSON Schema:\n" + g.Stated()
 	}
 	noun, closed := "value", ""
@@ -74,8 +71,8 @@ func Instruction(g *graph.Graph, strict bool) string {
 func Shape(g *graph.Graph, n *graph.Node, strict bool) string {
 	document := graph.Document(n).JSON()
 	w := newWriter(settings{root: g.Root, limit: len(document) + slack, strict: strict, allClosed: true, joinsAllOf: true})
-	_, text, err := w.write(n)
-	if err != nil {
+	_, text := w.write(n)
+	if w.failed {
 		return document
 	}
 	return text

@@ -21,6 +21,8 @@ type settings struct {
 // A writer writes one outline.
 type writer struct {
 	settings
+	// failed means that no outline says the schema. What is written is then of no use.
+	failed bool
 
 	sawOpen, sawClosed bool // objects that do and do not allow other keys
 	sawOptional        bool
@@ -36,37 +38,40 @@ func newWriter(s settings) *writer {
 	return &writer{settings: s, written: map[*graph.Node]phrase{}, names: map[*graph.Node]string{}, taken: map[string]bool{}}
 }
 
+func (w *writer) cannotSay() phrase {
+	w.failed = true
+	return phrase{}
+}
+
 // write returns a node's phrase, and its text with the definitions that it needs.
-func (w *writer) write(n *graph.Node) (top phrase, text string, err error) {
-	top, err = w.reference(n, 0)
+func (w *writer) write(n *graph.Node) (top phrase, text string) {
+	top = w.reference(n, 0)
 	text = strings.Join(append([]string{top.String()}, w.definitions...), "\n")
-	if err != nil || len(text) > w.limit {
-		return phrase{}, "", errCannotSay
-	}
-	return top, text, nil
+	w.failed = w.failed || len(text) > w.limit
+	return top, text
 }
 
 // reference writes a reference's target in its place. A target that contains
 // itself gets a name and a line of its own.
-func (w *writer) reference(n *graph.Node, depth int) (phrase, error) {
+func (w *writer) reference(n *graph.Node, depth int) phrase {
 	if p, seen := w.written[n]; seen {
 		if p.shape == "" {
-			return phrase{shape: w.name(n)}, nil
+			return phrase{shape: w.name(n)}
 		}
-		return p, nil
+		return p
 	}
 	w.written[n] = phrase{}
-	p, err := w.inPlace(n, depth)
+	p := w.inPlace(n, depth)
 	w.spent += len(p.String())
-	if err != nil || w.spent > maxDepth*w.limit {
-		return phrase{}, errCannotSay
+	if w.spent > maxDepth*w.limit {
+		return w.cannotSay()
 	}
 	if name, recurs := w.names[n]; recurs {
 		w.definitions = append(w.definitions, "where "+name+" is "+p.String())
 		p = phrase{shape: name}
 	}
 	w.written[n] = p
-	return p, nil
+	return p
 }
 
 func (w *writer) name(n *graph.Node) string {

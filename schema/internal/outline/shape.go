@@ -12,7 +12,7 @@ import (
 const anyShape = "any"
 
 // schema writes a node. References count towards the depth, so that the stack is bounded.
-func (w *writer) schema(n *graph.Node, depth int) (phrase, error) {
+func (w *writer) schema(n *graph.Node, depth int) phrase {
 	if n.Name == "" {
 		return w.inPlace(n, depth)
 	}
@@ -20,9 +20,9 @@ func (w *writer) schema(n *graph.Node, depth int) (phrase, error) {
 }
 
 // inPlace writes a node's shape and notes, and fails if a keyword is left over.
-func (w *writer) inPlace(n *graph.Node, depth int) (phrase, error) {
-	if n.Never || n.Meta != nil || depth > maxDepth {
-		return phrase{}, errCannotSay
+func (w *writer) inPlace(n *graph.Node, depth int) phrase {
+	if w.failed || n.Never || n.Meta != nil || depth > maxDepth {
+		return w.cannotSay()
 	}
 	left := unsaid{}
 	for _, k := range n.Keywords() {
@@ -38,82 +38,70 @@ func (w *writer) inPlace(n *graph.Node, depth int) (phrase, error) {
 	if n.OneOf != nil && !isNullOrOneType(n.OneOf) {
 		notes = append(notes, "fits exactly one of these")
 	}
-	p, err := w.shape(n, left, depth)
-	if err != nil || len(left) > 0 {
-		return phrase{}, errCannotSay
+	p := w.shape(n, left, depth)
+	if len(left) > 0 {
+		return w.cannotSay()
 	}
-	return p.noted(notes...), nil
+	return p.noted(notes...)
 }
 
-func (w *writer) shape(n *graph.Node, left unsaid, depth int) (phrase, error) {
-	if left.take("$ref") {
+func (w *writer) shape(n *graph.Node, left unsaid, depth int) phrase {
+	switch {
+	case left.take("$ref"):
 		return w.schema(n.Reference(), depth)
-	}
-	if left.take("anyOf") {
-		return w.alternatives(n.AnyOf, depth)
-	}
-	if left.take("oneOf") {
-		return w.alternatives(n.OneOf, depth)
-	}
-	if w.joinsAllOf && left.take("allOf") {
+	case left.take("anyOf"):
+		return either(w.schemas(n.AnyOf, depth))
+	case left.take("oneOf"):
+		return either(w.schemas(n.OneOf, depth))
+	case w.joinsAllOf && left.take("allOf"):
 		return w.allOf(n.AllOf, depth)
 	}
 	left.take("type")
 	if left.take("const") {
-		return literals([]*jsontree.Value{n.Const}, n.Types)
+		return w.literals([]*jsontree.Value{n.Const}, n.Types)
 	}
 	if left.take("enum") {
-		return literals(n.Enum, n.Types)
+		return w.literals(n.Enum, n.Types)
 	}
 	types := n.TypeNames()
 	switch {
 	case len(types) == 0 && n.Properties != nil:
 		types = []string{"object"} // any other type would pass too, but is never meant
 	case len(types) == 0:
-		return phrase{shape: anyShape}, nil
+		return phrase{shape: anyShape}
 	}
-	phrases, err := w.each(len(types), func(i int) (phrase, error) {
+	phrases := w.each(len(types), func(i int) phrase {
 		switch types[i] {
 		case "object":
 			return w.object(n, left, depth)
 		case "array":
 			return w.array(n, left, depth)
 		}
-		return phrase{shape: types[i], nullable: types[i] == "null"}, nil
+		return phrase{shape: types[i], nullable: types[i] == "null"}
 	})
-	return either(phrases), err
+	return either(phrases)
 }
 
-// each writes n phrases, and stops as soon as they are too long to be used.
-func (w *writer) each(n int, write func(i int) (phrase, error)) ([]phrase, error) {
+// each writes n phrases, and fails as soon as they are too long to be used.
+// After a failure the rest of them are empty.
+func (w *writer) each(n int, write func(i int) phrase) []phrase {
 	phrases, size := make([]phrase, n), 0
-	for i := range phrases {
-		p, err := write(i)
-		size += len(p.String())
-		if err != nil || size > w.limit {
-			return nil, errCannotSay
-		}
-		phrases[i] = p
+	for i := 0; i < n && !w.failed; i++ {
+		phrases[i] = write(i)
+		size += len(phrases[i].String())
+		w.failed = w.failed || size > w.limit
 	}
-	return phrases, nil
+	return phrases
 }
 
-func (w *writer) schemas(nodes []*graph.Node, depth int) ([]phrase, error) {
-	return w.each(len(nodes), func(i int) (phrase, error) { return w.schema(nodes[i], depth+1) })
-}
-
-func (w *writer) alternatives(branches []*graph.Node, depth int) (phrase, error) {
-	phrases, err := w.schemas(branches, depth)
-	return either(phrases), err
+func (w *writer) schemas(nodes []*graph.Node, depth int) []phrase {
+	return w.each(len(nodes), func(i int) phrase { return w.schema(nodes[i], depth+1) })
 }
 
 // allOf writes the one shape that the parts have, with the notes of them all.
 // Where some list their values, the shape is the shortest list.
-func (w *writer) allOf(parts []*graph.Node, depth int) (phrase, error) {
-	phrases, err := w.schemas(parts, depth)
-	if err != nil {
-		return phrase{}, err
-	}
+func (w *writer) allOf(parts []*graph.Node, depth int) phrase {
+	phrases := w.schemas(parts, depth)
 	var notes []string
 	var shaped, listing []phrase
 	for i, p := range phrases {
@@ -129,12 +117,12 @@ func (w *writer) allOf(parts []*graph.Node, depth int) (phrase, error) {
 	case listing != nil:
 		joined = slices.MinFunc(listing, func(a, b phrase) int { return len(a.shape) - len(b.shape) })
 	case slices.ContainsFunc(shaped, func(p phrase) bool { return p.shape != shaped[0].shape }):
-		return phrase{}, errCannotSay
+		return w.cannotSay()
 	case shaped != nil:
 		joined = shaped[0]
 	}
 	joined.notes = slices.Compact(notes)
-	return joined, nil
+	return joined
 }
 
 // isNullOrOneType recognises a nullable value whose branches plainly cannot overlap.
@@ -147,68 +135,65 @@ func isNullOrOneType(branches []*graph.Node) bool {
 
 func bracketed(shape string) phrase { return phrase{shape: shape, bracketed: true} }
 
-func (w *writer) array(n *graph.Node, left unsaid, depth int) (phrase, error) {
+func (w *writer) array(n *graph.Node, left unsaid, depth int) phrase {
 	if !left.take("items") {
-		return phrase{shape: "array"}, nil
+		return phrase{shape: "array"}
 	}
-	item, err := w.schema(n.Items, depth+1)
-	return bracketed("[" + item.String() + ", ...]"), err
+	item := w.schema(n.Items, depth+1)
+	return bracketed("[" + item.String() + ", ...]")
 }
 
-func (w *writer) object(n *graph.Node, left unsaid, depth int) (phrase, error) {
+func (w *writer) object(n *graph.Node, left unsaid, depth int) phrase {
 	left.take("properties")
 	left.take("required")
 	left.take("additionalProperties")
-	members, err := w.members(n, depth)
-	if err != nil {
-		return phrase{}, err
-	}
+	members := w.members(n, depth)
 
 	others := n.AdditionalProperties
 	if others != nil && others.Never {
 		w.sawClosed = true
 		if w.allClosed {
-			return bracketed("{" + members + "}"), nil
+			return bracketed("{" + members + "}")
 		}
-		return bracketed("{" + members + "}").noted("no other keys"), nil
+		return bracketed("{" + members + "}").noted("no other keys")
 	}
 	w.sawOpen = true
 	if others == nil || admitsAnything(others) {
 		if members == "" {
-			return phrase{shape: "object"}, nil
+			return phrase{shape: "object"}
 		}
-		return bracketed("{" + members + "}"), nil
+		return bracketed("{" + members + "}")
 	}
-	value, err := w.schema(others, depth+1)
+	value := w.schema(others, depth+1)
 	if members == "" {
-		return bracketed("{<any key>: " + value.String() + ", ...}"), err
+		return bracketed("{<any key>: " + value.String() + ", ...}")
 	}
-	return bracketed("{" + members + ", <any other key>: " + value.String() + "}"), err
+	return bracketed("{" + members + ", <any other key>: " + value.String() + "}")
 }
 
 func admitsAnything(n *graph.Node) bool { return n.Meta == nil && len(n.Keywords()) == 0 }
 
 // members fails on a required property that has no schema to stand beside.
-func (w *writer) members(n *graph.Node, depth int) (string, error) {
+func (w *writer) members(n *graph.Node, depth int) string {
 	required := map[string]bool{}
 	for _, name := range n.Required {
 		if n.Property(name) == nil {
-			return "", errCannotSay
+			w.failed = true
 		}
 		required[name] = true
 	}
-	values, err := w.each(len(n.Properties), func(i int) (phrase, error) {
-		value, err := w.schema(n.Properties[i].Schema, depth+1)
+	values := w.each(len(n.Properties), func(i int) phrase {
+		value := w.schema(n.Properties[i].Schema, depth+1)
 		if required[n.Properties[i].Name] {
-			return value, err
+			return value
 		}
-		return w.optional(value), err
+		return w.optional(value)
 	})
 	members := make([]string, len(values))
 	for i, value := range values {
 		members[i] = quoted(n.Properties[i].Name) + ": " + value.String()
 	}
-	return strings.Join(members, ", "), err
+	return strings.Join(members, ", ")
 }
 
 // optional offers null for a property that may be left out. A model would
@@ -222,14 +207,14 @@ func (w *writer) optional(value phrase) phrase {
 }
 
 // literals lists values, and fails on one that the types rule out.
-func literals(values []*jsontree.Value, types graph.Types) (phrase, error) {
+func (w *writer) literals(values []*jsontree.Value, types graph.Types) phrase {
 	isRuledOut := func(v *jsontree.Value) bool { return graph.TypeOf(v)&types == 0 }
 	if len(values) == 0 || slices.ContainsFunc(values, isRuledOut) {
-		return phrase{}, errCannotSay
+		return w.cannotSay()
 	}
 	phrases := make([]phrase, len(values))
 	for i, v := range values {
 		phrases[i] = phrase{shape: literal(v), bracketed: v.IsContainer(), nullable: v.Kind == jsontree.Null}
 	}
-	return either(phrases), nil
+	return either(phrases)
 }
