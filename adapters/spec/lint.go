@@ -23,7 +23,7 @@ func unknownKeywords(n *graph.Node) []slip {
 		if graph.IsKeyword(note.Key) {
 			continue
 		}
-		meant, isNear := new(spell.Speller).Nearest(note.Key, graph.UsualKeywords())
+		meant, isNear := new(spell.Speller).Nearest(note.Key, graph.KnownKeywords())
 		isOwn := strings.HasPrefix(note.Key, "x-")
 		unknown := fmt.Sprintf("unknown schema keyword %q; ", note.Key)
 		switch {

@@ -174,8 +174,7 @@ func (n *Node) admitNull() {
 // isBareReference reports whether the schema says nothing but a $ref.
 func (r *reader) isBareReference() bool {
 	saysMore := func(member *jsontree.Value) bool {
-		role, _ := roleOf(member.Key)
-		return member.Key != "$ref" && role != identifies
+		return member.Key != "$ref" && roleOf(member.Key) != identifies
 	}
 	return r.n.refers && !slices.ContainsFunc(r.schema.Items, saysMore)
 }

@@ -67,7 +67,7 @@ func (n *Node) Keywords() []Keyword {
 
 // Constrains is false for an annotation, an id and an unknown keyword.
 func (k Keyword) Constrains() bool {
-	role, _ := roleOf(k.Name)
+	role := roleOf(k.Name)
 	return role != annotates && role != identifies
 }
 

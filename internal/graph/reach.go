@@ -59,8 +59,7 @@ func (c *compiler) dropForeignNotes() (dropped bool) {
 		notes := len(n.Notes)
 		n.Notes = slices.DeleteFunc(n.Notes, func(note *jsontree.Value) bool {
 			// Under "components", say, which a reference passes through, stand other schemas.
-			role, _ := roleOf(note.Key)
-			return role == annotates && (c.crossed[note] || isAPI && isAboutAPI(note))
+			return roleOf(note.Key) == annotates && (c.crossed[note] || isAPI && isAboutAPI(note))
 		})
 		dropped = dropped || len(n.Notes) < notes
 	}
@@ -101,7 +100,7 @@ func (c *compiler) pruned(v *jsontree.Value) *jsontree.Value {
 func (c *compiler) withoutUnusedDefinitions(schema *jsontree.Value) *jsontree.Value {
 	var kept []*jsontree.Value
 	for _, member := range schema.Items {
-		role, _ := roleOf(member.Key)
+		role := roleOf(member.Key)
 		if member.Key == "$defs" || member.Key == "definitions" || role == annotates && c.crossed[member] {
 			member = c.pruned(member)
 		}

@@ -63,7 +63,7 @@ func (c *compiler) index(schema *jsontree.Value, at place) {
 	}
 	for _, member := range schema.Items {
 		inner := at.at(jsontree.Segment(member.Key))
-		role, _ := roleOf(member.Key)
+		role := roleOf(member.Key)
 		byName := holdsSchemasByName(member.Key)
 		holdsSeveral := byName && member.Kind == jsontree.Object || !byName && member.Kind == jsontree.Array
 		switch {
@@ -258,10 +258,7 @@ func (c *compiler) step(v *jsontree.Value, segment string) *jsontree.Value {
 		return v.At("/" + segment)
 	}
 	if c.members[v] == nil {
-		c.members[v] = make(map[string]*jsontree.Value, len(v.Items))
-		for _, member := range v.Items {
-			c.members[v][member.Key] = member
-		}
+		c.members[v] = v.ByKey()
 	}
 	return c.members[v][jsontree.UnescapeKey(segment)]
 }

@@ -186,31 +186,20 @@ func (n *Node) findDeclared() map[string]*Node {
 func (n *Node) family() *family { return n.summary.family.get(n.findFamily) }
 
 func (n *Node) findFamily() *family {
-	f := &family{related: []*Node{n}}
-	seen := map[*Node]bool{n: true}
-	for i := 0; i < len(f.related); i++ {
-		f.gather(f.related[i])
-		for _, next := range f.related[i].inPlace() {
-			if !seen[next] {
-				seen[next] = true
-				f.related = append(f.related, next)
-			}
+	f := &family{related: reachable(n, (*Node).inPlace)}
+	for _, related := range f.related {
+		for _, p := range related.Properties {
+			f.names.add(p.Name)
 		}
+		for _, name := range related.Required {
+			f.names.add(name)
+		}
+		if related.PropertyNames != nil {
+			f.names.addStrings(related.PropertyNames.listed())
+		}
+		f.words.addStrings(related.listed())
 	}
 	return f
-}
-
-func (f *family) gather(n *Node) {
-	for _, p := range n.Properties {
-		f.names.add(p.Name)
-	}
-	for _, name := range n.Required {
-		f.names.add(name)
-	}
-	if n.PropertyNames != nil {
-		f.names.addStrings(n.PropertyNames.listed())
-	}
-	f.words.addStrings(n.listed())
 }
 
 func (s *Spellings) addStrings(values []*jsontree.Value) {

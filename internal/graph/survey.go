@@ -54,9 +54,7 @@ func (n *Node) sumTypes(state map[*Node]progress) error {
 		}
 		n.Allows &= types
 	}
-	for _, part := range n.AllOf {
-		n.Allows &= part.Allows
-	}
+	n.Allows &= AllowedByAll(n.AllOf)
 	for _, union := range [][]*Node{n.AnyOf, n.OneOf} {
 		if len(union) > 0 {
 			n.Allows &= AllowedBy(union)
@@ -72,4 +70,21 @@ func AllowedBy(nodes []*Node) Types {
 		types |= n.Allows
 	}
 	return types
+}
+
+// Nodes lists every node that the root leads to, once each.
+func (g *Graph) Nodes() []*Node { return reachable(g.Root, (*Node).edges) }
+
+// reachable lists start and all that next leads to from it, nearest first and once each.
+func reachable(start *Node, next func(*Node) []*Node) []*Node {
+	all, seen := []*Node{start}, map[*Node]bool{start: true}
+	for i := 0; i < len(all); i++ {
+		for _, other := range next(all[i]) {
+			if !seen[other] {
+				seen[other] = true
+				all = append(all, other)
+			}
+		}
+	}
+	return all
 }

@@ -71,3 +71,9 @@ func TypeOf(v *jsontree.Value) Types {
 	}
 	return Fraction
 }
+
+// OfType lists the nodes that allow the value's type.
+func OfType(nodes []*Node, v *jsontree.Value) []*Node {
+	typ := TypeOf(v)
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *Node) bool { return n.Allows&typ == 0 })
+}

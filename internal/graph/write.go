@@ -128,7 +128,6 @@ func (w *writer) keyword(n *Node, k Keyword, depth int) *jsontree.Value {
 
 // respell gives a keyword that holds no schema the form that it has in 2020-12.
 func (w *writer) respell(n *Node, k Keyword) *jsontree.Value {
-	role, _ := roleOf(k.Name)
 	switch k.Name {
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
 		// Draft 4's minimum with exclusiveMinimum: true has become one bound.
@@ -149,7 +148,7 @@ func (w *writer) respell(n *Node, k Keyword) *jsontree.Value {
 			return k.Value
 		}
 	}
-	if role == identifies {
+	if roleOf(k.Name) == identifies {
 		return nil // An id would change what the references mean.
 	}
 	return k.Value

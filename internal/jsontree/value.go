@@ -161,10 +161,7 @@ func Equal(a, b *Value) bool {
 	case a.Kind == Array:
 		return slices.EqualFunc(a.Items, b.Items, Equal)
 	case a.Kind == Object:
-		members := make(map[string]*Value, len(a.Items))
-		for _, member := range a.Items {
-			members[member.Key] = member
-		}
+		members := a.ByKey()
 		return !slices.ContainsFunc(b.Items, func(member *Value) bool {
 			return members[member.Key] == nil || !Equal(members[member.Key], member)
 		})
@@ -183,4 +180,13 @@ func Fold(s string) string {
 		}
 		return least
 	}, s)
+}
+
+// ByKey returns a new map of an object's members.
+func (v *Value) ByKey() map[string]*Value {
+	members := make(map[string]*Value, len(v.Items))
+	for _, member := range v.Items {
+		members[member.Key] = member
+	}
+	return members
 }

@@ -108,6 +108,19 @@ func Marshal(value any) ([]byte, error) {
 // Canonical returns a text that two plain values share only if they are equal.
 func Canonical(plain any) string { return string(appendCanonical(nil, plain)) }
 
+// FirstRepeat finds the first of the plain values that equals an earlier one.
+func FirstRepeat(items []any) (index, earlier int, found bool) {
+	first := map[string]int{}
+	for i, item := range items {
+		key := Canonical(item)
+		if j, seen := first[key]; seen {
+			return i, j, true
+		}
+		first[key] = i
+	}
+	return 0, 0, false
+}
+
 func appendCanonical(b []byte, plain any) []byte {
 	switch v := plain.(type) {
 	case bool:

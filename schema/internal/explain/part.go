@@ -81,7 +81,7 @@ func (p *Part) add(n *graph.Node) {
 
 func (p *Part) addUnion(u union) {
 	e := explainer{session: p.session}
-	fitting := ofType(u.branches, p.value)
+	fitting := graph.OfType(u.branches, p.value)
 	if len(fitting) == 1 {
 		p.add(fitting[0]) // A list or null, say: the list need not be judged.
 		return

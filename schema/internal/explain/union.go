@@ -76,7 +76,7 @@ func (e *explainer) intent(branches []*graph.Node, v *jsontree.Value) intent {
 		return intent{unlisted: true}
 	}
 	branches = flatten(nil, branches, map[*graph.Node]bool{}, func(b *graph.Node) bool { return !slices.ContainsFunc(b.OneOf, e.fits(v)) })
-	possible := ofType(branches, v)
+	possible := graph.OfType(branches, v)
 	switch {
 	case len(possible) == 0:
 		return intent{among: branches, wrongType: true}
@@ -88,11 +88,6 @@ func (e *explainer) intent(branches []*graph.Node, v *jsontree.Value) intent {
 		return intent{branch: e.closest(possible, v)}
 	}
 	return intent{among: possible}
-}
-
-// ofType lists the branches that allow the value's type.
-func ofType(branches []*graph.Node, v *jsontree.Value) []*graph.Node {
-	return keep(branches, func(b *graph.Node) bool { return b.Allows&graph.TypeOf(v) != 0 })
 }
 
 func (e *explainer) fits(v *jsontree.Value) func(*graph.Node) bool {

@@ -74,15 +74,9 @@ func allowed(v *jsontree.Value) string {
 }
 
 func repeated(array *jsontree.Value) string {
-	first := map[string]int{}
-	for i, item := range array.Items {
-		key := jsontree.Canonical(item.Plain())
-		if j, seen := first[key]; seen {
-			return fmt.Sprintf("Item %d repeats item %d; remove it.", i, j)
-		}
-		first[key] = i
-	}
-	return ""
+	items, _ := array.Plain().([]any)
+	index, earlier, _ := jsontree.FirstRepeat(items)
+	return fmt.Sprintf("Item %d repeats item %d; remove it.", index, earlier)
 }
 
 func count(n, noun string) string {

@@ -40,15 +40,10 @@ func (p *Pass) member(object *jsontree.Value, name string) *jsontree.Value {
 	if p.indexes == nil {
 		p.indexes = map[*jsontree.Value]map[string]*jsontree.Value{}
 	}
-	index := p.indexes[object]
-	if index == nil {
-		index = make(map[string]*jsontree.Value, len(object.Items))
-		for _, member := range object.Items {
-			index[member.Key] = member
-		}
-		p.indexes[object] = index
+	if p.indexes[object] == nil {
+		p.indexes[object] = object.ByKey()
 	}
-	return index[name]
+	return p.indexes[object][name]
 }
 
 func (p *Pass) fitsMembers(n *graph.Node, object *jsontree.Value) answer {

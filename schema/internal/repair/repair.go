@@ -121,7 +121,7 @@ func (p *repairer) text(n *graph.Node, r *Result, depth int) {
 		p.word(n, r)
 		return
 	}
-	if dotsThousands(text) {
+	if thousands.MatchString(text) {
 		return
 	}
 	parsed := jsontree.Whole(text, jsontree.Lenient)
@@ -153,11 +153,9 @@ func (p *repairer) word(n *graph.Node, r *Result) {
 	}
 }
 
+// thousands matches a quoted number that may be written as much of the world
+// writes twelve thousand: "12.000". In quotes it is text, copied as it stood.
 var thousands = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}$`)
-
-// dotsThousands reports whether a quoted number may be written as much of the
-// world writes twelve thousand: "12.000". In quotes it is text, copied as it stood.
-func dotsThousands(text string) bool { return thousands.MatchString(text) }
 
 func height(v *jsontree.Value) int {
 	if !v.IsContainer() {
@@ -185,10 +183,7 @@ func (p *repairer) keys(n *graph.Node, r *Result) {
 		}
 		if kept == nil {
 			kept = append(make([]*jsontree.Value, 0, len(object.Items)), object.Items[:i]...)
-			named = make(map[string]*jsontree.Value, len(object.Items))
-			for _, other := range object.Items {
-				named[other.Key] = other
-			}
+			named = object.ByKey()
 		}
 		note := Result{Repairs: []validators.Repair{{Kind: KeyCase, Detail: key(member.Key) + " read as " + key(name)}}}
 		if first := named[name]; first == nil {
@@ -286,16 +281,12 @@ func (p *repairer) union(branches []*graph.Node, r *Result, depth int) {
 		return
 	}
 	v := r.Value
-	var possible, fitting []*graph.Node
-	for _, branch := range branches {
-		if branch.Allows&graph.TypeOf(v) != 0 {
-			possible = append(possible, branch)
-		}
-	}
+	possible := graph.OfType(branches, v)
 	if len(possible) == 1 {
 		r.then(p.inside(possible[0], v, depth))
 		return
 	}
+	var fitting []*graph.Node
 	for _, branch := range possible {
 		if p.session.Valid(branch, v) {
 			fitting = append(fitting, branch)

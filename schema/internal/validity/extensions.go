@@ -119,7 +119,7 @@ func (s *Session) supplements(n *graph.Node) map[string]func(plain any) bool {
 		checks["format"] = ofStrings(check)
 	}
 	if n.UniqueItems {
-		checks["uniqueItems"] = uniqueCheck()
+		checks["uniqueItems"] = hasNoRepeat
 	}
 	return checks
 }
@@ -138,20 +138,10 @@ func ofStrings(check func(text string) bool) func(plain any) bool {
 	}
 }
 
-// uniqueCheck has v5 compare the items as canonical strings. Its own hash
-// ignores signs and nesting, so some arrays would take quadratic time.
-func uniqueCheck() func(plain any) bool {
-	unique := blank()
-	unique.UniqueItems = true
-	return func(plain any) bool {
-		items, _ := plain.([]any)
-		if len(items) < 2 {
-			return true
-		}
-		texts := make([]any, len(items))
-		for i, item := range items {
-			texts[i] = jsontree.Canonical(item)
-		}
-		return unique.Validate(texts) == nil
-	}
+// hasNoRepeat stands in for v5's check, whose hash ignores signs and nesting, so
+// that some arrays would take quadratic time.
+func hasNoRepeat(plain any) bool {
+	items, _ := plain.([]any)
+	_, _, found := jsontree.FirstRepeat(items)
+	return !found
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func TestEverySuggestedKeywordIsOne(t *testing.T) {
-	for _, keyword := range graph.UsualKeywords() {
+	for _, keyword := range graph.KnownKeywords() {
 		if !graph.IsKeyword(keyword) {
 			t.Errorf("%s is suggested, but is no keyword", keyword)
 		}
