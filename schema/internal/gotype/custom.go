@@ -1,8 +1,6 @@
 package gotype
 
 import (
-	"encoding/json"
-	"errors"
 	"reflect"
 	"slices"
 
@@ -155,35 +153,4 @@ func isOverridden(owner *Plan, f plannedField) bool {
 	err := readField(owner, f, plain.JSON())
 	refusesRFC3339 := err != nil && t == timeType
 	return mismatch(err) != nil || refusesRFC3339
-}
-
-func mismatch(err error) (m *json.UnmarshalTypeError) {
-	errors.As(err, &m)
-	return m
-}
-
-func writeZero(t reflect.Type) *jsontree.Value { return write(zero(t)) }
-
-// write marshals a value. It gives nil if the value cannot.
-func write(value any) *jsontree.Value {
-	defer func() { _ = recover() }()
-	text, err := json.Marshal(value)
-	if err != nil {
-		return nil
-	}
-	return jsontree.Whole(string(text), jsontree.Strict).Value
-}
-
-// read decodes a sample into a new value of the type.
-func read(t reflect.Type, sample string) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("the method panicked")
-		}
-	}()
-	return json.Unmarshal([]byte(sample), zero(t))
-}
-
-func readField(p *Plan, f plannedField, sample string) error {
-	return read(p.typ, `{"`+f.name+`":`+sample+"}") // A valid name needs no escape.
 }

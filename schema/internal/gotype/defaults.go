@@ -2,7 +2,6 @@ package gotype
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -64,11 +63,8 @@ func (d *Decoder) preset(f *plannedField, target reflect.Value) {
 
 // withDefaults writes the defaults into a value, for a struct that decodes itself.
 func (d *Decoder) withDefaults(p *Plan, v *jsontree.Value, depth int) *jsontree.Value {
-	if p == nil || !p.departs || depth > jsontree.MaxDepth {
-		return v
-	}
 	p = p.meantFor(v)
-	if p == nil || !v.IsContainer() {
+	if p == nil || !p.departs || !v.IsContainer() || depth > jsontree.MaxDepth {
 		return v
 	}
 	filled := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value {
@@ -91,34 +87,28 @@ func (d *Decoder) withDefaults(p *Plan, v *jsontree.Value, depth int) *jsontree.
 	return filled
 }
 
-// checkDefault says why a field's default is no value that a reply could give it.
-func (m *maker) checkDefault(owner *Plan, f *plannedField) error {
+// hasValidDefault reports whether a field's default is a value that a reply could give it.
+func (m *maker) hasValidDefault(owner *Plan, f *plannedField) bool {
 	d := newDeriver(m.planner, nil, true)
 	s, err := d.property(owner, *f, newParent())
 	if err != nil {
-		return err
+		return false
 	}
 	document, err := d.document(s)
 	if err != nil {
-		return err
+		return false
 	}
 	g, err := graph.Compile(document, graph.Options{Draft: graph.Draft2020})
 	if err != nil {
-		return err
+		return false
 	}
 	decoder := Decoder{NoChecks: true}
 	value := f.decoding.Unquote(f.preset.Clone(), &decoder.Unquoted)
 	ctx := context.Background()
-	err = validity.New(g).Run(ctx, value.Count(), func(session *validity.Session) {
-		if !session.Valid(g.Root, value) {
-			decoder.Failures = explain.Failures(session, g.Root, value)
-		}
-	})
-	if err == nil && decoder.Failures == nil && !owner.fromJSON {
+	var fits bool
+	err = validity.New(g).Run(ctx, value.Count(), func(s *validity.Session) { fits = s.Valid(g.Root, value) })
+	if fits && !owner.fromJSON {
 		err = decoder.run(ctx, owner, func() { decoder.preset(f, reflect.New(owner.typ).Elem()) })
 	}
-	if err == nil && decoder.Failures != nil {
-		err = errors.New("it fails " + decoder.Failures[0].Error())
-	}
-	return err
+	return fits && err == nil && decoder.Failures == nil
 }

@@ -303,8 +303,7 @@ func orNull(s *jsonschema.Schema) *jsonschema.Schema {
 	case combined:
 		return s
 	case s.Type != "" && s.Type != "null":
-		setExtra(s, "type", []string{s.Type, "null"})
-		s.Type = ""
+		setTypes(s, s.Type, "null")
 	}
 	if types, ok := s.Extras["type"].([]string); ok && !slices.Contains(types, "null") {
 		s.Extras["type"] = append(types, "null")

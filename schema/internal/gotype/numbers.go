@@ -8,7 +8,6 @@ import (
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
-	"github.com/redraft-go/redraft/validators"
 )
 
 // fraction has no leading zero, which math/big would take for octal.
@@ -69,7 +68,7 @@ func (d *Decoder) checkStored(p *Plan, v *jsontree.Value, target reflect.Value) 
 			return
 		}
 		if v.Kind == jsontree.Number && stored.Cmp(given) != 0 && isNumberLiteral(written.Text) {
-			note(&d.Rounded, v, written.Text) // 0.001 is above 0, but not as cents.
+			swap(&d.Rounded, v, jsontree.NewNumber(written.Text)) // 0.001 is above 0, but not as cents.
 		}
 	}
 	if mayEvade {
@@ -128,17 +127,12 @@ func (p *Plan) Unquote(v *jsontree.Value, made *Unquoted) *jsontree.Value {
 // inQuotes spells a number for a type that reads only text, such as big.Float.
 // The output gets the quotes too, or encoding/json could not decode it.
 func (d *Decoder) inQuotes(v *jsontree.Value) *jsontree.Value {
-	text := jsontree.NewString(v.Text).WithKey(v.Key)
-	if d.Strict {
-		return text
-	}
-	if d.Respelt == nil {
-		d.Respelt = map[*jsontree.Value]*jsontree.Value{}
-	}
-	d.Respelt[v] = text
-	if !d.Unquoted[v] && len(d.Repairs) < jsontree.MaxRepairs {
-		detail := v.Brief() + " read as " + text.Brief()
-		d.Repairs = append(d.Repairs, validators.Repair{Kind: "number_as_text", Path: d.path.Pointer(), Detail: detail})
+	text := jsontree.NewString(v.Text)
+	if !d.Strict {
+		swap(&d.Respelt, v, text)
+		if !d.Unquoted[v] {
+			d.repaired("number_as_text", v)
+		}
 	}
 	return text
 }

@@ -121,9 +121,6 @@ func (d *Decoder) undecodable(p *Plan, v *jsontree.Value, err error) {
 
 // inspect holds the strings inside a struct that decodes itself to their fields' bounds.
 func (d *Decoder) inspect(p *Plan, v *jsontree.Value) {
-	if p == nil {
-		return
-	}
 	p = p.meantFor(v)
 	if p == nil {
 		return
@@ -140,9 +137,6 @@ func (d *Decoder) inspect(p *Plan, v *jsontree.Value) {
 
 // forMethod spells the dates and decimals inside a value as their types write them.
 func forMethod(p *Plan, v *jsontree.Value) *jsontree.Value {
-	if p == nil {
-		return v
-	}
 	p = p.meantFor(v)
 	switch {
 	case p == nil:

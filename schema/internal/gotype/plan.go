@@ -207,8 +207,12 @@ func (p *Plan) leaf() *Plan {
 	return p
 }
 
-// meantFor returns the plan that takes v, behind pointers and a union. It is nil for an unknown tag.
+// meantFor returns the plan that takes v, behind pointers and a union. It is nil for
+// an unknown tag, and if p is nil.
 func (p *Plan) meantFor(v *jsontree.Value) *Plan {
+	if p == nil {
+		return nil
+	}
 	p = p.target()
 	if p.union == nil {
 		return p
@@ -255,8 +259,7 @@ func (p *Plan) HasStruct() bool {
 
 // isBytes reports whether encoding/json writes the type as base64.
 func (p *Plan) isBytes() bool {
-	return p.typ.Kind() == reflect.Slice && p.elem.typ.Kind() == reflect.Uint8 &&
-		!has[json.Marshaler](p.elem.typ) && !has[encoding.TextMarshaler](p.elem.typ)
+	return p.typ.Kind() == reflect.Slice && p.elem.typ.Kind() == reflect.Uint8 && !p.elem.writesItself()
 }
 
 // target returns the plan behind any pointers.

@@ -56,19 +56,25 @@ func (d *Decoder) digits(v *jsontree.Value, unsigned bool) (string, bool) {
 		d.refuse("type", "an integer written with digits only", v)
 		return "", false
 	}
-	note(&d.Respelt, v, digits)
-	if len(d.Repairs) < jsontree.MaxRepairs {
-		detail := v.Brief() + " read as " + d.Respelt[v].Brief()
-		d.Repairs = append(d.Repairs, validators.Repair{Kind: "integer", Path: d.path.Pointer(), Detail: detail})
-	}
+	swap(&d.Respelt, v, jsontree.NewNumber(digits))
+	d.repaired("integer", v)
 	return digits, true
 }
 
-func note(swaps *map[*jsontree.Value]*jsontree.Value, number *jsontree.Value, literal string) {
+// swap notes another value for a number. It makes the map if there is none.
+func swap(swaps *map[*jsontree.Value]*jsontree.Value, number, other *jsontree.Value) {
 	if *swaps == nil {
 		*swaps = map[*jsontree.Value]*jsontree.Value{}
 	}
-	(*swaps)[number] = &jsontree.Value{Kind: jsontree.Number, Key: number.Key, Text: literal}
+	(*swaps)[number] = other.WithKey(number.Key)
+}
+
+// repaired records that a number was respelt.
+func (d *Decoder) repaired(kind string, v *jsontree.Value) {
+	if len(d.Repairs) < jsontree.MaxRepairs {
+		detail := v.Brief() + " read as " + d.Respelt[v].Brief()
+		d.Repairs = append(d.Repairs, validators.Repair{Kind: kind, Path: d.path.Pointer(), Detail: detail})
+	}
 }
 
 func (d *Decoder) integer(v *jsontree.Value, target reflect.Value) {
@@ -119,7 +125,7 @@ func (d *Decoder) float(v *jsontree.Value, bits int) float64 {
 	if !inRange {
 		d.refuse("type", fmt.Sprintf("a number within the range of a %d-bit float", bits), v)
 	} else if other != "" {
-		note(&d.Rounded, v, other)
+		swap(&d.Rounded, v, jsontree.NewNumber(other))
 	}
 	return f
 }
@@ -156,9 +162,9 @@ func (d *Decoder) untyped(v *jsontree.Value) any {
 }
 
 func (d *Decoder) bytes(v *jsontree.Value, target reflect.Value) {
-	decoded, err := base64.StdEncoding.DecodeString(v.Text)
+	data, err := base64.StdEncoding.DecodeString(v.Text)
 	if err != nil {
 		d.refuse("contentEncoding", "base64 text", v)
 	}
-	target.SetBytes(decoded)
+	target.SetBytes(data)
 }

@@ -20,11 +20,8 @@ func (m *maker) settle() {
 	for _, p := range structs {
 		for i := range p.fields {
 			f := &p.fields[i]
-			if f.preset == nil {
-				continue
-			}
 			// One that is no value of its field, such as default=now, is only a word to the model.
-			if m.checkDefault(p, f) != nil {
+			if f.preset != nil && !m.hasValidDefault(p, f) {
 				f.preset, f.nullIsDefault = nil, false
 			}
 		}

@@ -5,17 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/invopop/jsonschema"
 
 	"github.com/redraft-go/redraft/internal/graph"
-	"github.com/redraft-go/redraft/internal/graph/pattern"
 )
 
 // A subject is a schema that tags apply to, with the plan of its type.
@@ -247,8 +244,7 @@ func (t *tagging) finish() *jsonschema.Schema {
 	}
 	// A nil slice or map is empty, so it would break the constraint.
 	if least := cmp.Or(s.MinItems, s.MinProperties); least != nil && *least > 0 && typeOf(s) != "" {
-		s.Type = typeOf(s)
-		delete(s.Extras, "type")
+		setTypes(s, typeOf(s))
 	}
 	if t.plan.typ == durationType {
 		t.description = strings.TrimSpace(t.description + " " + s.Description)
@@ -258,136 +254,4 @@ func (t *tagging) finish() *jsonschema.Schema {
 	}
 	s.Description = cmp.Or(t.description, s.Description)
 	return s
-}
-
-var errUnknownKeyword = errors.New(`unknown keyword (write enum=a,enum=b for a list, \\, for a comma in a value, and description=... for a description)`)
-
-func (t *tagging) apply(keyword, argument string, bare bool) error {
-	flags := map[string]*bool{
-		"required": &t.required, "nullable": &t.nullable, "uniqueItems": &t.UniqueItems,
-		"readOnly": &t.ReadOnly, "writeOnly": &t.WriteOnly, "deprecated": &t.Deprecated,
-	}
-	if flag := flags[keyword]; flag != nil {
-		on, err := strconv.ParseBool(argument)
-		*flag = on || bare
-		if err != nil && !bare {
-			return errors.New("expected true or false")
-		}
-		t.saysNullable = t.saysNullable || keyword == "nullable" && t.nullable
-		if keyword == "uniqueItems" {
-			return t.needs("array")
-		}
-		return nil
-	}
-	if bare {
-		return errUnknownKeyword
-	}
-	switch keyword {
-	case "title":
-		t.Title = argument
-	case "description":
-		t.description = argument
-	case "anchor":
-		t.Anchor = argument
-	case "type":
-		t.Type = argument
-		delete(t.Extras, "type")
-	case "oneof_required":
-		t.parent.OneOf = requireIn(t.parent.OneOf, argument, t.name)
-	case "anyof_required":
-		t.parent.AnyOf = requireIn(t.parent.AnyOf, argument, t.name)
-	case "oneof_type", "anyof_type":
-		t.Type = ""
-		setExtra(t.Schema, "type", strings.Split(argument, ";"))
-	case "enum", "const", "default", "example":
-		return t.applyValue(keyword, argument)
-	default:
-		return t.applyConstraint(keyword, argument)
-	}
-	return nil
-}
-
-// requireIn adds a property to the named group of required ones.
-func requireIn(groups []*jsonschema.Schema, title, name string) []*jsonschema.Schema {
-	i := slices.IndexFunc(groups, func(group *jsonschema.Schema) bool { return group.Title == title })
-	if i < 0 {
-		return append(groups, &jsonschema.Schema{Title: title, Required: []string{name}})
-	}
-	groups[i].Required = append(groups[i].Required, name)
-	return groups
-}
-
-func (s subject) needs(types ...string) error {
-	if name := s.jsonType(); name != "" && !slices.Contains(types, name) {
-		return fmt.Errorf("it has no effect on a JSON %s", name)
-	}
-	return nil
-}
-
-func (t *tagging) applyConstraint(keyword, argument string) error {
-	item := t.leaf()
-	counts := map[string]struct {
-		field **uint64
-		on    subject
-		of    string
-	}{
-		"minLength": {&item.MinLength, item, "string"}, "maxLength": {&item.MaxLength, item, "string"},
-		"minItems": {&t.MinItems, t.subject, "array"}, "maxItems": {&t.MaxItems, t.subject, "array"},
-		"minProperties": {&t.item().MinProperties, t.item(), "object"}, "maxProperties": {&t.item().MaxProperties, t.item(), "object"},
-	}
-	if count, ok := counts[keyword]; ok {
-		n, err := strconv.ParseUint(argument, 10, 64)
-		*count.field = &n
-		if err != nil {
-			return errors.New("expected a whole number")
-		}
-		return count.on.needs(count.of)
-	}
-	bounds := map[string]*json.Number{
-		"minimum": &item.Minimum, "maximum": &item.Maximum, "multipleOf": &item.MultipleOf,
-		"exclusiveMinimum": &item.ExclusiveMinimum, "exclusiveMaximum": &item.ExclusiveMaximum,
-	}
-	if bound := bounds[keyword]; bound != nil {
-		n, err := numberArgument(argument)
-		if err != nil {
-			return err
-		}
-		if keyword == "multipleOf" && compare(n, "0") <= 0 {
-			return errors.New("expected a number above 0")
-		}
-		// A tag can narrow the range of a sized integer, but not widen it.
-		if *bound == "" || keyword == "multipleOf" || narrows(keyword, n, *bound) {
-			*bound = n
-		}
-		if item.plan.decodesItself() && takesAny(item.plan.typ, `"1"`, `"`+string(n)+`"`) {
-			return item.needs("integer", "number", "string") // The decoder holds a string to the bound.
-		}
-		return item.needs("integer", "number")
-	}
-	switch keyword {
-	case "format":
-		item.Format = argument
-		return nil
-	case "pattern":
-		if _, err := pattern.Compile(argument); err != nil {
-			return err
-		}
-		item.Pattern = argument
-		return item.needs("string")
-	}
-	return errUnknownKeyword
-}
-
-// narrows reports whether a new limit admits less than the old one.
-func narrows(keyword string, limit, old json.Number) bool {
-	if keyword == "minimum" || keyword == "exclusiveMinimum" {
-		return compare(limit, old) > 0
-	}
-	return compare(limit, old) <= 0
-}
-
-func compare(a, b json.Number) int {
-	x, _ := new(big.Rat).SetString(string(a))
-	y, _ := new(big.Rat).SetString(string(b))
-	return x.Cmp(y)
 }

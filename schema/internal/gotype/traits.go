@@ -2,6 +2,7 @@ package gotype
 
 import (
 	"encoding/json"
+	"errors"
 	"math/big"
 	"net"
 	"net/netip"
@@ -81,7 +82,7 @@ func (t *traits) findNumber(typ reflect.Type) {
 }
 
 // ignoresNull reports whether a type has no place for null, and reading it changes nothing.
-func ignoresNull(p *Plan) (ignores bool) {
+func ignoresNull(p *Plan) bool {
 	t := p.typ
 	switch t.Kind() {
 	case reflect.Slice, reflect.Map:
@@ -97,9 +98,8 @@ func ignoresNull(p *Plan) (ignores bool) {
 			}
 		}
 	}
-	defer func() { ignores = recover() != nil || ignores }()
-	value := reflect.New(t)
-	return json.Unmarshal([]byte("null"), value.Interface()) != nil || value.Elem().IsZero()
+	value, err := decoded(t, "null")
+	return err != nil || reflect.ValueOf(value).Elem().IsZero()
 }
 
 // addressWords describes the standard library's addresses, and is empty for any other type.
@@ -115,6 +115,43 @@ func addressWords(t reflect.Type) string {
 	return ""
 }
 
+func writeZero(t reflect.Type) *jsontree.Value { return write(zero(t)) }
+
+// write marshals a value. It gives nil if the value cannot.
+func write(value any) *jsontree.Value {
+	defer func() { _ = recover() }()
+	text, err := json.Marshal(value)
+	if err != nil {
+		return nil
+	}
+	return jsontree.Whole(string(text), jsontree.Strict).Value
+}
+
+// decoded reads a sample into a new value of the type, and returns a pointer to that.
+func decoded(t reflect.Type, sample string) (value any, err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the method panicked")
+		}
+	}()
+	value = zero(t)
+	return value, json.Unmarshal([]byte(sample), value)
+}
+
+func read(t reflect.Type, sample string) error {
+	_, err := decoded(t, sample)
+	return err
+}
+
+func readField(p *Plan, f plannedField, sample string) error {
+	return read(p.typ, `{"`+f.name+`":`+sample+"}") // A valid name needs no escape.
+}
+
+func mismatch(err error) (m *json.UnmarshalTypeError) {
+	errors.As(err, &m)
+	return m
+}
+
 func takes(t reflect.Type, sample string) bool { return read(t, sample) == nil }
 
 func takesAny(t reflect.Type, samples ...string) bool {
@@ -123,9 +160,8 @@ func takesAny(t reflect.Type, samples ...string) bool {
 
 // echo returns what a type writes after it has read the sample, or nil.
 func echo(t reflect.Type, sample string) *jsontree.Value {
-	defer func() { _ = recover() }()
-	value := zero(t)
-	if json.Unmarshal([]byte(sample), value) != nil {
+	value, err := decoded(t, sample)
+	if err != nil {
 		return nil
 	}
 	return write(value)
