@@ -17,7 +17,7 @@ func resultAt(messages []llms.MessageContent, i int) string {
 	return messages[i].Parts[0].(llms.ToolCallResponse).Content
 }
 
-func TestAModelInARunSendsTheBriefForm(t *testing.T) {
+func TestAModelSendsTheBriefForm(t *testing.T) {
 	messages := history("a:fail", "signed b:fail")
 	llm := middlewaretest.NewModel("done", "done", "done")
 	model := middleware.Model(llm, nil)
@@ -32,7 +32,7 @@ func TestAModelInARunSendsTheBriefForm(t *testing.T) {
 	send(secondRun, messages)
 
 	outside, early, late := llm.Requests()[0].Messages, llm.Requests()[1].Messages, llm.Requests()[2].Messages
-	expect.Equal(t, "outside a run", outside, messages)
+	expect.Equal(t, "outside a run", outside, late)
 	expect.Lacks(t, resultAt(late, 2)+resultAt(late, 4), "title", "false")
 	expect.Equal(t, "what stands before signed thinking", late[:3], early)
 	expect.Equal(t, "the caller's messages", messages, history("a:fail", "signed b:fail"))

@@ -2,13 +2,14 @@ package middleware
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry"
-	"github.com/redraft-go/redraft/schema"
 )
 
 // Generate asks llm for a value of type T. It states T's schema in the prompt,
@@ -31,39 +32,16 @@ func GenerateWithReport[T any](ctx context.Context, llm llms.Model, prompt strin
 
 // GenerateContentWithReport is GenerateWithReport for a conversation.
 func GenerateContentWithReport[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) (T, *retry.Report, error) {
-	m, err := typedModel[T](llm, option.ListOf(opts))
+	_, result, err := lcclient.Generate[T](ctx, typedModel[T](llm, opts), lcclient.Call{Messages: messages, NeedsValue: true})
 	if err != nil {
 		var zero T
-		return zero, failedReport(), err
+		return zero, result.Report, err
 	}
-	return generateValue[T](ctx, m, messages, func(ask attemptFunc) attemptFunc { return ask })
+	return result.Value, result.Report, nil
 }
 
 // typedModel returns a model whose schema is T's, unless an option gives another.
-func typedModel[T any](llm llms.Model, options option.List) (*model, error) {
-	var err error
-	m := newModel(llm, options, func(own check.Chain) check.Chain {
-		if own.Schema == nil {
-			own.Schema, err = schema.For[T]()
-		}
-		return own
-	})
-	return m, err
+func typedModel[T any](llm llms.Model, opts []ModelOption) *lcclient.Model {
+	addSchema := option.Set(func(c *retry.Config) { c.Err = errors.Join(c.Err, check.DeriveSchema[T](&c.Checks)) })
+	return lcclient.Wrap(llm, option.ListOf(opts).With(addSchema))
 }
-
-// generateValue runs the loop for a T, with each attempt made as around has it.
-func generateValue[T any](ctx context.Context, m *model, messages []llms.MessageContent, around func(attemptFunc) attemptFunc) (T, *retry.Report, error) {
-	var value, zero T
-	report := failedReport() // until the loop gives its own
-	_, err := m.generate(ctx, messages, nil, func(ctx context.Context, ask attemptFunc, opts []retry.Option) (*retry.Report, error) {
-		var err error
-		value, report, err = retry.Value[T](ctx, around(ask), opts...)
-		return report, err
-	})
-	if err != nil {
-		return zero, report, err
-	}
-	return value, report, nil
-}
-
-func failedReport() *retry.Report { return &retry.Report{Kind: retry.KindModel, Stop: retry.StopError} }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/wrapper"
-	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
@@ -42,13 +42,13 @@ type (
 // WithSchema sets the schema of a model's reply or of a tool's input. In
 // Generate and NewTool it replaces the schema derived from the type.
 func WithSchema(s *schema.Schema) SchemaOption {
-	return option.Set(func(chosen **schema.Schema) { *chosen = s }).Require(s != nil, "WithSchema: the schema is nil")
+	return option.Set(func(c *retry.Config) { c.Checks.Schema = s }).Require(s != nil, "WithSchema: the schema is nil")
 }
 
 // WithoutSchemaPrompt keeps the schema out of the prompt, for a prompt that
 // already states it. The schema is still checked, and still reaches native hooks.
 func WithoutSchemaPrompt() AnswerOption {
-	return option.Set(func(s *wrapper.Settings) { s.OmitSchema = true })
+	return option.Set(func(c *exchange.Config) { c.OmitSchema = true })
 }
 
 // WithLiveStreaming passes each attempt's chunks on as they come. It calls
@@ -56,17 +56,7 @@ func WithoutSchemaPrompt() AnswerOption {
 // repaired text is sent in its place, and on giving up. An error from discard
 // ends the call.
 func WithLiveStreaming(discard func(ctx context.Context) error) AnswerOption {
-	return option.Set(func(s *lcclient.GateSettings) { s.Live, s.Discard = true, discard })
-}
-
-// chosenSchema returns that of WithSchema, or nil.
-func chosenSchema(options option.List) *schema.Schema {
-	return option.Apply[*schema.Schema](nil, options)
-}
-
-// withChecks hands the loop a wrapper's finished list of checks.
-func withChecks(checks check.Chain) option.Setting {
-	return option.Set(func(c *check.Chain) { *c = checks })
+	return option.Set(func(c *lcclient.Config) { c.Live, c.Discard = true, discard })
 }
 
 // extend appends without writing into an array that another list still uses.

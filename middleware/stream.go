@@ -7,10 +7,8 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/lcclient"
-	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // A Partial is a value as far as the model has written it.
@@ -40,17 +38,13 @@ func Stream[T any](ctx context.Context, llm llms.Model, messages []llms.MessageC
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		call := &streamedCall[T]{events: make(chan streamEvent), ended: make(chan struct{})}
-		m, err := typedModel[T](llm, option.ListOf(opts).With(option.Set(func(s *lcclient.GateSettings) { s.Tap = call.tap })))
-		if err != nil {
-			yield(Partial[T]{}, err)
-			return
-		}
+		m := typedModel[T](llm, opts)
 		// Some clients call back on a goroutine of their own, where the body of the
 		// caller's loop must not run. So the call gets one, and that body stays here.
 		go call.run(ctx, m, messages)
 		defer call.stop(cancel)
 
-		view := &preview[T]{parts: compiled.Of(m.checks.Schema), yield: yield}
+		view := &preview[T]{parts: compiled.Of(m.Config.Checks.Schema), yield: yield}
 		if view.follow(ctx, call.events, call.ended) && call.panicked == nil {
 			yield(call.result, call.err)
 		}
@@ -69,7 +63,7 @@ type attemptStart struct {
 	isMend bool
 }
 
-// A streamedCall is the loop, run on a goroutine of its own.
+// A streamedCall is the loop, run on a goroutine of its own. It is the lcclient.Watcher of its attempts.
 type streamedCall[T any] struct {
 	events chan streamEvent
 	ended  chan struct{}
@@ -80,35 +74,28 @@ type streamedCall[T any] struct {
 	panicked any
 }
 
-func (c *streamedCall[T]) run(ctx context.Context, m *model, messages []llms.MessageContent) {
+func (c *streamedCall[T]) run(ctx context.Context, m *lcclient.Model, messages []llms.MessageContent) {
 	defer close(c.ended)
 	defer func() { c.panicked = recover() }()
 	c.err = errors.New("redraft: the model's goroutine exited") // stands after a runtime.Goexit
 
-	attempts := 0
-	value, report, err := generateValue[T](ctx, m, messages, func(ask attemptFunc) attemptFunc {
-		return func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
-			attempts++
-			if err := c.send(ctx, streamEvent{start: &attemptStart{number: attempts, isMend: isMend(feedback)}}); err != nil {
-				return retry.Reply{}, err
-			}
-			reply, err := ask(ctx, feedback)
-			if err != nil {
-				return reply, err
-			}
-			return reply, c.send(ctx, streamEvent{end: true})
-		}
-	})
+	_, result, err := lcclient.Generate[T](ctx, m, lcclient.Call{Messages: messages, NeedsValue: true, Watcher: c})
 	c.err = err
 	if err == nil {
-		best, _ := report.Best()
-		c.result = Partial[T]{Value: value, Done: true, Attempt: best.Number}
+		best, _ := result.Report.Best()
+		c.result = Partial[T]{Value: result.Value, Done: true, Attempt: best.Number}
 	}
 }
 
-func (c *streamedCall[T]) tap(ctx context.Context, text []byte) error {
-	return c.send(ctx, streamEvent{text: string(text)})
+func (c *streamedCall[T]) Start(ctx context.Context, attempt int, isMend bool) error {
+	return c.send(ctx, streamEvent{start: &attemptStart{number: attempt, isMend: isMend}})
 }
+
+func (c *streamedCall[T]) Text(ctx context.Context, chunk []byte) error {
+	return c.send(ctx, streamEvent{text: string(chunk)})
+}
+
+func (c *streamedCall[T]) End(ctx context.Context) error { return c.send(ctx, streamEvent{end: true}) }
 
 // send waits until the event is taken, so a slow reader slows the request, and nothing piles up.
 func (c *streamedCall[T]) send(ctx context.Context, e streamEvent) error {

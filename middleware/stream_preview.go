@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // A preview makes partial values of the events of a streamed call.
@@ -21,7 +20,7 @@ type preview[T any] struct {
 	text    strings.Builder
 	read    int             // how much of the text has been looked at
 	shown   *jsontree.Value // the latest value, or nil
-	pace    lcclient.Pace
+	pace    pace
 }
 
 // follow yields partial values until the call has ended. It reports false if the caller left.
@@ -41,7 +40,7 @@ func (p *preview[T]) follow(ctx context.Context, events <-chan streamEvent, ende
 		if p.read == p.text.Len() {
 			continue
 		}
-		if wait := p.pace.Wait(p.text.Len()); wait > 0 && !event.end {
+		if wait := p.pace.wait(p.text.Len()); wait > 0 && !event.end {
 			timer.Reset(wait)
 			continue
 		}
@@ -67,7 +66,7 @@ func (p *preview[T]) show(ctx context.Context) bool {
 	start := time.Now()
 	shown := p.parts.Preview(ctx, p.text.String(), p.shown, reflect.ValueOf(&value).Elem())
 	p.read = p.text.Len()
-	p.pace.Made(p.read, start)
+	p.pace.made(p.read, start)
 	if shown == nil {
 		return true
 	}

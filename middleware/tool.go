@@ -7,12 +7,11 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
-	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
@@ -46,15 +45,11 @@ type tool struct {
 	journal.Promise
 	// Handle holds the schema that the model is shown, if there is one, for the tool agent to read.
 	compiled.Handle
-	inner   tools.Tool
-	options option.List // those of every wrapper that was merged into this one
-	shared  wrapper.Settings
-	toolSettings
-	err error // the bad arguments
+	inner tools.Tool
+	// toolConfig is the sum of the options of every wrapper that was merged into this one.
+	toolConfig
 
-	// schema is that of WithSchema or of the input's type, and runs before the input checks.
-	schema *schema.Schema
-	// checked is that one, or else the first inside the input checks.
+	// checked is the tool's own schema, or else the first inside the input checks.
 	checked *schema.Schema
 	// behind is a wrapped tool that a user's decorator stands in front of, or nil.
 	behind *tool
@@ -63,38 +58,40 @@ type tool struct {
 }
 
 func newTool(inner tools.Tool, options option.List) *tool {
-	t := &tool{inner: inner, identity: new(scope.Tool)}
+	t := &tool{inner: inner, identity: new(scope.Tool), toolConfig: toolConfig{maxWait: defaultMaxWait, backoff: defaultBackoff}}
 	if wrapped, ok := inner.(*tool); ok {
 		*t = *wrapped
 		if len(options) == 0 {
 			return t
 		}
 	} else if behind, ok := unwrap.First[*tool](inner); ok {
-		t.behind = behind
-		t.options = option.List{
-			option.Set(func(s *wrapper.Settings) { s.Idempotent = behind.Idempotent }),
-			option.Set(func(s *toolSettings) { s.rendering = slices.Clone(behind.rendering) }),
-		}
+		t.behind, t.Idempotent, t.rendering = behind, behind.Idempotent, behind.rendering
 	}
 	if inner == nil {
 		t.inner = function[string]{}
 	}
-	if own := chosenSchema(options); own != nil && own != t.schema {
-		if earlier := t.schema; earlier != nil {
-			// The outer schema is the one shown, but the tool still needs its own to hold.
-			t.options = t.options.With(option.Set(func(s *toolSettings) {
-				s.inputChecks = slices.Insert(s.inputChecks, 0, validators.Validator(earlier))
-			}))
-		}
-		t.schema = own
+	earlier := t.Checks.Schema
+	t.toolConfig = t.with(options.Require(inner != nil, "the tool is nil"))
+	if earlier != nil && earlier != t.Checks.Schema {
+		// The outer schema is the one shown, but the tool still needs its own to hold.
+		t.inputChecks = slices.Concat([]validators.Validator{earlier}, t.inputChecks)
 	}
-	t.options = t.options.With(options...).Require(inner != nil, "the tool is nil")
-	t.shared, t.err = wrapper.Read(t.options)
-	t.Idempotent = t.shared.Idempotent
-	t.toolSettings = option.Apply(toolSettings{maxWait: defaultMaxWait, backoff: defaultBackoff}, t.options)
+	t.Promise = journal.PromiseThat(t.Idempotent)
 	t.checked = t.inputChain().Stated()
 	t.Handle = compiled.Hold(compiled.Of(t.inputSchema()))
 	return t
+}
+
+// IdempotencyKey returns, inside a wrapped tool, a key that is the same on
+// each retry of one call and differs for every other call. Send it to a service
+// that acts only once on a key, and the tool can be marked Idempotent.
+//
+// A call that the model makes again is another call. Outside a tool the key is empty.
+func IdempotencyKey(ctx context.Context) string {
+	if keys := scope.Of(ctx).Keys; keys != nil {
+		return keys.Own
+	}
+	return ""
 }
 
 func (t *tool) Name() string { return t.inner.Name() }
@@ -126,7 +123,7 @@ func (t *tool) Call(ctx context.Context, input string) (string, error) {
 func (t *tool) Unwrap() tools.Tool { return t.inner }
 
 func (t *tool) inputChain() check.Chain {
-	return check.Chain{Schema: t.schema, After: t.inputChecks}
+	return check.Chain{Schema: t.Checks.Schema, After: t.inputChecks}
 }
 
 // inputSchema returns the schema that the model is shown, or nil.

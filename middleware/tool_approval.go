@@ -17,7 +17,7 @@ import (
 // tool returns any other error without running, which ends an agent's run; see
 // langchain.InterruptedError for how to resume it. Gates add up, and all must allow.
 func WithApproval(approve func(ctx context.Context, tool, input string) error) ToolOption {
-	return option.Set(func(s *toolSettings) { s.gates = append(s.gates, approve) }).
+	return option.Set(func(c *toolConfig) { c.gates = extend(c.gates, approve) }).
 		Require(approve != nil, "WithApproval: the function is nil")
 }
 

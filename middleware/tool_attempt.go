@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
@@ -22,7 +23,7 @@ func (t *tool) attempt(ctx context.Context, run invocation, input string) outcom
 	if !t.Idempotent {
 		own = inner.Effects.Begin()
 	}
-	inner.KeyFor = nestedKeys(inner.IdempotencyKey)
+	inner.Keys = &journal.Keys{Own: inner.Keys.Own} // each attempt counts its own nested calls
 	var heard relay
 	inner.Effects, inner.Relay = inner.Effects.Inner(), heard.from(t.behind)
 	text, failure := t.invoke(inner.In(ctx), run)
@@ -71,9 +72,7 @@ func (t *tool) attempt(ctx context.Context, run invocation, input string) outcom
 
 // brokenOff is the outcome of a call that an error ended after the tool had started.
 func (t *tool) brokenOff(err error) outcome {
-	p := problem.New(problem.Unavailable, "The call was interrupted, and its result is not known.", "")
-	p.MayHaveRun = !t.Idempotent
-	return outcome{err: err, owed: p.Render()}
+	return outcome{err: err, owed: exchange.Interrupted(!t.Idempotent).Render()}
 }
 
 // invoke calls the inner tool under the timeout. A panic comes back as an error.

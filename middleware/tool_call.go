@@ -8,11 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/internal/check"
-	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
@@ -34,23 +32,21 @@ type outcome struct {
 
 // call runs the tool. If native, the input is in the shape of its Definition.
 func (t *tool) call(ctx context.Context, input string, native bool) (string, *problem.Problem, error) {
-	if err := check.Cancellation(ctx, t.err); err != nil {
+	if err := check.Cancellation(ctx, t.Err); err != nil {
 		t.tell(ctx, outcome{err: err})
 		return "", nil, err
 	}
-	ctx = withIdempotencyKey(ctx, t.Name(), input)
+	inner := scope.Of(ctx)
+	inner.Keys = &journal.Keys{Own: inner.Keys.Next(t.Name(), input)}
+	config := t.Config
+	config.Name, config.Checks = t.Name(), check.Chain{Shown: t.inputSchema()}
+
 	var o outcome
-	keeper := func(ctx context.Context, books ledger.Ledger) (string, *problem.Problem, error) {
+	retry.PerformTool(inner.In(ctx), config, func(ctx context.Context, books retry.Ledger) (retry.StopReason, *problem.Problem, error) {
 		o = t.finish(ctx, t.settle(ctx, books, input, native))
-		return string(o.stop), o.problem, o.err
-	}
-	options := t.options.With(
-		option.Set(func(s *wrapper.Settings) { s.Kind, s.Name = string(retry.KindTool), t.Name() }),
-		option.Set(func(k *ledger.Keeper) { *k = keeper }),
-		withChecks(check.Chain{Shown: t.inputSchema()}),
-	)
-	_, err := retry.Do(ctx, nil, nil, option.As[retry.Option](options)...)
-	return o.text, o.problem, err
+		return o.stop, o.problem, o.err
+	})
+	return o.text, o.problem, o.err
 }
 
 // finish writes the text for the model, and tells the run and any outer wrapper how the call ended.
@@ -88,7 +84,7 @@ func (t *tool) tell(ctx context.Context, o outcome) {
 }
 
 // settle checks the input, refuses a call that keeps failing or is not approved, and runs any other.
-func (t *tool) settle(ctx context.Context, books ledger.Ledger, arguments string, native bool) outcome {
+func (t *tool) settle(ctx context.Context, books retry.Ledger, arguments string, native bool) outcome {
 	in, err := t.checkInput(ctx, arguments, native)
 	if err != nil {
 		return outcome{err: err}
@@ -138,12 +134,12 @@ func (t *tool) checkInput(ctx context.Context, arguments string, native bool) (i
 }
 
 // decline books an attempt that never reached the tool.
-func decline(ctx context.Context, books ledger.Ledger, o outcome) outcome {
-	books.Attempt(ctx, func(context.Context) ledger.Entry { return o.entry() })
+func decline(ctx context.Context, books retry.Ledger, o outcome) outcome {
+	books.Attempt(ctx, func(context.Context) retry.Entry { return o.entry() })
 	return o
 }
 
-func (t *tool) runIfApproved(ctx context.Context, books ledger.Ledger, in checkedInput) outcome {
+func (t *tool) runIfApproved(ctx context.Context, books retry.Ledger, in checkedInput) outcome {
 	refused, err := t.approve(ctx, in.text)
 	switch {
 	case err != nil:
@@ -154,11 +150,11 @@ func (t *tool) runIfApproved(ctx context.Context, books ledger.Ledger, in checke
 	return t.keepTrying(ctx, books, in)
 }
 
-func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedInput) outcome {
+func (t *tool) keepTrying(ctx context.Context, books retry.Ledger, in checkedInput) outcome {
 	run := in.run
 	for retries := 0; ; retries++ {
 		var o outcome
-		books.Attempt(ctx, func(ctx context.Context) ledger.Entry {
+		books.Attempt(ctx, func(ctx context.Context) retry.Entry {
 			o = t.attempt(ctx, run, in.text)
 			o.verdict.Failures = slices.Concat(in.verdict.Failures, o.verdict.Failures)
 			o.verdict.Repairs = slices.Concat(in.verdict.Repairs, o.verdict.Repairs)
@@ -180,7 +176,6 @@ func (t *tool) keepTrying(ctx context.Context, books ledger.Ledger, in checkedIn
 // stopAfter returns why an attempt must be the last. If nothing says so, it spends a retry.
 func (t *tool) stopAfter(ctx context.Context, o outcome, retries int, wait time.Duration) retry.StopReason {
 	deadline, limited := ctx.Deadline()
-	accounts := scope.Of(ctx).Accounts
 	switch {
 	case o.problem == nil:
 		return retry.StopAccepted
@@ -188,11 +183,11 @@ func (t *tool) stopAfter(ctx context.Context, o outcome, retries int, wait time.
 		return retry.StopFinal
 	case !t.Idempotent && !o.problem.NothingRan:
 		return retry.StopSideEffect
-	case retries == t.shared.MaxRetries:
+	case retries == t.Retries():
 		return retry.StopMaxRetries
 	case wait > t.maxWait || limited && wait >= time.Until(deadline):
 		return retry.StopLongWait
-	case accounts != nil && !accounts.SpendRetry(false):
+	case !scope.Of(ctx).SpendRetry(false):
 		return retry.StopBudget
 	}
 	return ""

@@ -9,7 +9,8 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // CallTools runs a response's tool calls, in order, each as CallTool would with the
@@ -28,10 +29,10 @@ func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentRespo
 		offered[i].Name = t.Name()
 	}
 	var results []llms.MessageContent
-	for _, call := range callsOf(response) {
+	for _, call := range lcclient.CallsOf(response) {
 		result := llms.ToolCallResponse{ToolCallID: call.ID, Name: call.Name}
 		if at := chat.FindTool(offered, call.Name); at < 0 {
-			result.Content = unknownTool(call.Name, offered).Render()
+			result.Content = exchange.UnknownTool(call.Name, offered).Render()
 		} else {
 			var err error
 			result.Content, _, err = CallTool(ctx, ts[at], call.Arguments)
@@ -42,11 +43,4 @@ func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentRespo
 		results = append(results, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
 	}
 	return results, nil
-}
-
-func unknownTool(name string, offered []chat.Tool) *problem.Problem {
-	detail, hint := chat.UnknownTool(name, offered)
-	p := problem.New(problem.NotFound, detail, hint)
-	p.Title = "Unknown tool"
-	return p
 }

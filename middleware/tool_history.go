@@ -3,13 +3,10 @@ package middleware
 import (
 	"context"
 	"fmt"
-	"regexp"
-	"strings"
 	"time"
-	"unicode"
 
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/journal"
-	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
@@ -30,7 +27,7 @@ func (t *tool) historyOf(ctx context.Context, input string) callHistory {
 	for behind := t.behind; behind != nil; behind = behind.behind {
 		name += "\x00" // each layer counts only the failures that it met first
 	}
-	h.call = callKey(name, input)
+	h.call = journal.CallKey(name, input)
 	return h
 }
 
@@ -43,7 +40,7 @@ func (h callHistory) note(p *problem.Problem) {
 	case p == nil:
 		h.memory.NoteSideEffect()
 	default:
-		f := journal.Failure{Key: failureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
+		f := journal.Failure{Key: exchange.FailureKey(p), Category: string(p.Category), OwnerAction: p.OwnerActionRequired}
 		if p.RetryAfter > 0 {
 			f.Expires = time.Now().Add(p.RetryAfter)
 		}
@@ -65,41 +62,4 @@ func (h callHistory) stuck() *problem.Problem {
 		"Do not repeat it. Change the arguments, use another tool, or tell the user what is blocking you.")
 	p.Title, p.Retryable, p.OwnerActionRequired = "Repeated failure", false, past.OwnerAction
 	return p
-}
-
-// callKey is the same for JSON that differs only in layout or key order. White
-// space inside text is a difference, since it may be the very thing that was mended.
-func callKey(tool, input string) journal.Fingerprint {
-	if value := jsontree.Unambiguous(input); value != nil {
-		return journal.FingerprintOf(tool, jsontree.Canonical(value.Plain()))
-	}
-	return journal.FingerprintOf(tool, strings.TrimSpace(input))
-}
-
-// failureKey is the same for problems that say the same thing.
-func failureKey(p *problem.Problem) journal.Fingerprint {
-	return journal.FingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, steady(p.Detail))
-}
-
-var (
-	numbered = regexp.MustCompile(`[\pL_.:-]*\d[\pL\d_.:-]*`)
-	duration = regexp.MustCompile(`\b\d[\d.]* ?(?:[nµm]?s|(?:milli)?seconds?)\b`)
-)
-
-// steady masks what differs from one occurrence to the next: durations, and the
-// long words with digits that ports, times and request ids are.
-func steady(detail string) string {
-	const leastDigits, leastLength = 4, 10
-	return numbered.ReplaceAllStringFunc(duration.ReplaceAllString(detail, "#"), func(word string) string {
-		digits := 0
-		for _, r := range word {
-			if unicode.IsDigit(r) {
-				digits++
-			}
-		}
-		if digits >= leastDigits || len(word) >= leastLength {
-			return "#"
-		}
-		return word
-	})
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/internal/check"
-	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -90,12 +90,12 @@ func fieldErrors(failures []validators.Failure) []problem.FieldError {
 
 // entry is the attempt for the report, with no more of the tool's text than
 // the rejected values, masked. A failure that no validator found goes by its category.
-func (o outcome) entry() ledger.Entry {
+func (o outcome) entry() retry.Entry {
 	v := check.OfArguments(o.verdict)
 	if o.problem != nil && v.OK() {
 		v.Failures = extend(v.Failures, validators.Failure{Criterion: string(o.problem.Category), Final: !o.problem.Retryable})
 	}
-	return ledger.Entry{Verdict: v, Problem: o.problem, Err: o.err}
+	return retry.Entry{Verdict: v, Problem: o.problem, Err: o.err}
 }
 
 // present runs the hooks and writes the text for the model, which an error does not void.

@@ -13,6 +13,7 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -23,7 +24,7 @@ import (
 // as it stands, and any other is written as JSON.
 func NewTool[In, Out any](name, description string, fn func(context.Context, In) (Out, error), opts ...ToolOption) tools.Tool {
 	options := option.ListOf(opts).Require(fn != nil, "NewTool: the function is nil")
-	f := function[In]{name: name, description: description, schema: chosenSchema(options)}
+	f := function[In]{name: name, description: description, schema: retry.Config{}.With(options).Checks.Schema}
 	plainText := reflect.TypeFor[In]() == reflect.TypeFor[string]()
 	if f.schema == nil && !plainText {
 		var err error
@@ -106,7 +107,7 @@ func (f function[In]) prepare(ctx context.Context, checks check.Chain, input str
 
 // preparePlain runs the checks for a tool that takes its input as text.
 func preparePlain(ctx context.Context, t tools.Tool, checks check.Chain, input string) (invocation, validators.Verdict, error) {
-	result, err := check.Judge(ctx, checks, input)
+	result, err := check.Judge[struct{}](ctx, checks, input)
 	return calling(t, cmp.Or(result.Output, input)), result.Verdict, err
 }
 

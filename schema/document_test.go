@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/need"
 	"github.com/redraft-go/redraft/schema"

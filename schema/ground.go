@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/schema/internal/explain"

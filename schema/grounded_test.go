@@ -8,8 +8,8 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/testing/expect"
@@ -19,7 +19,7 @@ import (
 
 // withSource is the context in which the loop checks an output.
 func withSource(t *testing.T, texts ...string) context.Context {
-	return scope.Scope{Source: ground.IndexerOf(func() ground.Material { return ground.Material{Texts: texts} })}.In(t.Context())
+	return scope.Scope{Attempt: scope.Attempt{Source: ground.IndexerOf(func() ground.Material { return ground.Material{Texts: texts} })}}.In(t.Context())
 }
 
 const groundedText = `{"type":"string","x-grounded":true}`

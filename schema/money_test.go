@@ -16,7 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/wire/subset"
 	"github.com/redraft-go/redraft/middleware"

@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
@@ -20,20 +20,19 @@ type handle = compiled.Handle
 
 // parts returns the inside of a schema that was compiled under c.
 func (s *Schema) parts(c config) *compiled.Parts {
-	parts := &compiled.Parts{
-		Graph: s.graph, Strict: s.strict, At: s.placeAt, Read: s.readValue, Valid: s.accepts,
-		Preview: s.preview,
-		Sub:     c.compileNode,
-		Outline: func(n *graph.Node) string { return outline.Shape(s.graph, n, s.strict) },
-	}
-	if s.plan != nil || s.planner != nil {
-		parts.Fill = s.fill
-	}
-	return parts
+	return &compiled.Parts{Graph: s.graph, Strict: s.strict, HasGoType: s.plan != nil || s.planner != nil, Reader: inside{s, c}}
 }
 
-// fill is compiled.Parts.Fill. It leaves to encoding/json all that it can, and the wording of errors.
-func (s *Schema) fill(ctx context.Context, text string, target any) error {
+// inside is the compiled.Reader of a Schema, which keeps those methods out of its public API.
+type inside struct {
+	*Schema
+	config config
+}
+
+func (s inside) Outline(n *graph.Node) string { return outline.Shape(s.graph, n, s.strict) }
+
+// Fill leaves to encoding/json all that it can, and the wording of errors.
+func (s inside) Fill(ctx context.Context, text string, target any) error {
 	into := reflect.ValueOf(target).Elem()
 	if plan := s.planner.Of(into.Type()); plan.Departs() {
 		d := gotype.Decoder{Strict: s.strict, NoChecks: true}
@@ -46,19 +45,19 @@ func (s *Schema) fill(ctx context.Context, text string, target any) error {
 	return json.Unmarshal([]byte(text), target)
 }
 
-// compileNode is compiled.Parts.Sub.
-func (c config) compileNode(n *graph.Node) (compiled.Holder, error) {
+func (s inside) Sub(n *graph.Node) (compiled.Holder, error) {
+	c := s.config
 	c.Draft = graph.Draft2020 // It is the draft that a node is written in.
-	s, err := compile(graph.Document(n), c, nil)
+	sub, err := compile(graph.Document(n), c, nil)
 	if err != nil {
 		return nil, fmt.Errorf("schema: %w", err)
 	}
-	return s, nil
+	return sub, nil
 }
 
-// placeAt is compiled.Parts.At. If the context ends or the value passes a limit
-// on work, the part counts as required and undescribed.
-func (s *Schema) placeAt(ctx context.Context, value *jsontree.Value, path string) compiled.Place {
+// At counts the part as required and undescribed if the context ends or the value
+// passes a limit on work.
+func (s inside) At(ctx context.Context, value *jsontree.Value, path string) compiled.Place {
 	if value == nil {
 		value = jsontree.NewNull()
 	}
@@ -72,9 +71,8 @@ func (s *Schema) placeAt(ctx context.Context, value *jsontree.Value, path string
 	return place
 }
 
-// readValue is compiled.Parts.Read.
-func (s *Schema) readValue(ctx context.Context, reply string) (*jsontree.Value, error) {
-	c := check{Schema: s, reply: reply}
+func (s inside) Read(ctx context.Context, reply string) (*jsontree.Value, error) {
+	c := check{Schema: s.Schema, reply: reply}
 	r, err := c.run(ctx, func(*reading) error { return nil })
 	if err != nil || !r.isAnswer() {
 		return nil, err
@@ -82,8 +80,7 @@ func (s *Schema) readValue(ctx context.Context, reply string) (*jsontree.Value, 
 	return r.value, nil
 }
 
-// accepts is compiled.Parts.Valid.
-func (s *Schema) accepts(ctx context.Context, n *graph.Node, v *jsontree.Value) bool {
+func (s inside) Valid(ctx context.Context, n *graph.Node, v *jsontree.Value) bool {
 	if v == nil || ctx.Err() != nil {
 		return false
 	}

@@ -10,9 +10,8 @@ import (
 	"github.com/redraft-go/redraft/schema/internal/validity"
 )
 
-// preview is compiled.Parts.Preview. Whatever goes wrong here is left for the
-// check of the whole reply to report.
-func (s *Schema) preview(ctx context.Context, prefix string, last *jsontree.Value, target reflect.Value) *jsontree.Value {
+// Preview leaves whatever goes wrong for the check of the whole reply to report.
+func (s inside) Preview(ctx context.Context, prefix string, last *jsontree.Value, target reflect.Value) *jsontree.Value {
 	start, ok := partial.Start(prefix, s.graph.Root.Allows)
 	if !ok {
 		return nil

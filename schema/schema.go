@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/gotype"
 	"github.com/redraft-go/redraft/schema/internal/outline"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/unwrap"
 )
 

@@ -7,35 +7,33 @@ import (
 	"sync"
 
 	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/internal/wire/format"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
-// setChecks joins the app's checks with the schema that the request declares.
-func (x *exchange) setChecks(checks []validators.Validator, schemas *schemaCache) error {
-	own := validators.Sequence(checks...)
-	if len(checks) == 1 {
-		own = checks[0]
+// withDeclared joins the app's checks with the schema that a request declares, if it declares one.
+func withDeclared(checks retry.Checks, request *format.Request, schemas *schemaCache) (retry.Checks, error) {
+	expected := checks.Stated()
+	if request.Schema == nil || request.JSONMode && expected != nil {
+		return checks, nil
 	}
-	x.expected, _ = unwrap.First[*schema.Schema](own)
-	if len(checks) > 0 {
-		x.validator = own
+	declared, err := schemas.compile(request.Schema)
+	if err != nil {
+		return checks, badRequest("The request's output schema cannot be checked: " + err.Error())
 	}
-	if x.request.Schema == nil || x.request.JSONMode && x.expected != nil {
-		return nil
+	if expected == nil { // the schema goes first, so that the rules see repaired JSON
+		checks.Schema = declared
+		return checks, nil
 	}
-	declared, err := schemas.compile(x.request.Schema)
-	switch {
-	case err != nil:
-		return badRequest("The request's output schema cannot be checked: " + err.Error())
-	case x.validator == nil:
-		x.validator = declared
-	case x.expected == nil: // the schema goes first, so that the rules see repaired JSON
-		x.validator = validators.Sequence(declared, own)
-	default:
-		x.validator = twoSchemas{own: own, declared: declared}
-	}
-	return nil
+	all := checks.All()
+	at := slices.IndexFunc(all, func(v validators.Validator) bool {
+		_, hasSchema := unwrap.First[*schema.Schema](v)
+		return hasSchema
+	})
+	all[at] = twoSchemas{own: all[at], declared: declared}
+	return retry.Checks{After: all}, nil
 }
 
 // twoSchemas checks an output for which the app has a schema, and the request
@@ -45,8 +43,8 @@ type twoSchemas struct {
 	declared *schema.Schema
 }
 
-// Unwrap puts the app's first, which makes its schema the one that a mend goes by.
-func (t twoSchemas) Unwrap() []validators.Validator { return []validators.Validator{t.own, t.declared} }
+// Unwrap shows only the app's schema, which is the one that a mend goes by.
+func (t twoSchemas) Unwrap() validators.Validator { return t.own }
 
 func (t twoSchemas) Validate(ctx context.Context, output string) (validators.Verdict, error) {
 	verdict, err := t.own.Validate(ctx, output)

@@ -12,37 +12,31 @@ import (
 // attemptsHeader tells a caller in any language how many attempts a response took.
 const attemptsHeader = "Redraft-Attempts"
 
-// deliver builds the caller's response from the accepted attempt.
-func (x *exchange) deliver(report *retry.Report) (*http.Response, error) {
-	if x.lastSuccess == nil { // best effort chose an attempt from before a resume, and there is no response to carry it
-		return nil, rejection(&retry.RejectedError{Report: report}, x.last.Header)
+// deliver builds the caller's response from the chosen attempt.
+func (b *backend) deliver(choice retry.Choice, report *retry.Report) (*http.Response, error) {
+	if b.lastSuccess == nil { // best effort chose an attempt from before a resume, and there is no response to carry it
+		return nil, rejection(&retry.RejectedError{Report: report}, b.last.Header)
 	}
-	// own finds an attempt's response. Of one before a resume only the text is left, which the latest then carries.
-	own := func(number int) int {
-		at := number - 1 - (len(report.Attempts) - len(x.responses))
-		if at < 0 {
-			return len(x.responses) - 1
-		}
-		return at
+	response := b.responses[len(b.responses)-1] // it also carries the text of an attempt from before a resume
+	if choice.Asked >= 0 {
+		response = b.responses[choice.Asked]
 	}
-	response := x.latest()
 	switch {
-	case x.calls != nil && len(x.calls.Accepted) > 0:
-		response = x.responses[own(x.calls.Reply)].WithCalls(x.calls.Accepted)
+	case choice.Calls != nil:
+		response = response.WithCalls(choice.Calls)
 	case report.Stop != retry.StopInterim:
-		best, _ := report.Best()
-		text, ok := afterPrefill(best.Output, x.request.Prefill)
+		text, ok := afterPrefill(choice.Output, b.request.Prefill)
 		if !ok {
-			return nil, &failure{status: http.StatusUnprocessableEntity, code: "output_rejected", header: x.last.Header,
+			return nil, &failure{status: http.StatusUnprocessableEntity, code: "output_rejected", header: b.last.Header,
 				detail: "The accepted output does not continue the request's last turn. Leave that prefill out."}
 		}
-		response = x.responses[own(best.Number)].WithText(text)
+		response = response.WithText(text)
 	}
 
-	resp := withResponseBody(x.lastSuccess, response.ForAll(x.responses).Encode())
+	resp := withResponseBody(b.lastSuccess, response.ForAll(b.responses).Encode())
 	resp.Header.Set(attemptsHeader, strconv.Itoa(len(report.Attempts)))
-	resp.Request = x.original
-	x.delivered = true
+	resp.Request = b.original
+	b.delivered = true
 	return resp, nil
 }
 

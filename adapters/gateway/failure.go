@@ -62,7 +62,7 @@ type networkError struct{ error }
 func (e *networkError) Unwrap() error { return e.error }
 
 // fail returns what the caller gets of a loop that ended in an error.
-func (x *exchange) fail(ctx context.Context, report *retry.Report, err error) (*http.Response, error) {
+func (b *backend) fail(ctx context.Context, report *retry.Report, err error) (*http.Response, error) {
 	var rejected *retry.RejectedError
 	var fromProvider *providerError
 	var own *failure
@@ -71,8 +71,8 @@ func (x *exchange) fail(ctx context.Context, report *retry.Report, err error) (*
 	case ctx.Err() != nil:
 		return nil, ctx.Err() // as it is, since callers test its type for a timeout
 	case errors.As(err, &rejected) && rejected.Report == report: // and not that of a check's own call
-		own = rejection(rejected, x.last.Header)
-		if x.acted && report.Stop == retry.StopSideEffect {
+		own = rejection(rejected, b.last.Header)
+		if b.acted && report.Stop == retry.StopSideEffect {
 			own.detail = "output rejected, and not asked for again, since the provider ran a tool or keeps state for this request"
 		}
 		return nil, own
@@ -80,7 +80,7 @@ func (x *exchange) fail(ctx context.Context, report *retry.Report, err error) (*
 		return fromProvider.response, nil
 	case errors.As(err, &own):
 		return nil, own
-	case x.acted && x.lastSuccess != nil:
+	case b.acted && b.lastSuccess != nil:
 		// An SDK takes any Go error for a lost connection, and would send the request again.
 		return nil, failureOf(err)
 	case errors.As(err, &network):

@@ -16,13 +16,24 @@ package gateway
 import (
 	"net/http"
 
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/wrapper"
 )
 
 // An Option suits Client, Handler and Expect. The options of package retry that
 // suit retry.Do are Options too, and mending is on by default.
 type Option interface{ option.Retry }
+
+// config is what options say of a gateway, or of one request to it.
+type config struct {
+	exchange.Config
+	limit bodyLimit
+}
+
+func (c config) with(options option.List) config {
+	c.Config = c.With(options)
+	return option.Apply(c, options)
+}
 
 // Client returns a copy of base, which may be nil, whose requests go through the
 // loop. Its Timeout spans all the attempts of a request. It is safe for concurrent use.
@@ -34,18 +45,14 @@ func Client(base *http.Client, opts ...Option) *http.Client {
 	if base != nil {
 		client = *base
 	}
-	t := &transport{base: client.Transport, options: option.ListOf(opts)}
-	if inner, ok := t.base.(*transport); ok {
-		t.base, t.options = inner.base, inner.options.With(t.options...)
-	}
-	client.Transport = t
+	client.Transport = newTransport(client.Transport, opts)
 	return &client
 }
 
 // WithoutSchemaPrompt keeps the expected schema out of the prompt, for a prompt
 // that already states it. The schema is still checked.
 func WithoutSchemaPrompt() Option {
-	return option.Set(func(s *wrapper.Settings) { s.OmitSchema = true })
+	return option.Set(func(c *exchange.Config) { c.OmitSchema = true })
 }
 
 // bodyLimit is the most bytes that are held of one request or response.
@@ -59,6 +66,6 @@ const defaultBodyLimit bodyLimit = 64 << 20
 // response a 502.
 func WithMaxBodyBytes(n int64) Option {
 	const most = 1 << 40 // leaves room to count past the limit
-	return option.Set(func(limit *bodyLimit) { *limit = bodyLimit(min(n, most)) }).
+	return option.Set(func(c *config) { c.limit = bodyLimit(min(n, most)) }).
 		Require(n > 0, "WithMaxBodyBytes: the limit must be above zero")
 }

@@ -10,8 +10,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"strings"
-
-	"github.com/redraft-go/redraft/internal/option"
 )
 
 // Handler is the gateway as a reverse proxy, for clients in any language. Every
@@ -39,7 +37,7 @@ func Handler(upstream *url.URL, opts ...Option) http.Handler {
 			}
 			r.SetURL(&target)
 		},
-		Transport:    &transport{options: option.ListOf(opts)},
+		Transport:    newTransport(nil, opts),
 		ErrorHandler: writeError,
 		ErrorLog:     log.New(io.Discard, "", 0),
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/redraft-go/redraft/internal/compiled"
-	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -15,27 +15,18 @@ import (
 
 // send returns the provider's reply. Where the caller declared an output schema,
 // a mend declares that of its places, and goes without if the provider refuses it.
-func (x *exchange) send(ctx context.Context, request *format.Request, feedback *retry.Feedback) (*format.Response, error) {
-	// A native hook below the gateway sends the schema of a request that has none of its own.
-	inner := scope.Of(ctx)
-	wanted := inner.Request.Schema
-	inner.Request = &wire.Call{}
-	if !x.declaresSchema() && x.expected != nil && wanted != nil {
-		offered := *wanted
-		offered.NullOmits = offered.NullOmits && x.statement != ""
-		inner.Request.Schema = &offered
+func (b *backend) send(ctx context.Context, request *format.Request, feedback *retry.Feedback) (*format.Response, error) {
+	if !exchange.IsMend(feedback) || !b.declaresSchema() {
+		return b.post(ctx, request)
 	}
-	ctx = inner.In(ctx)
-
-	if isMend(feedback) && x.declaresSchema() {
-		if constrained, ok := request.WithSchema(compiled.Of(feedback.Shape).Graph); ok {
-			response, err := x.post(ctx, constrained)
-			if !refusedSchema(response, err) {
-				return response, err
-			}
+	request = request.WithoutSchema()
+	if constrained, ok := request.WithSchema(compiled.Of(feedback.Shape).Graph); ok {
+		response, err := b.post(ctx, constrained)
+		if !refusedSchema(response, err) {
+			return response, err
 		}
 	}
-	return x.post(ctx, request)
+	return b.post(ctx, request)
 }
 
 func refusedSchema(response *format.Response, err error) bool {
@@ -49,29 +40,29 @@ func refusedSchema(response *format.Response, err error) bool {
 }
 
 // post sends one request.
-func (x *exchange) post(ctx context.Context, request *format.Request) (*format.Response, error) {
-	req := withBody(ctx, x.original, request.Encode())
+func (b *backend) post(ctx context.Context, request *format.Request) (*format.Response, error) {
+	req := withBody(ctx, b.original, request.Encode())
 	req.Header.Del("Accept-Encoding") // the transport then asks for what it can decode
-	x.sent++
-	if key := req.Header.Get("Idempotency-Key"); key != "" && x.sent > 1 { // or a server would repeat its first reply
-		req.Header.Set("Idempotency-Key", fmt.Sprintf("%s-%d", key, x.sent))
+	b.sent++
+	if key := req.Header.Get("Idempotency-Key"); key != "" && b.sent > 1 { // or a server would repeat its first reply
+		req.Header.Set("Idempotency-Key", fmt.Sprintf("%s-%d", key, b.sent))
 	}
-	resp, err := x.next.RoundTrip(req)
+	resp, err := b.next.RoundTrip(req)
 	if err != nil {
 		return nil, &networkError{err}
 	}
-	x.last = resp
+	b.last = resp
 	succeeded := resp.StatusCode/100 == 2
 	if succeeded {
-		x.lastSuccess = resp
+		b.lastSuccess = resp
 	}
-	body, err := takeResponseBody(resp, x.limit)
+	body, err := takeResponseBody(resp, b.limit)
 	var own *failure
 	switch {
 	case errors.As(err, &own):
 		return nil, own
 	case err != nil && succeeded && request.Stream:
-		return nil, x.brokenOff(err.Error())
+		return nil, b.brokenOff(err.Error())
 	case err != nil:
 		return nil, &networkError{err}
 	case succeeded:
@@ -100,8 +91,8 @@ func readReply(request *format.Request, body string) (*format.Response, error) {
 
 // brokenOff is the error for a reply that the provider did not finish. A stream is not
 // for the SDK to ask for again, since a tool may have run in the part that was lost.
-func (x *exchange) brokenOff(cause string) *failure {
+func (b *backend) brokenOff(cause string) *failure {
 	f := badResponse("broken_off", fmt.Sprintf("The provider broke off its reply: %.300s.", cause))
-	f.retryable = !x.request.Stream && !x.acted
+	f.retryable = !b.request.Stream && !b.acted
 	return f
 }

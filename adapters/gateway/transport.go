@@ -5,19 +5,29 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/wire/format"
-	"github.com/redraft-go/redraft/internal/wrapper"
-	"github.com/redraft-go/redraft/validators"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // A transport is the gateway. It decides which requests go through the loop.
 type transport struct {
 	base    http.RoundTripper // nil for the default
-	options option.List
+	config  config
 	schemas schemaCache
+}
+
+// newTransport merges with a base that is a gateway too. base may be nil.
+func newTransport(base http.RoundTripper, opts []Option) *transport {
+	t := &transport{base: base, config: config{limit: defaultBodyLimit}}
+	t.config.Mend = true
+	if inner, ok := base.(*transport); ok {
+		t.base, t.config = inner.base, inner.config
+	}
+	t.config = t.config.with(option.ListOf(opts))
+	return t
 }
 
 func (t *transport) next() http.RoundTripper { return cmp.Or(t.base, http.DefaultTransport) }
@@ -46,63 +56,56 @@ type insideKey struct{ *transport }
 func (t *transport) serve(req *http.Request, api *format.Format) (*http.Response, error) {
 	ctx := req.Context()
 	expected := expectationOf(ctx)
-	checks, options := t.settingsFor(ctx, expected)
-	if _, err := wrapper.Read(options); err != nil {
+	config := t.configFor(ctx, expected)
+	if config.Err != nil {
 		req.Body.Close()
-		return nil, &loopError{err}
+		return nil, &loopError{config.Err}
 	}
-	limit := option.Apply(defaultBodyLimit, options)
-
-	req, body, err := takeRequestBody(req, limit)
+	req, body, err := takeRequestBody(req, config.limit)
 	if err != nil {
 		return nil, err
 	}
 	if body == "" {
 		return t.next().RoundTrip(req)
 	}
-	given, err := api.ReadRequest(body)
+	request, err := api.ReadRequest(body)
 	if err != nil {
 		return nil, badRequest("The request's body cannot be checked: " + err.Error() + ".")
 	}
-	if given == nil {
+	if request == nil {
 		return t.next().RoundTrip(withBody(ctx, req, body))
 	}
-	request := withBriefProblems(ctx, given)
 
-	isExpected := expected != nil || len(checks) > 0
+	isExpected := expected != nil || len(config.Checks.All()) > 0
 	if request.Deferred && isExpected {
 		return nil, badRequest("A reply that is made in the background cannot be checked. Ask for a stream, or leave background out.")
 	}
 	if request.Deferred || !isExpected && request.Schema == nil && len(request.Tools) == 0 {
-		if request != given {
-			body = request.Encode()
+		if shortened := request.WithEdit(exchange.Shorten(ctx, request.Conversation)); shortened != request {
+			body = shortened.Encode()
 		}
 		return t.next().RoundTrip(withBody(ctx, req, body))
 	}
 
-	x := &exchange{next: t.next(), original: req, request: request.WithWholeCalls(), limit: limit, checksText: isExpected || request.Schema != nil}
-	if err := x.setChecks(checks, &t.schemas); err != nil {
-		return nil, err
-	}
+	b := &backend{next: t.next(), original: req, request: request.WithWholeCalls(), limit: config.limit, checksText: isExpected || request.Schema != nil}
 	// A check may itself ask a model through this client, and its reply is not the one that is expected.
 	ctx = context.WithValue(ctx, expectationKey{}, (*expectation)(nil))
-	resp, err := x.run(context.WithValue(ctx, insideKey{t}, true), options)
-	if expected != nil && x.delivered {
+	resp, err := b.run(context.WithValue(ctx, insideKey{t}, true), config.Config, &t.schemas)
+	if expected != nil && b.delivered {
 		expected.served.Store(true)
 	}
 	return resp, err
 }
 
-// settingsFor returns the app's checks on a request, in order, and its other options.
-func (t *transport) settingsFor(ctx context.Context, expected *expectation) ([]validators.Validator, option.List) {
-	checks, options := option.Take[[]validators.Validator](t.options)
+// configFor returns the configuration of one request. expected may be nil.
+func (t *transport) configFor(ctx context.Context, expected *expectation) config {
+	config := t.config
 	if ctx.Value(insideKey{t}) != nil {
-		checks = nil // one of them is making this request
+		config.Checks = retry.Checks{} // one of them is making this request
 	}
 	if expected != nil {
-		more, moreOptions := option.Take[[]validators.Validator](expected.options)
-		checks = slices.Concat([]validators.Validator{expected.validator}, checks, more)
-		options = options.With(moreOptions...)
+		config = config.with(expected.options)
+		config.Checks = config.Checks.With(expected.validator)
 	}
-	return slices.DeleteFunc(checks, func(v validators.Validator) bool { return v == nil }), options
+	return config
 }

@@ -15,12 +15,11 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/unwrap"
-	"github.com/redraft-go/redraft/internal/wrapper"
-	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -41,14 +40,13 @@ func Agent(a agents.Agent, v validators.Validator, opts ...AgentOption) agents.A
 	if a == nil {
 		a = &toolAgent{err: errors.New("redraft: langchain.Agent: the agent is nil")}
 	}
-	return &agent{inner: a, validator: v, settings: settingsOf(opts)}
+	return &agent{inner: a, config: configOf(v, option.ListOf(opts))}
 }
 
 type agent struct {
-	inner     agents.Agent
-	validator validators.Validator
-	settings  settings
-	paused    sync.Map // the calls that wait for their next step
+	inner  agents.Agent
+	config config
+	paused sync.Map // the calls that wait for their next step
 }
 
 func (a *agent) GetInputKeys() []string  { return a.inner.GetInputKeys() }
@@ -57,10 +55,10 @@ func (a *agent) GetTools() []tools.Tool  { return a.inner.GetTools() }
 func (a *agent) Unwrap() agents.Agent    { return a.inner }
 
 func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
-	p := &planning{agent: a, inputs: inputs, gate: newGate(a.inner, options, a.settings)}
+	p := &planning{agent: a, inputs: inputs, gate: newGate(a.inner, options, a.config.Streaming)}
 	var inErr, outErr error
-	p.in, inErr = inputKey(a.settings.inputKey, a.GetInputKeys(), true)
-	p.out, outErr = outputKey(a.settings.outputKey, a.GetOutputKeys())
+	p.in, inErr = inputKey(a.config.inputKey, a.GetInputKeys(), true)
+	p.out, outErr = outputKey(a.config.outputKey, a.GetOutputKeys())
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, nil, err
 	}
@@ -69,20 +67,23 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 		p.progress.Call = rand.Text()
 	}
 
-	stepwise := option.Set(func(s *wrapper.Settings) {
-		s.ToolRequest, s.Material = p.toolRequest, p.material
-		s.Request = func() any { return inputs }
-		s.Steps = &wrapper.Steps{Paused: &a.paused, ID: p.progress.Call}
+	config := a.config.Loop()
+	config.Resume = p.progress.Report
+	result, err := retry.Perform[struct{}](ctx, config, retry.Task{
+		Kind:    retry.KindAgent,
+		Ask:     p.attempt,
+		Source:  func() ground.Material { return exchange.Source(p.conversation()) },
+		Request: func() any { return inputs },
+		Tools:   chat.Tooling{Past: p.guardedUses, Idempotent: p.isSafeToRepeat},
+		Steps:   &retry.Steps{Paused: &a.paused, ID: p.progress.Call},
 	})
-	opts := append(a.settings.forLoop(retry.KindAgent, stepwise), retry.WithResume(p.progress.Report))
-	report, err := retry.Do(ctx, a.validator, p.attempt, opts...)
 	switch {
 	case err != nil:
 		return nil, nil, p.gate.Abandon(ctx, err)
-	case report.Stop == retry.StopInterim:
-		return p.step(report), nil, p.gate.Discard(ctx) // what a step streamed is no part of the answer
+	case result.Report.Stop == retry.StopInterim:
+		return p.step(result.Report), nil, p.gate.Discard(ctx) // what a step streamed is no part of the answer
 	}
-	finish, err := p.finish(ctx, report)
+	finish, err := p.finish(ctx, result)
 	return nil, finish, err
 }
 
@@ -97,16 +98,15 @@ func (p *planning) step(report *retry.Report) []lcschema.AgentAction {
 }
 
 // finish returns the best attempt as the end of the executor's whole call.
-func (p *planning) finish(ctx context.Context, report *retry.Report) (*lcschema.AgentFinish, error) {
-	best, _ := report.Best()
+func (p *planning) finish(ctx context.Context, result retry.Result[struct{}]) (*lcschema.AgentFinish, error) {
+	best, _ := result.Report.Best()
 	if err := p.gate.Accept(ctx, best.Output); err != nil {
 		return nil, err
 	}
 	// Under best effort the answer may be an earlier step's, of which only the text is left.
 	finish := lcschema.AgentFinish{ReturnValues: map[string]any{}, Log: best.Raw}
-	earlier := len(report.Attempts) - len(p.finishes)
-	if i := best.Number - earlier - 1; i >= 0 && p.finishes[i] != nil {
-		finish = *p.finishes[i]
+	if result.Asked >= 0 && p.finishes[result.Asked] != nil {
+		finish = *p.finishes[result.Asked]
 	}
 	finish.ReturnValues[p.out] = best.Output
 	return &finish, nil
@@ -125,7 +125,7 @@ type planning struct {
 	finishes []*lcschema.AgentFinish // one per attempt; nil where it gave no answer
 }
 
-func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
+func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
 	if len(p.finishes) > 0 { // a step's first attempt goes on with feedback that is already noted
 		r := reask{Step: len(p.steps), Output: feedback.Output, Message: feedback.Message}
 		r.OfAnswer = p.finishes[len(p.finishes)-1] != nil || feedback.Shape != nil
@@ -135,18 +135,22 @@ func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry
 		p.progress.note(r)
 	}
 	if err := p.gate.Discard(ctx); err != nil {
-		return retry.Reply{}, err
+		return retry.Answer{}, err
 	}
-	actions, finish, err := p.ask(ctx, feedback != nil && feedback.Shape != nil)
+	actions, finish, err := p.ask(ctx, exchange.IsMend(feedback))
 	p.actions, p.finishes = actions, append(p.finishes, nil)
 
 	switch {
 	case errors.Is(err, agents.ErrUnableToParseOutput):
 		return traitsOf(p.inner).unparsable(strings.TrimPrefix(err.Error(), agents.ErrUnableToParseOutput.Error()+": ")), nil
 	case err != nil:
-		return retry.Reply{}, err
+		return retry.Answer{}, err
 	case finish == nil:
-		return retry.Reply{Interim: true}, nil
+		step := retry.Answer{Reply: retry.Reply{Interim: true}}
+		for _, action := range actions {
+			step.OtherCalls = append(step.OtherCalls, callOf(action))
+		}
+		return step, nil
 	}
 
 	values := maps.Clone(finish.ReturnValues)
@@ -165,7 +169,7 @@ func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry
 		}
 	}
 	p.finishes[len(p.finishes)-1] = &lcschema.AgentFinish{ReturnValues: values, Log: finish.Log}
-	return retry.Reply{Output: text}, err
+	return retry.Answer{Reply: retry.Reply{Output: text}}, err
 }
 
 func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
@@ -174,55 +178,49 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 	_, nested := unwrap.First[*agent](p.inner)
 	// The tool agent's input never changes, which would void the signed thinking after it.
 	asTurns := traitsOf(p.inner).takesReasks && !nested
-	if asTurns || !isMend { // a mend states the shape that is wanted now
-		inputs[p.in] = chat.Paragraphs(inputs[p.in], statement(p.validator, p.settings, p.inner))
-	}
-	if p.settings.streaming.Live && traitsOf(p.inner).takesReasks {
+	inputs[p.in] = chat.Ask{Statement: p.config.statement(p.inner), IsMend: isMend && !asTurns}.After(inputs[p.in])
+	if p.config.Live && traitsOf(p.inner).takesReasks {
 		inputs[liveKey] = "true"
 	}
 	if asTurns {
 		inputs[reasksKey] = encodeReasks(p.progress.Reasks)
 	} else {
 		for _, r := range p.progress.current(len(p.steps)) {
-			inputs[p.in] = chat.Paragraphs(inputs[p.in], chat.WithRejected(r.Output, r.Message))
+			inputs[p.in] = r.ask().After(inputs[p.in])
 		}
 	}
 	return p.inner.Plan(ctx, p.steps, inputs, p.gate.options...)
 }
 
-// material returns the user's input, and what the tools have found.
-func (p *planning) material() ground.Material {
-	material := ground.Material{Texts: []string{p.inputs[p.in]}}
+// conversation returns the user's input, and what the tools have answered.
+func (p *planning) conversation() chat.Conversation {
+	results := chat.Turn{Role: chat.RoleTool}
 	for _, step := range p.steps {
-		// A problem quotes the arguments that the model made up, and the executor a tool's name that it did.
-		_, failed := problem.Parse(step.Observation)
-		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), step.Action.Tool) })
-		if exists && !failed {
-			material.Texts = append(material.Texts, step.Observation)
-		}
+		// The executor's answer to an unknown tool quotes the name that the model made up.
+		results.Results = append(results.Results, chat.Result{Text: step.Observation, Failed: !p.hasTool(step.Action.Tool)})
 	}
-	return material
+	return chat.Conversation{Turns: []chat.Turn{{Role: chat.RoleUser, Texts: []string{p.inputs[p.in]}}, results}}
 }
 
-// toolRequest sets the latest actions against the steps that a re-ask must not repeat.
-func (p *planning) toolRequest(context.Context) journal.Request {
-	var request journal.Request
+func (a *agent) hasTool(name string) bool {
+	return slices.ContainsFunc(a.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), name) })
+}
+
+// guardedUses returns the steps that the answer to a re-ask must not repeat.
+func (p *planning) guardedUses() []chat.Use {
+	var uses []chat.Use
 	for _, step := range p.steps[:p.progress.guardedSteps(len(p.steps))] {
-		request.Past = append(request.Past, chat.Use{Call: callOf(step.Action), Result: step.Observation})
+		uses = append(uses, chat.Use{Call: callOf(step.Action), Result: step.Observation})
 	}
-	if p.finishes[len(p.finishes)-1] == nil {
-		for _, action := range p.actions {
-			request.Asked = append(request.Asked, callOf(action))
-		}
-	}
-	// A name that no tool has ran nothing, so it too is safe to ask for again.
-	request.Idempotent = func(name string) bool {
-		return !slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool {
-			promise, _ := journal.PromiseOf(t)
-			return chat.SameTool(t.Name(), name) && !promise.Idempotent
-		})
-	}
-	return request
+	return uses
+}
+
+// isSafeToRepeat also holds for a name that no tool has, since such a call ran nothing.
+func (a *agent) isSafeToRepeat(name string) bool {
+	return !slices.ContainsFunc(a.GetTools(), func(t tools.Tool) bool {
+		idempotent, _ := journal.PromiseOf(t)
+		return chat.SameTool(t.Name(), name) && !idempotent
+	})
 }
 
 func callOf(action lcschema.AgentAction) chat.Call {

@@ -10,9 +10,8 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -36,9 +35,7 @@ func (s *step) askForArguments(ctx context.Context) (response *llms.ContentRespo
 	if len(refused) == len(last.steps) { // else the model must see which of its calls did run
 		shown = s.done[:last.start]
 	}
-	response, err = s.ask(ctx, s.conversation(ctx, shown),
-		option.Set(func(c *chat.Checks) { c.Refused = refused }),
-		option.Set(func(w *wrapper.Settings) { w.MaxRetries, w.BestEffort = 0, false }))
+	response, err = s.ask(ctx, shown, refused)
 	switch {
 	case errors.Is(err, retry.ErrRejected):
 		return nil, 0, nil
@@ -54,11 +51,8 @@ func (s *step) askForArguments(ctx context.Context) (response *llms.ContentRespo
 func (s *step) refusedCalls(ctx context.Context, t takenTurn) []chat.Use {
 	var refused []chat.Use
 	for _, step := range t.steps {
-		p, failed := problem.Parse(step.Observation)
-		if !failed || !isMendable(p) {
-			continue
-		}
-		if !scope.Of(ctx).Memory.Succeeded(step.Action.Tool, step.Observation) {
+		p := exchange.ProblemIn(ctx, step.Action.Tool, step.Observation)
+		if p != nil && isMendable(p) {
 			call := chat.Call{Name: s.offeredName(step.Action.Tool), Arguments: step.Action.ToolInput}
 			refused = append(refused, chat.Use{Call: call, Result: step.Observation})
 		}
@@ -75,8 +69,7 @@ func isMendable(p *problem.Problem) bool {
 
 // mayAskForArguments spends a retry if the ask may be made.
 func (s *step) mayAskForArguments(ctx context.Context, turns []takenTurn) bool {
-	shared, err := wrapper.Read(s.settings.options)
-	isCapped := err != nil || shared.NoArgumentMend || turns[len(turns)-1].mends() >= shared.MaxRetries
+	isCapped := s.config.noArgumentAsk || turns[len(turns)-1].mends() >= s.config.Retries()
 	// Thinking is bound to all that came before it, and this request is in no later one.
 	hasThought := slices.ContainsFunc(turns, func(t takenTurn) bool { return t.hasThinking() })
 	// The model has already answered this step, and owes a better answer.
@@ -84,8 +77,7 @@ func (s *step) mayAskForArguments(ctx context.Context, turns []takenTurn) bool {
 	if isCapped || hasThought || wasReasked {
 		return false
 	}
-	accounts := scope.Of(ctx).Accounts
-	return accounts == nil || accounts.SpendRetry(true)
+	return scope.Of(ctx).SpendRetry(true)
 }
 
 // declines reports whether a reply is neither a call nor words for the user.

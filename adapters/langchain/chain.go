@@ -15,12 +15,12 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
-	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -44,13 +44,12 @@ func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.C
 			return nil, errors.New("redraft: langchain.Chain: the chain is nil")
 		}, []string{defaultInputKey}, []string{defaultOutputKey})
 	}
-	return &chain{inner: c, validator: v, settings: settingsOf(opts)}
+	return &chain{inner: c, config: configOf(v, option.ListOf(opts))}
 }
 
 type chain struct {
-	inner     chains.Chain
-	validator validators.Validator
-	settings  settings
+	inner  chains.Chain
+	config config
 }
 
 func (c *chain) GetInputKeys() []string  { return c.inner.GetInputKeys() }
@@ -74,94 +73,109 @@ func (c *chain) GetCallbackHandler() callbacks.Handler {
 }
 
 func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	from, err := startOf(ctx, c, inputs, c.settings.resumption)
+	from, err := startOf(ctx, c, inputs, c.config.resumption)
 	if err != nil {
 		return nil, err
 	}
 	if scope.Of(ctx).Memory == nil {
 		ctx, _ = retry.NewRun(ctx)
 	}
-	requested := option.Set(func(s *wrapper.Settings) { s.Request = func() any { return inputs } })
-	if c.validator == nil {
-		var outputs map[string]any
-		_, err := retry.Do(ctx, nil, func(ctx context.Context, _ *retry.Feedback) (_ retry.Reply, err error) {
-			outputs, err = c.once(ctx, from, inputs, options)
-			return retry.Reply{}, err
-		}, c.settings.forLoop(retry.KindChain, requested)...)
-		return outputs, err
+	call := &chainCall{chain: c, from: from, inputs: inputs, options: options}
+	if len(c.config.Checks.All()) == 0 {
+		return call.unchecked(ctx)
 	}
+	return call.checked(ctx)
+}
 
-	in, out, err := c.keys(ctx, inputs)
+// A chainCall is the state of one call to a chain.
+type chainCall struct {
+	*chain
+	from    start
+	inputs  map[string]any
+	options []chains.ChainCallOption
+
+	in, out string
+	gate    gate
+	outputs []map[string]any // one for each attempt
+}
+
+func (c *chainCall) perform(ctx context.Context, ask func(context.Context, *retry.Feedback) (retry.Answer, error)) (retry.Result[struct{}], error) {
+	return retry.Perform[struct{}](ctx, c.config.Loop(), retry.Task{
+		Kind:    retry.KindChain,
+		Ask:     ask,
+		Source:  func() ground.Material { return exchange.Source(c.conversation(ctx)) },
+		Request: func() any { return c.inputs },
+	})
+}
+
+// unchecked runs the chain once, for the run and the report alone. Its inputs and outputs may be of any kind.
+func (c *chainCall) unchecked(ctx context.Context) (outputs map[string]any, err error) {
+	_, err = c.perform(ctx, func(ctx context.Context, _ *retry.Feedback) (_ retry.Answer, err error) {
+		outputs, err = c.once(ctx, c.from, c.inputs, c.options)
+		return retry.Answer{}, err
+	})
+	return outputs, err
+}
+
+func (c *chainCall) checked(ctx context.Context) (map[string]any, error) {
+	var err error
+	c.in, c.out, err = c.keys(ctx, c.inputs)
 	if err != nil {
 		return nil, err
 	}
-	question, _ := inputs[in].(string)
-	stated := statement(c.validator, c.settings, c.agent())
-	grounded := option.Set(func(s *wrapper.Settings) {
-		s.Material = func() ground.Material { return c.material(ctx, inputs) }
-	})
-	gate := newGate(c.agent(), options, c.settings)
-
-	var outputs []map[string]any // one per attempt
-	report, err := retry.Do(ctx, c.validator, func(ctx context.Context, feedback *retry.Feedback) (retry.Reply, error) {
-		attemptInputs := maps.Clone(inputs)
-		if err := gate.Discard(ctx); err != nil {
-			return retry.Reply{}, err
-		}
-		switch {
-		case feedback == nil:
-			attemptInputs[in] = chat.Paragraphs(question, stated)
-		case feedback.Shape == nil:
-			attemptInputs[in] = chat.Paragraphs(question, stated, chat.WithRejected(feedback.Output, feedback.Message))
-		default: // a mend states the shape that is wanted now
-			attemptInputs[in] = chat.Paragraphs(question, feedback.Message)
-		}
-		if c.settings.streaming.Live && traitsOf(c.agent()).takesReasks {
-			attemptInputs[liveKey] = "true"
-		}
-		values, err := c.once(ctx, from, attemptInputs, gate.options)
-		if err != nil {
-			return retry.Reply{}, err
-		}
-		outputs = append(outputs, values)
-		text, err := checkedText(values, out)
-		return retry.Reply{Output: text}, err
-	}, c.settings.forLoop(retry.KindChain, grounded, requested)...)
+	c.gate = newGate(c.agent(), c.options, c.config.Streaming)
+	result, err := c.perform(ctx, c.attempt)
 	if err != nil {
-		return nil, gate.Abandon(ctx, err)
+		return nil, c.gate.Abandon(ctx, err)
 	}
-
-	best, _ := report.Best()
-	if err := gate.Accept(ctx, best.Output); err != nil {
+	if err := c.gate.Accept(ctx, result.Output); err != nil {
 		return nil, err
 	}
 	accepted := map[string]any{}
-	// Of an attempt before a resume, only the text is left.
-	if i := best.Number - 1 - (len(report.Attempts) - len(outputs)); i >= 0 {
-		maps.Copy(accepted, outputs[i])
+	if result.Asked >= 0 {
+		maps.Copy(accepted, c.outputs[result.Asked])
 	}
-	accepted[out] = best.Output
+	accepted[c.out] = result.Output
 	return accepted, nil
 }
 
-// material returns the chain's own text inputs. Memory is left out, since it holds the model's earlier turns.
-func (c *chain) material(ctx context.Context, inputs map[string]any) ground.Material {
-	var material ground.Material
+func (c *chainCall) attempt(ctx context.Context, feedback *retry.Feedback) (answer retry.Answer, err error) {
+	if err := c.gate.Discard(ctx); err != nil {
+		return answer, err
+	}
+	inputs := maps.Clone(c.inputs)
+	question, _ := inputs[c.in].(string)
+	inputs[c.in] = exchange.AskOf(c.config.statement(c.agent()), feedback).After(question)
+	if c.config.Live && traitsOf(c.agent()).takesReasks {
+		inputs[liveKey] = "true"
+	}
+	values, err := c.once(ctx, c.from, inputs, c.gate.options)
+	if err != nil {
+		return answer, err
+	}
+	c.outputs = append(c.outputs, values)
+	answer.Output, err = checkedText(values, c.out)
+	return answer, err
+}
+
+// conversation returns the chain's text inputs as the user's turn. Memory is left out, since it holds the model's earlier turns.
+func (c *chainCall) conversation(ctx context.Context) chat.Conversation {
+	given := chat.Turn{Role: chat.RoleUser}
 	remembered := c.GetMemory().MemoryVariables(ctx)
-	for key, input := range inputs {
+	for _, key := range slices.Sorted(maps.Keys(c.inputs)) {
 		if slices.Contains(remembered, key) {
 			continue
 		}
-		switch input := input.(type) {
+		switch input := c.inputs[key].(type) {
 		case string:
-			material.Texts = append(material.Texts, input)
+			given.Texts = append(given.Texts, input)
 		case []lcschema.Document:
 			for _, document := range input {
-				material.Texts = append(material.Texts, document.PageContent)
+				given.Texts = append(given.Texts, document.PageContent)
 			}
 		}
 	}
-	return material
+	return chat.Conversation{Turns: []chat.Turn{given}}
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
@@ -194,14 +208,14 @@ func (c *chain) agent() agents.Agent {
 
 func (c *chain) keys(ctx context.Context, inputs map[string]any) (in, out string, err error) {
 	keys := slices.Clone(c.GetInputKeys())
-	if c.settings.inputKey == "" {
+	if c.config.inputKey == "" {
 		remembered := c.GetMemory().MemoryVariables(ctx)
 		keys = slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(remembered, key) })
 	}
-	in, inErr := inputKey(c.settings.inputKey, keys, c.agent() != nil)
+	in, inErr := inputKey(c.config.inputKey, keys, c.agent() != nil)
 	if _, isText := inputs[in].(string); inErr == nil && !isText {
 		inErr = fmt.Errorf("redraft: input %q is %T, and only a string can take feedback: name another with langchain.WithInputKey", in, inputs[in])
 	}
-	out, outErr := outputKey(c.settings.outputKey, c.GetOutputKeys())
+	out, outErr := outputKey(c.config.outputKey, c.GetOutputKeys())
 	return in, out, errors.Join(inErr, outErr)
 }

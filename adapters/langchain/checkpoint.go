@@ -15,10 +15,10 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // A Checkpoint is how far an agent's run got. Save it with encoding/json, which later
@@ -55,7 +55,7 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // whatever cause, its error is an *InterruptedError with a new checkpoint.
 func WithCheckpoint(saved Checkpoint) ChainOption {
 	r := &resumption{saved: saved}
-	return option.Set(func(s *ownSettings) { s.resumption = r })
+	return option.Set(func(c *config) { c.resumption = r })
 }
 
 // A resumption is a checkpoint that serves one call.
@@ -209,7 +209,5 @@ func (e *endings) owed(t tools.Tool) string {
 	if !isUnwrapped(t) && len(e.all) == 1 && e.all[0].Interrupted {
 		return e.all[0].Owed
 	}
-	p := problem.New(problem.Unavailable, "The call was interrupted, and its result is not known.", "")
-	p.MayHaveRun = true
-	return p.Render()
+	return exchange.Interrupted(true).Render()
 }

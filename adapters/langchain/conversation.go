@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,61 +11,45 @@ import (
 	lcschema "github.com/tmc/langchaingo/schema"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/text/quote"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
-
-// messages is a conversation that is being built.
-type messages []llms.MessageContent
-
-// say adds a text, and keeps to alternate turns, on which some providers insist.
-func (m *messages) say(role llms.ChatMessageType, text string) {
-	if strings.TrimSpace(text) == "" {
-		return
-	}
-	last := len(*m) - 1
-	switch {
-	case last >= 0 && (*m)[last].Role == role && len((*m)[last].Parts) == 1:
-		text = chat.Paragraphs(fmt.Sprint((*m)[last].Parts[0]), text)
-		*m = (*m)[:last]
-	case last >= 0 && (*m)[last].Role == llms.ChatMessageTypeTool && role == llms.ChatMessageTypeHuman:
-		m.say(llms.ChatMessageTypeAI, chat.NoReply)
-	}
-	*m = append(*m, llms.TextParts(role, text))
-}
 
 // conversation rebuilds the messages that led to the steps, and those of the steps.
 func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []llms.MessageContent {
-	var m messages
-	reasks := decodeReasks(s.inputs[reasksKey])
-	sayReasks := func(step int) {
-		for _, r := range reasks {
-			if r.Step == step {
-				m.say(llms.ChatMessageTypeAI, r.Output)
-				m.say(llms.ChatMessageTypeHuman, r.Message)
-			}
-		}
-	}
-	m.say(llms.ChatMessageTypeSystem, s.settings.systemPrompt)
+	opening := chat.Conversation{}.Edit()
+	opening.Say(chat.RoleSystem, s.config.systemPrompt)
 	if encoded, asTurns := s.inputs[historyKey]; asTurns {
 		for _, earlier := range decodeHistory(encoded) {
-			m.say(earlier.Role, earlier.Text)
+			opening.Say(earlier.Role, earlier.Text)
 		}
 	} else if history := cmp.Or(s.inputs["history"], s.inputs["chat_history"]); history != "" {
-		m.say(llms.ChatMessageTypeHuman, "The conversation so far:\n"+chat.Fence(history))
+		opening.Say(chat.RoleUser, "The conversation so far:\n"+chat.Fence(history))
 	}
-	m.say(llms.ChatMessageTypeHuman, s.inputs[defaultInputKey])
+	opening.Say(chat.RoleUser, s.inputs[defaultInputKey])
 
+	messages, reasks := lcclient.Apply(nil, opening), decodeReasks(s.inputs[reasksKey])
 	for _, t := range turnsOf(steps) {
-		sayReasks(t.start)
-		m = append(m, s.replayed(ctx, t.turn).message())
-		m = append(m, s.results(ctx, t)...)
+		messages = withReasks(messages, reasks, t.start)
+		messages = append(messages, s.replayed(ctx, t.turn).message())
+		messages = append(messages, s.results(t)...)
 	}
-	sayReasks(len(steps))
-	return m
+	return withReasks(messages, reasks, len(steps))
+}
+
+// withReasks adds the feedback that was given after so many steps.
+func withReasks(messages []llms.MessageContent, reasks []reask, steps int) []llms.MessageContent {
+	for _, r := range reasks {
+		if r.Step == steps {
+			edit := lcclient.Read(messages).Edit()
+			edit.Ask(r.ask(), chat.NewTurns)
+			messages = lcclient.Apply(messages, edit)
+		}
+	}
+	return messages
 }
 
 // replayed returns a turn with its calls as providers take them in a history.
@@ -107,10 +90,10 @@ func (a *toolAgent) replayable(ctx context.Context, tool, arguments string) stri
 
 // results returns the messages that answer a turn's calls. OpenAI's and Anthropic's
 // clients carry one result to a message, and Gemini wants them all in one.
-func (a *toolAgent) results(ctx context.Context, t takenTurn) []llms.MessageContent {
+func (a *toolAgent) results(t takenTurn) []llms.MessageContent {
 	var parts []llms.ContentPart
 	for i, action := range t.actions() {
-		parts = append(parts, llms.ToolCallResponse{ToolCallID: action.ToolID, Name: a.offeredName(action.Tool), Content: a.observation(ctx, t.steps[i])})
+		parts = append(parts, llms.ToolCallResponse{ToolCallID: action.ToolID, Name: a.offeredName(action.Tool), Content: a.observation(t.steps[i])})
 	}
 	if strings.HasPrefix(a.client, "googleai") {
 		return []llms.MessageContent{{Role: llms.ChatMessageTypeTool, Parts: parts}}
@@ -122,18 +105,10 @@ func (a *toolAgent) results(ctx context.Context, t takenTurn) []llms.MessageCont
 	return results
 }
 
-// observation is a step's result as the model reads it. The step keeps the full problem, for the program.
-func (a *toolAgent) observation(ctx context.Context, step lcschema.AgentStep) string {
-	result, tool := step.Observation, step.Action.Tool
-	if _, known := a.find(tool); !known {
-		// The executor has only a fixed sentence for this.
-		detail, hint := chat.UnknownTool(tool, a.offered)
-		p := problem.New(problem.NotFound, detail, hint)
-		p.Title = "Unknown tool"
-		result = p.Render()
+// observation is a step's result. For an unknown tool the executor has only a fixed sentence.
+func (a *toolAgent) observation(step lcschema.AgentStep) string {
+	if _, known := a.find(step.Action.Tool); !known {
+		return exchange.UnknownTool(step.Action.Tool, a.offered).Render()
 	}
-	if a.settings.fullProblems || scope.Of(ctx).Memory.Succeeded(tool, result) {
-		return result
-	}
-	return problem.Shorten(result, a.offeredName(tool))
+	return step.Observation
 }

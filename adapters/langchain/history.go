@@ -6,16 +6,13 @@ import (
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // historyKey is the input in which the tool agent gets a memory's messages, as JSON.
 const historyKey = "redraft:history"
-
-// An earlierTurn is a message of the conversation before this input.
-type earlierTurn struct {
-	Role llms.ChatMessageType
-	Text string
-}
 
 // withTextHistory returns the inputs with a memory's messages as text, which is
 // all that an executor takes. The tool agent also gets them as turns.
@@ -40,21 +37,18 @@ func withTextHistory(inputs map[string]any, a agents.Agent) (map[string]any, err
 
 // encodeHistory leaves out tool results. Memory keeps no calls, and providers refuse a result without one.
 func encodeHistory(history []llms.ChatMessage) string {
-	var turns []earlierTurn
+	var turns []chat.Said
 	for _, message := range history {
-		switch role := message.GetType(); role {
-		case llms.ChatMessageTypeSystem, llms.ChatMessageTypeAI, llms.ChatMessageTypeHuman:
-			turns = append(turns, earlierTurn{role, message.GetContent()})
-		case llms.ChatMessageTypeGeneric:
-			turns = append(turns, earlierTurn{llms.ChatMessageTypeHuman, message.GetContent()})
+		if role := lcclient.RoleOf(message.GetType()); role != chat.RoleTool {
+			turns = append(turns, chat.Said{Role: role, Text: message.GetContent()})
 		}
 	}
 	encoded, _ := json.Marshal(turns) // strings always encode
 	return string(encoded)
 }
 
-func decodeHistory(input string) []earlierTurn {
-	var turns []earlierTurn
+func decodeHistory(input string) []chat.Said {
+	var turns []chat.Said
 	_ = json.Unmarshal([]byte(input), &turns) // only encodeHistory writes this input
 	return turns
 }

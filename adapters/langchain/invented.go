@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	lcschema "github.com/tmc/langchaingo/schema"
-	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -18,9 +17,8 @@ import (
 // To recap a step that was taken is no invention.
 func (p *planning) inventsAStep(beforeAnswer string) bool {
 	for _, use := range chat.InReAct(beforeAnswer) {
-		exists := slices.ContainsFunc(p.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), use.Name) })
 		wasMade := slices.ContainsFunc(p.steps, func(s lcschema.AgentStep) bool { return chat.SameCall(callOf(s.Action), use.Call) })
-		if exists && !wasMade {
+		if p.hasTool(use.Name) && !wasMade {
 			return true
 		}
 	}
@@ -34,12 +32,11 @@ func (p *planning) inventsAStep(beforeAnswer string) bool {
 	return false
 }
 
-// inventedStep is the reply for such an answer. It is unreadable, so that not even best effort returns it.
-func inventedStep(modelText string) retry.Reply {
-	return retry.Reply{Output: modelText, Failures: []validators.Failure{{
-		Criterion: validators.Unreadable,
-		Expected:  "either a call or an answer, not both",
+// inventedStep is the reply for such an answer.
+func inventedStep(modelText string) retry.Answer {
+	return unreadable(modelText, validators.Failure{
+		Expected: "either a call or an answer, not both",
 		Hint: `Only a tool writes an "Observation:", and nothing in that reply was run. ` +
 			`To call a tool, stop after its "Action Input:" line. Otherwise answer from the results that you were given.`,
-	}}}
+	})
 }

@@ -10,8 +10,7 @@ package langchain
 import (
 	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/wrapper"
-	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/validators"
 )
 
 type (
@@ -32,45 +31,36 @@ type (
 // needed when a chain has several inputs besides its memory's. The chain's
 // prompt must use that input.
 func WithInputKey(key string) KeyOption {
-	return option.Set(func(s *ownSettings) { s.inputKey = key })
+	return option.Set(func(c *config) { c.inputKey = key })
 }
 
 // WithOutputKey names the output that is checked. It is needed when there are several.
 func WithOutputKey(key string) KeyOption {
-	return option.Set(func(s *ownSettings) { s.outputKey = key })
+	return option.Set(func(c *config) { c.outputKey = key })
 }
 
 // WithSystemPrompt sets the tool agent's system message. There is none by default.
 func WithSystemPrompt(text string) ToolAgentOption {
-	return option.Set(func(s *ownSettings) { s.systemPrompt = text })
+	return option.Set(func(c *config) { c.systemPrompt = text })
 }
 
-type ownSettings struct {
+// WithoutArgumentAsk leaves it to the model what to do when a tool rejects its
+// arguments. By default the tool agent asks it directly for corrected ones.
+func WithoutArgumentAsk() ToolAgentOption {
+	return option.Set(func(c *config) { c.noArgumentAsk = true })
+}
+
+// config is what options say of a chain or an agent.
+type config struct {
+	lcclient.Config
 	inputKey, outputKey, systemPrompt string
+	noArgumentAsk                     bool
 	resumption                        *resumption
 }
 
-// settings is the sum of a wrapper's options.
-type settings struct {
-	ownSettings
-	streaming    lcclient.GateSettings
-	omitSchema   bool
-	fullProblems bool
-	options      option.List
-}
-
-func settingsOf[O option.Option](opts []O) settings {
-	options := option.ListOf(opts)
-	return settings{
-		ownSettings:  option.Apply(ownSettings{}, options),
-		streaming:    option.Apply(lcclient.GateSettings{}, options),
-		omitSchema:   option.Apply(wrapper.Settings{}, options).OmitSchema,
-		fullProblems: option.Apply(wrapper.Settings{}, options).FullProblems,
-		options:      options,
-	}
-}
-
-// forLoop returns the options for retry.Do, followed by more.
-func (s settings) forLoop(kind retry.Kind, more ...option.Setting) []retry.Option {
-	return option.As[retry.Option](s.options.With(wrapper.OfKind(kind)).With(more...))
+// configOf returns the configuration of a wrapper whose own check is v, which may be nil.
+func configOf(v validators.Validator, options option.List) config {
+	c := option.Apply(config{Config: lcclient.Config{}.With(options)}, options)
+	c.Checks.Before = []validators.Validator{v}
+	return c
 }

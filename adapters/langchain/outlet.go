@@ -23,9 +23,9 @@ type outlet struct {
 }
 
 func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]string) *outlet {
-	call := lcclient.CallOptions(slices.Concat(a.settings.streaming.CallOptions, callOptions))
+	call := lcclient.CallOptions(slices.Concat(a.config.CallOptions, callOptions))
 	// A live wrapper's own gate discards what turns out to be no part of the answer.
-	settings := lcclient.GateSettings{Live: inputs[liveKey] != ""}
+	settings := lcclient.Streaming{Live: inputs[liveKey] != ""}
 	o := &outlet{Gate: lcclient.NewGate(call, settings)}
 
 	o.options = []llms.CallOption{llms.WithStreamingFunc(nil), llms.WithStreamingReasoningFunc(nil)}

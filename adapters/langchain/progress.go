@@ -7,6 +7,7 @@ import (
 
 	lcschema "github.com/tmc/langchaingo/schema"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -27,6 +28,8 @@ type reask struct {
 	Output, Message string
 	OfAnswer        bool // else it is of a step that could not be taken
 }
+
+func (r reask) ask() chat.Ask { return chat.Ask{Output: r.Output, Feedback: r.Message} }
 
 // reasksKey is the input in which the tool agent gets the re-asks, as JSON. As an
 // input they pass through any decorator of the user's.

@@ -10,7 +10,6 @@ import (
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
-	"github.com/redraft-go/redraft/validators"
 )
 
 // Run is chains.Run for a typed answer. The asking again is c's job: build it
@@ -47,18 +46,12 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 
 // answerSchema returns the schema that a Chain, or the Agent inside it, checks its answer by, or nil.
 func answerSchema(c chains.Chain) *schema.Schema {
-	var checks []validators.Validator
-	if outer, ok := unwrap.First[*chain](c); ok {
-		checks = append(checks, outer.validator)
+	if outer, ok := unwrap.First[*chain](c); ok && outer.config.Checks.Stated() != nil {
+		return outer.config.Checks.Stated()
 	}
 	if executor, ok := unwrap.First[*agents.Executor](c); ok {
 		if inner, ok := unwrap.First[*agent](executor.Agent); ok {
-			checks = append(checks, inner.validator)
-		}
-	}
-	for _, v := range checks {
-		if s, ok := unwrap.First[*schema.Schema](v); ok {
-			return s
+			return inner.config.Checks.Stated()
 		}
 	}
 	return nil

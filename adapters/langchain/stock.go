@@ -14,7 +14,6 @@ import (
 	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/retry"
-	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -44,24 +43,21 @@ func traitsOf(a agents.Agent) traits {
 	case *agents.OpenAIFunctionsAgent:
 		return traits{handler: a.CallbacksHandler}
 	case *toolAgent:
-		return traits{takesReasks: true, stream: lcclient.CallOptions(a.settings.streaming.CallOptions).StreamingFunc}
+		return traits{takesReasks: true, stream: lcclient.CallOptions(a.config.CallOptions).StreamingFunc}
 	}
 	return traits{}
 }
 
-// statement returns the text that states v's schema to a chain, or to its agent if it has one.
-func statement(v validators.Validator, s settings, a agents.Agent) string {
-	stated, _ := unwrap.First[*schema.Schema](v)
-	label := traitsOf(a).label
+// statement returns the text that states the schema to a chain, or to its agent if it has one.
+func (c config) statement(a agents.Agent) string {
+	stated, label := c.Statement(), traitsOf(a).label
 	switch {
-	case stated == nil || s.omitSchema:
-		return ""
-	case a == nil:
-		return stated.Instruction()
+	case stated == "" || a == nil:
+		return stated
 	case label != "":
-		return `For your final answer only, after "` + label + `": ` + stated.Instruction()
+		return `For your final answer only, after "` + label + `": ` + stated
 	}
-	return "For your final answer only, after any tool calls: " + stated.Instruction()
+	return "For your final answer only, after any tool calls: " + stated
 }
 
 // wholeAnswer reads a ReAct agent's answer from the model's text again. The agent
@@ -94,12 +90,18 @@ func opensString(text string) bool {
 }
 
 // unparsable is the reply for a step that is neither an action nor an answer.
-func (t traits) unparsable(modelText string) retry.Reply {
+func (t traits) unparsable(modelText string) retry.Answer {
 	expected := "a tool call or a final answer, in the format that was given"
 	if t.label != "" {
 		expected = `either an "Action:" line and an "Action Input:" line, or "` + t.label + `" and then the answer`
 	}
-	return retry.Reply{Output: modelText, Failures: []validators.Failure{{Criterion: validators.Unreadable, Expected: expected}}}
+	return unreadable(modelText, validators.Failure{Expected: expected})
+}
+
+// unreadable is the reply for a text that not even best effort may return.
+func unreadable(modelText string, failure validators.Failure) retry.Answer {
+	failure.Criterion = validators.Unreadable
+	return retry.Answer{Reply: retry.Reply{Output: modelText, Failures: []validators.Failure{failure}}}
 }
 
 // A gate holds back a chain's or an agent's stream. options route an attempt through it.
@@ -108,13 +110,13 @@ type gate struct {
 	options []chains.ChainCallOption
 }
 
-func newGate(a agents.Agent, options []chains.ChainCallOption, s settings) gate {
+func newGate(a agents.Agent, options []chains.ChainCallOption, s lcclient.Streaming) gate {
 	call, t := lcclient.CallOptions(chains.GetLLMCallOptions(options...)), traitsOf(a)
 	switch {
 	case call.StreamingFunc != nil:
 	case t.handler != nil:
 		call.StreamingFunc = func(ctx context.Context, chunk []byte) error {
-			if !s.streaming.Live && t.label != "" && waitsForLabel(t.handler) {
+			if !s.Live && t.label != "" && waitsForLabel(t.handler) {
 				t.handler.HandleStreamingFunc(ctx, []byte(t.label))
 			}
 			t.handler.HandleStreamingFunc(ctx, chunk)
@@ -123,7 +125,7 @@ func newGate(a agents.Agent, options []chains.ChainCallOption, s settings) gate 
 	default:
 		call.StreamingFunc = t.stream
 	}
-	g := gate{Gate: lcclient.NewGate(call, s.streaming), options: options}
+	g := gate{Gate: lcclient.NewGate(call, s), options: options}
 	if held := lcclient.CallOptions(g.Options()).StreamingFunc; held != nil {
 		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
 	}

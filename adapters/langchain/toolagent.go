@@ -15,7 +15,7 @@ import (
 	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware"
-	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // NewToolAgent returns an agent on native tool calling, for agents.NewExecutor.
@@ -37,22 +37,20 @@ import (
 // Requests are not streamed where the client
 // would lose signatures: on Anthropic's and Bedrock's, or on an unknown one that is asked to think.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
-	a := &toolAgent{settings: settingsOf(opts), client: lcclient.NameOf(llm)}
-	forModel := a.settings.options.With(
-		option.Set(func(s **schema.Schema) { *s = nil }), // a schema among the options is meant for the tools
-		option.Set(func(c *chat.Checks) { c.LeavesCallsToTools, c.Idempotent = true, a.isIdempotent }),
-	)
-	a.model = middleware.Model(llm, nil, option.As[middleware.ModelOption](forModel)...)
-	a.toolset, a.err = newToolset(middleware.Tools(ts, option.As[middleware.ToolOption](a.settings.options)...), a.client)
+	options := option.ListOf(opts)
+	a := &toolAgent{config: configOf(nil, options), client: lcclient.NameOf(llm)}
+	// A schema among the options is meant for the tools.
+	a.model = lcclient.Wrap(llm, options.With(option.Set(func(c *retry.Config) { c.Checks.Schema = nil })))
+	a.toolset, a.err = newToolset(middleware.Tools(ts, option.As[middleware.ToolOption](options)...), a.client)
 	return a
 }
 
 type toolAgent struct {
 	toolset
-	settings settings
-	model    llms.Model
-	client   string // as lcclient.NameOf gives it
-	err      error
+	config config
+	model  *lcclient.Model
+	client string // as lcclient.NameOf gives it
+	err    error
 }
 
 func (a *toolAgent) GetInputKeys() []string  { return []string{defaultInputKey} }
@@ -82,7 +80,7 @@ func (a *toolAgent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs
 
 	response, mends, err := s.askForArguments(ctx)
 	if err == nil && response == nil {
-		response, err = s.ask(ctx, s.conversation(ctx, steps))
+		response, err = s.ask(ctx, steps, nil)
 	}
 	if err != nil {
 		return nil, nil, s.outlet.Abandon(ctx, err)
@@ -101,10 +99,20 @@ func (a *toolAgent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs
 	return nil, &lcschema.AgentFinish{ReturnValues: map[string]any{defaultOutputKey: answer}, Log: answer}, nil
 }
 
-func (s *step) ask(ctx context.Context, messages []llms.MessageContent, more ...option.Setting) (*llms.ContentResponse, error) {
+// ask has the model go on from the steps. With refused calls it asks, only once, for their arguments.
+func (s *step) ask(ctx context.Context, steps []lcschema.AgentStep, refused []chat.Use) (*llms.ContentResponse, error) {
+	model := *s.model
 	// The outlet decides what the caller sees, so the model's own gate holds nothing back.
-	opts := append(option.As[middleware.ModelOption](more), middleware.WithLiveStreaming(s.outlet.Discard))
-	return middleware.Model(s.model, nil, opts...).GenerateContent(ctx, messages, s.callOptions...)
+	model.Config.Streaming = lcclient.Streaming{Live: true, Discard: s.outlet.Discard}
+	if refused != nil {
+		model.Config.MaxRetries, model.Config.BestEffort = new(int), false
+	}
+	response, _, err := lcclient.Generate[struct{}](ctx, &model, lcclient.Call{
+		Messages: s.conversation(ctx, steps),
+		Options:  s.callOptions,
+		Tools:    chat.Tooling{Checking: chat.ByTools, Refused: refused, Idempotent: s.isIdempotent},
+	})
+	return response, err
 }
 
 // actionsOf returns a response's calls under the names that the executor knows.

@@ -12,8 +12,8 @@ import (
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wire/subset"
@@ -114,8 +114,8 @@ func (s *toolset) isIdempotent(name string) bool {
 	if !ok {
 		return false
 	}
-	promise, _ := journal.PromiseOf(s.tools[i])
-	return promise.Idempotent
+	idempotent, _ := journal.PromiseOf(s.tools[i])
+	return idempotent
 }
 
 // schemaOf returns the inside of a wrapped tool's schema, or nil.

@@ -2,15 +2,15 @@ package native
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"net/http"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/format"
-	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // maxRequest is the largest body that is edited. It is above the providers' own limits.
@@ -52,7 +52,7 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	req.Body.Close()
 	request := given
 	if h.api == format.Anthropic {
-		request = withFailuresFlagged(req.Context(), request)
+		request = request.WithEdit(exchange.Flag(req.Context(), request.Conversation))
 	}
 	if call != nil {
 		request = request.WithHistory(call.History)
@@ -69,19 +69,11 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-func withFailuresFlagged(ctx context.Context, request *format.Request) *format.Request {
-	known := scope.Of(ctx)
-	return request.WithResults(func(result format.Result) (string, bool) {
-		_, isProblem := problem.Parse(result.Text)
-		return result.Text, isProblem && !known.Succeeded(result.ID, result.Text) && !known.Memory.Succeeded(result.Tool, result.Text)
-	})
-}
-
 // constrained returns the body with the call's schema, or "" if it is to have none. That
 // replaces JSON mode or a schema set on the client, since the reply is checked against it.
 func (h *hook) constrained(request *format.Request, call *wire.Call) string {
 	// A schema would rule out the rest of a reply that the last message starts.
-	continuesReply := len(request.Turns) > 0 && request.Turns[len(request.Turns)-1].Role == format.RoleModel
+	continuesReply := len(request.Turns) > 0 && request.Turns[len(request.Turns)-1].Role == chat.RoleModel
 	if call == nil || call.Schema == nil || continuesReply || h.api == format.Gemini {
 		return ""
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/tmc/langchaingo/llms/openai"
 
 	"github.com/redraft-go/redraft/adapters/native"
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/schema"

@@ -2,13 +2,11 @@ package otelredraft
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -23,8 +21,8 @@ type description struct {
 
 // describe follows the conventions: a chat is a client span, and the rest run in
 // this process. A chat, an agent and the gen_ai metrics must name a provider.
-func (o *observer) describe(ctx context.Context, e retry.Event) description {
-	name, target := o.names.admit(e.Name), o.targetOf(ctx, e)
+func (o *observer) describe(e retry.Event) description {
+	name, target := o.names.admit(e.Name), o.targetOf(e)
 	d := description{kind: trace.SpanKindInternal}
 	operation, subject, nameKey := "chat", target.Model, "redraft.name"
 	switch e.Kind {
@@ -57,7 +55,7 @@ func (o *observer) describe(ctx context.Context, e retry.Event) description {
 			model := attribute.String("gen_ai.request.model", target.Model)
 			d.span, d.shared = append(d.span, model), append(d.shared, model)
 		}
-		if scope.Of(ctx).Schema != nil {
+		if e.Schema != nil {
 			d.span = append(d.span, attribute.String("gen_ai.output.type", "json"))
 		}
 	}
@@ -65,12 +63,12 @@ func (o *observer) describe(ctx context.Context, e retry.Event) description {
 }
 
 // targetOf returns who was asked: in the attempt that an event ends, and else first in the call.
-func (o *observer) targetOf(ctx context.Context, e retry.Event) wire.Target {
+func (o *observer) targetOf(e retry.Event) wire.Target {
 	attempt := e.Attempt
 	if e.Report != nil && len(e.Report.Attempts) > 0 {
 		attempt = e.Report.Attempts[0]
 	}
-	first := scope.Of(ctx).Target
+	first := wire.Target{Provider: e.Provider, Model: e.Model}
 	asked := wire.Target{Provider: attempt.Provider, Model: attempt.Model}
 	wentElsewhere := e.Type == retry.EventAttempt && first.Model != "" && asked.Model != "" && asked != first
 	switch {

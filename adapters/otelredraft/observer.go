@@ -34,7 +34,6 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -108,7 +107,7 @@ type openSpan struct {
 func (o *observer) Begin(ctx context.Context, e retry.Event) context.Context {
 	d := description{name: "redraft.attempt", kind: trace.SpanKindInternal, span: []attribute.KeyValue{attribute.Int("redraft.attempt.number", e.Attempt.Number)}}
 	if e.Type == retry.EventStart {
-		d = o.describe(ctx, e)
+		d = o.describe(e)
 	}
 	ctx, span := o.tracer.Start(ctx, d.name, trace.WithSpanKind(d.kind), trace.WithAttributes(d.span...))
 	return context.WithValue(ctx, spanKey{o}, openSpan{Span: span, start: time.Now()})
@@ -123,7 +122,7 @@ func (o *observer) Observe(ctx context.Context, e retry.Event) {
 	case retry.EventAttempt:
 		o.endAttempt(ctx, span, e)
 	case retry.EventWait:
-		attrs := o.describe(ctx, e).shared
+		attrs := o.describe(e).shared
 		span.AddEvent("redraft.wait", trace.WithAttributes(attribute.Float64("redraft.wait.seconds", e.Wait.Seconds())))
 		o.waits.Record(ctx, e.Wait.Seconds(), metric.WithAttributes(attrs...))
 	case retry.EventStop:
@@ -132,7 +131,7 @@ func (o *observer) Observe(ctx context.Context, e retry.Event) {
 }
 
 func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Event) {
-	shared := o.describe(ctx, e).shared
+	shared := o.describe(e).shared
 	with := func(more ...attribute.KeyValue) metric.MeasurementOption {
 		return metric.WithAttributes(append(more, shared...)...)
 	}
@@ -146,7 +145,7 @@ func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Even
 
 	seen := map[[2]string]bool{} // a criterion counts once per attempt, however many items miss it
 	for _, f := range a.Verdict.Failures {
-		criterion, path := o.words.admit(f.Criterion), o.paths.admit(scope.Of(ctx).PublicPath(f.Path))
+		criterion, path := o.words.admit(f.Criterion), o.paths.admit(e.PublicPath(f.Path))
 		if key := [2]string{criterion, path}; !seen[key] {
 			seen[key] = true
 			attrs := []attribute.KeyValue{attribute.String("redraft.criterion", criterion), attribute.String("redraft.path", path), attribute.Bool("redraft.advisory", f.Advisory)}
@@ -169,7 +168,7 @@ func (o *observer) endAttempt(ctx context.Context, span trace.Span, e retry.Even
 }
 
 func (o *observer) endCall(ctx context.Context, span openSpan, e retry.Event) {
-	d := o.describe(ctx, e)
+	d := o.describe(e)
 	attrs := d.shared
 	r, failure := e.Report, errorType(e)
 	attrs = append(attrs, attribute.String("redraft.stop", string(r.Stop)))

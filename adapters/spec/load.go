@@ -11,10 +11,9 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/document"
 	"github.com/redraft-go/redraft/adapters/spec/internal/field"
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/specfile"
-	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -71,7 +70,7 @@ func (r *reader) spec() *Spec {
 		return nil
 	}
 	if isBareSchema(root) {
-		r.fail(root, "%w; name it in a spec, as in \"schema: %s\"", specfile.ErrOnlySchema, path.Base(r.doc.Name))
+		r.fail(root, "%w; name it in a spec, as in \"schema: %s\"", ErrOnlySchema, path.Base(r.doc.Name))
 		return nil
 	}
 	r.onlyKeys(root, specKeys()...)
@@ -83,8 +82,8 @@ func (r *reader) spec() *Spec {
 	}
 	if limit := given(root, "max_retries"); limit != nil {
 		n := r.count(limit)
-		if n > wrapper.MostRetries {
-			r.fail(limit, "max_retries must be from 0 to %d", wrapper.MostRetries)
+		if n > retry.MostRetries {
+			r.fail(limit, "max_retries must be from 0 to %d", retry.MostRetries)
 		}
 		s.maxRetries = &n
 	}

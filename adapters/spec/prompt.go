@@ -12,7 +12,6 @@ import (
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/specfile"
 	"github.com/redraft-go/redraft/internal/text/spell"
 )
 
@@ -24,7 +23,7 @@ import (
 // that nothing in it can close, and json.
 func (s *Spec) Prompt(input any) (string, error) {
 	if s == nil || s.prompt == nil {
-		return "", specfile.ErrNoPrompt
+		return "", ErrNoPrompt
 	}
 	if raw, isJSON := input.(json.RawMessage); isJSON {
 		parsed := jsontree.Whole(string(raw), jsontree.Document)

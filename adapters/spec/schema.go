@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/document"
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema"
 )

@@ -13,10 +13,16 @@ import (
 
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/wrapper"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
+)
+
+var (
+	// ErrOnlySchema matches the error of a file that holds a bare schema, as a folder of specs may.
+	ErrOnlySchema = errors.New("this is a schema, not a spec")
+	// ErrNoPrompt is the error of Prompt for a spec that has none.
+	ErrNoPrompt = errors.New("the spec has no prompt")
 )
 
 // A Spec is a loaded file. It is a validators.Validator that any wrapper takes:
@@ -55,13 +61,13 @@ func (s *Spec) Name() string {
 // wrapper that has the Spec among its checks applies them by itself, and its own
 // retry.WithName and retry.WithMaxRetries then win.
 func (s *Spec) Options() retry.WrapperOption {
-	return option.Set(func(settings *wrapper.Settings) {
+	return option.Set(func(c *retry.Config) {
 		if s.isEmpty() {
 			return
 		}
-		settings.Name = s.name
+		c.Name = s.name
 		if s.maxRetries != nil {
-			settings.MaxRetries = *s.maxRetries
+			c.MaxRetries = s.maxRetries
 		}
 	})
 }

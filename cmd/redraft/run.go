@@ -15,8 +15,8 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/batch"
-	"github.com/redraft-go/redraft/internal/specfile"
 	"github.com/redraft-go/redraft/internal/text"
 )
 
@@ -108,7 +108,7 @@ func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := f.job.Spec.Prompt(nil); errors.Is(err, specfile.ErrNoPrompt) {
+	if _, err := f.job.Spec.Prompt(nil); errors.Is(err, spec.ErrNoPrompt) {
 		return fmt.Errorf("%s: %w; add one, as in \"prompt: 'Summarise: {{.text}}'\"", specName, err)
 	}
 

@@ -14,7 +14,6 @@ import (
 	"github.com/redraft-go/redraft/adapters/gateway"
 	"github.com/redraft-go/redraft/adapters/httpproblem"
 	"github.com/redraft-go/redraft/adapters/spec"
-	"github.com/redraft-go/redraft/internal/specfile"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/internal/text/spell"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -45,7 +44,7 @@ func (l *specLoader) loadFolder(folder string) (specSet, error) {
 		l.lacksJudge = false
 		s, err := l.load(file)
 		switch {
-		case errors.Is(err, specfile.ErrOnlySchema):
+		case errors.Is(err, spec.ErrOnlySchema):
 		case err != nil:
 			faults = append(faults, err)
 		case l.lacksJudge:

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -41,4 +42,25 @@ func upToLabel(text string) string {
 		text = text[:at[0]]
 	}
 	return strings.TrimSpace(text)
+}
+
+// pastAnAction matches a ReAct reply that has gone on from an action to its result, or to an answer.
+var pastAnAction = regexp.MustCompile(`(?i)Observation:|Final Answer ?:|answer is:|(?-i:\bAI:)`)
+
+// NewActions returns the actions that a ReAct reply chose. Those in an answer are
+// only a recap of what ran, and so is one that was cut off while it copied a past one.
+func NewActions(reply string, past []Use) []Call {
+	if pastAnAction.MatchString(reply) {
+		return nil
+	}
+	var calls []Call
+	for _, action := range InReAct(reply) {
+		isCopied := func(use Use) bool {
+			return SameTool(use.Name, action.Name) && strings.HasPrefix(use.Arguments, action.Arguments)
+		}
+		if !slices.ContainsFunc(past, isCopied) {
+			calls = append(calls, action.Call)
+		}
+	}
+	return calls
 }

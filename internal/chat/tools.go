@@ -1,5 +1,3 @@
-// Package chat describes a conversation with a model in no client's types: its
-// tools and calls, and the text that redraft adds to it.
 package chat
 
 import (
@@ -13,12 +11,6 @@ import (
 // A Call is a model's request to run a tool. Arguments is the text as the model wrote it.
 type Call struct{ ID, Name, Arguments string }
 
-// A Use is a call with its result. Result is empty if none is known.
-type Use struct {
-	Call
-	Result string
-}
-
 // A Tool is one that a request offers.
 type Tool struct {
 	Name string
@@ -26,28 +18,35 @@ type Tool struct {
 	Parameters []byte
 }
 
-// Checks asks the loop to check tool calls. It belongs to one call of the loop.
-type Checks struct {
-	Tools []Tool
-	// LeavesCallsToTools is for an agent, whose tools check their own arguments. Any
-	// call passes then, and only a reply that is neither a call nor an answer fails.
-	LeavesCallsToTools bool
-	// Idempotent, if set, says which tools are safe to run again. An agent knows that without a run.
-	Idempotent func(tool string) bool
+// Tooling is what the loop must know of one call's tools. The zero Tooling has none.
+type Tooling struct {
+	Checking Checking
+	// Offered are the tools that calls are checked against.
+	Offered []Tool
 	// Refused are calls whose tools rejected their arguments with these problems.
 	// If there are any, the first attempt already asks for corrected ones.
 	Refused []Use
 
-	// Latest is set by each attempt to its reply's calls, or to nil if it made none.
-	Latest []Call
-
-	// Accepted is set by the loop if it ends in calls that are to be made. They take the
-	// places of the calls in one reply, whose thinking and signatures stay, and
-	// each has the id that it had there. There may be fewer or more of them.
-	Accepted []Call
-	// Reply is the number of the attempt that gave that reply.
-	Reply int
+	// Past returns the calls that the answer to a re-ask must not make again. It may be nil.
+	Past func() []Use
+	// Idempotent says which tools are safe to run again. If it is nil, only the run can say.
+	Idempotent func(tool string) bool
+	// ReAct means that a reply may also make calls in its text.
+	ReAct bool
 }
+
+// Checking says who checks the tool calls of a reply.
+type Checking int
+
+// The ways to check calls.
+const (
+	Unchecked Checking = iota
+	// ByLoop has each call repaired and checked against its tool's parameters, and asked for again if it fails.
+	ByLoop
+	// ByTools is for an agent, whose tools check their own arguments. Any call
+	// passes then, and only a reply that is neither a call nor an answer fails.
+	ByTools
+)
 
 // SameTool matches names as langchaingo's executor does.
 func SameTool(a, b string) bool {
@@ -84,15 +83,6 @@ func FindTool(tools []Tool, name string) int {
 
 // NoSuchTool is the result that langchaingo's executor gives a call to a name that it does not know.
 func NoSuchTool(name string) string { return name + " is not a valid tool, try another one" }
-
-// UnknownTool words the problem of a call to a name that none of the tools has.
-func UnknownTool(name string, tools []Tool) (detail, hint string) {
-	detail = "There is no tool named " + QuotedName(name) + "."
-	if len(tools) == 0 {
-		return detail, "Answer without tools."
-	}
-	return detail, "Call one of these instead: " + strings.Join(ToolNames(tools), ", ") + "."
-}
 
 // ToolNames lists the first of the tools, as many as a hint may have room for.
 func ToolNames(tools []Tool) []string {

@@ -1,8 +1,13 @@
 package journal
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 const (
@@ -64,5 +69,37 @@ func (m *Memory) counting(call Fingerprint) []Failure {
 	now := time.Now()
 	return slices.DeleteFunc(slices.Clone(m.failures.get(call)), func(f Failure) bool {
 		return !f.Expires.IsZero() && !now.Before(f.Expires)
+	})
+}
+
+// CallKey is the same for JSON that differs only in layout or key order. White
+// space inside text is a difference, since it may be the very thing that was mended.
+func CallKey(tool, input string) Fingerprint {
+	if value := jsontree.Unambiguous(input); value != nil {
+		return FingerprintOf(tool, jsontree.Canonical(value.Plain()))
+	}
+	return FingerprintOf(tool, strings.TrimSpace(input))
+}
+
+var (
+	numbered = regexp.MustCompile(`[\pL_.:-]*\d[\pL\d_.:-]*`)
+	duration = regexp.MustCompile(`\b\d[\d.]* ?(?:[nµm]?s|(?:milli)?seconds?)\b`)
+)
+
+// Steady masks what differs from one occurrence to the next: durations, and the
+// long words with digits that ports, times and request ids are.
+func Steady(detail string) string {
+	const leastDigits, leastLength = 4, 10
+	return numbered.ReplaceAllStringFunc(duration.ReplaceAllString(detail, "#"), func(word string) string {
+		digits := 0
+		for _, r := range word {
+			if unicode.IsDigit(r) {
+				digits++
+			}
+		}
+		if digits >= leastDigits || len(word) >= leastLength {
+			return "#"
+		}
+		return word
 	})
 }

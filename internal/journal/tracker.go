@@ -54,18 +54,15 @@ func (t *Tracker) add(begun, open int64) {
 }
 
 // A Promise is embedded by a wrapped tool, which counts its own side effects.
-type Promise struct {
-	// Idempotent is its author's word that running it again is safe.
-	Idempotent bool
-}
+type Promise struct{ idempotent bool }
+
+// PromiseThat returns the promise of a tool whose author does or does not say that running it again is safe.
+func PromiseThat(idempotent bool) Promise { return Promise{idempotent} }
 
 func (p Promise) promise() Promise { return p }
 
-// PromiseOf looks through a tool's decorators, and reports false if there is no wrapped tool.
-func PromiseOf[Tool any](tool Tool) (Promise, bool) {
+// PromiseOf looks through a tool's decorators for a wrapped tool. One that is not wrapped is not idempotent.
+func PromiseOf[Tool any](tool Tool) (idempotent, isWrapped bool) {
 	wrapped, ok := unwrap.First[interface{ promise() Promise }](tool)
-	if !ok {
-		return Promise{}, false
-	}
-	return wrapped.promise(), true
+	return ok && wrapped.promise().idempotent, ok
 }

@@ -1,6 +1,9 @@
-// Package lcclient makes langchaingo's clients serve as a backend. It knows what
-// each cannot carry, and keeps rejected text away from their streaming callbacks.
-// It recognises a client by package path, so that none has to be imported.
+// Package lcclient makes langchaingo's clients serve as a backend of package exchange.
+//
+// [Wrap] gives a client its configuration, and [Generate] makes one call with it. The
+// rest reads and edits messages, makes up for what each client cannot carry, and keeps
+// rejected text away from streaming callbacks. A client is recognised by its package
+// path, so that none has to be imported.
 package lcclient
 
 import (
@@ -19,9 +22,9 @@ func NameOf(llm llms.Model) string {
 	return name
 }
 
-// SendsFirstMessageOnly reports whether the client drops all but the first text
+// sendsFirstMessageOnly reports whether the client drops all but the first text
 // of a request, which would make a retry blind.
-func SendsFirstMessageOnly(llm llms.Model) bool {
+func sendsFirstMessageOnly(llm llms.Model) bool {
 	name, v := innermost(llm)
 	switch name {
 	case "cohere", "ernie", "huggingface", "local", "watsonx", "googleai/palm":
@@ -37,8 +40,8 @@ func SendsFirstMessageOnly(llm llms.Model) bool {
 	return false
 }
 
-// NeedsAlternateTurns reports whether the provider may refuse a user's turn right after tools' results.
-func NeedsAlternateTurns(llm llms.Model) bool {
+// needsAlternateTurns reports whether the provider may refuse a user's turn right after tools' results.
+func needsAlternateTurns(llm llms.Model) bool {
 	name := NameOf(llm)
 	return name == "mistral" || name == "bedrock" || strings.HasPrefix(name, "googleai")
 }

@@ -9,13 +9,11 @@ import (
 	"github.com/tmc/langchaingo/llms"
 )
 
-// GateSettings say how a wrapper calls its model and streams the answer.
-type GateSettings struct {
-	CallOptions []llms.CallOption
-	Live        bool
-	Discard     func(context.Context) error
-	// Tap, if set, gets the text of every attempt as it comes, beside any callbacks.
-	Tap func(ctx context.Context, text []byte) error
+// Streaming says how a wrapper streams its answer.
+type Streaming struct {
+	// Live passes chunks on as they come, and has Discard called when they turn out void.
+	Live    bool
+	Discard func(context.Context) error
 }
 
 // A Gate stands between one call's attempts and its caller's callbacks. By
@@ -26,7 +24,8 @@ type Gate struct {
 	reasoning func(ctx context.Context, reasoningChunk, chunk []byte) error
 	live      bool
 	discard   func(context.Context) error
-	tap       func(ctx context.Context, text []byte) error
+	// tap, if set, gets the text of every attempt as it comes, beside any callbacks.
+	tap func(ctx context.Context, text []byte) error
 
 	mu     sync.Mutex // some clients call back on their own goroutine
 	chunks []chunk
@@ -38,8 +37,8 @@ type chunk struct {
 }
 
 // NewGate returns a gate for the callbacks in call, which may have none.
-func NewGate(call llms.CallOptions, s GateSettings) *Gate {
-	return &Gate{text: call.StreamingFunc, reasoning: call.StreamingReasoningFunc, live: s.Live, discard: s.Discard, tap: s.Tap}
+func NewGate(call llms.CallOptions, s Streaming) *Gate {
+	return &Gate{text: call.StreamingFunc, reasoning: call.StreamingReasoningFunc, live: s.Live, discard: s.Discard}
 }
 
 // CallOptions returns what the options set.

@@ -1,8 +1,9 @@
 // Package option is the one mechanism behind the options of every wrapper.
 //
-// An option changes settings of one type, and each package declares the types
-// that it reads. A wrapper can therefore hand all its options on to another,
-// which ignores those that are not meant for it.
+// An option changes a configuration of one type. The loop's is retry.Config, which
+// each wrapper embeds in its own, and a wrapper applies its options to each of
+// those once, when it is made. An option must not write into a slice or a map that
+// it finds there, since a configuration is copied when two wrappers merge.
 package option
 
 import (
@@ -59,8 +60,8 @@ type (
 
 // A Setting suits every wrapper. A constructor narrows it by its result type.
 type Setting struct {
-	change, also change
-	complaint    string
+	change    change
+	complaint string
 }
 
 func (s Setting) setting() Setting { return s }
@@ -82,12 +83,6 @@ func (changeOf[S]) isChange() {}
 
 // Set returns an option that changes settings of type S.
 func Set[S any](change func(*S)) Setting { return Setting{change: changeOf[S](change)} }
-
-// Also gives s a second meaning, for a wrapper that cannot name its settings. Only Take reads it.
-func (s Setting) Also(other Setting) Setting {
-	s.also = other.change
-	return s
-}
 
 // Require marks the option as a bad argument unless ok. Constructors never
 // panic, so the complaint becomes the error of the wrapper's first call.
@@ -142,19 +137,6 @@ func Apply[S any](settings S, l List) S {
 		}
 	}
 	return settings
-}
-
-// Take returns what the list's options add, by Also, to settings of type S, and the
-// list without those options. It is for a wrapper that applies them in its own way.
-func Take[S any](l List) (settings S, rest List) {
-	for _, s := range l {
-		if change, ok := s.also.(changeOf[S]); ok {
-			change(&settings)
-		} else {
-			rest = append(rest, s)
-		}
-	}
-	return settings, rest
 }
 
 // As hands the list on to a wrapper that takes options of type O.

@@ -44,6 +44,10 @@ func (d Dropped) With(other Dropped) Dropped {
 	}
 }
 
+// IsModelsFault reports whether the reply was cut off, refused or malformed. That is a
+// failure of the attempt, where a broken-off reply is an error of the call.
+func (d Dropped) IsModelsFault() bool { return d.CutOff || d.Refused || d.Malformed }
+
 // Err returns the error for a broken-off reply, and nil for any other.
 func (d Dropped) Err() error {
 	if !d.BrokenOff {

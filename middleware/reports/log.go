@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/redact"
-	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -41,7 +40,7 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	}
 	switch e.Type {
 	case retry.EventAttempt:
-		attrs = append(attrs, o.attemptAttrs(ctx, e.Attempt)...)
+		attrs = append(attrs, o.attemptAttrs(e)...)
 	case retry.EventWait:
 		attrs = append(attrs, slog.Duration("wait", e.Wait))
 	case retry.EventStop:
@@ -84,10 +83,11 @@ func levelOf(e retry.Event) slog.Level {
 	return slog.LevelDebug
 }
 
-func (o LogObserver) attemptAttrs(ctx context.Context, a retry.Attempt) []slog.Attr {
+func (o LogObserver) attemptAttrs(e retry.Event) []slog.Attr {
+	a := e.Attempt
 	var failed, received, repairs []string
 	for _, f := range a.Verdict.Failures {
-		failed = appendNew(failed, strings.TrimSpace(scope.Of(ctx).PublicPath(f.Path)+" ("+f.Criterion+")"))
+		failed = appendNew(failed, strings.TrimSpace(e.PublicPath(f.Path)+" ("+f.Criterion+")"))
 		if f.Received != "" {
 			received = appendNew(received, redact.ValueAt(f.Path, f.Received))
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
-	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -20,6 +19,8 @@ type call struct {
 	report    *Report
 	run       *Run // nil outside a run
 	observers observers
+	// subject is what all the call's events have in common.
+	subject Event
 	// kept is the run's copy of the report, once it has one.
 	kept *Report
 	// steps is the cost of the interim replies since the last attempt. The next one takes it over.
@@ -28,33 +29,31 @@ type call struct {
 	open *pendingAttempt
 }
 
-func beginCall(ctx context.Context, s settings) (context.Context, *call) {
-	if marked, paused := takePaused(ctx, s.Steps); paused != nil {
+func beginCall(ctx context.Context, config Config, task Task) (context.Context, *call) {
+	if marked, paused := takePaused(ctx, task.Steps); paused != nil {
 		return marked, paused
 	}
 	run := accountsOf(ctx).run
 	c := &call{
-		report:    &Report{Kind: Kind(s.Kind), Name: s.Name, Start: time.Now().UTC()},
+		report:    &Report{Kind: task.Kind, Name: config.Name, Start: time.Now().UTC()},
 		run:       run,
-		observers: gatherObservers(s.observers, run),
+		observers: gatherObservers(config.watching.observers, run),
+		subject: Event{
+			Kind: task.Kind, Name: config.Name, Schema: config.Checks.Stated(),
+			Provider: task.Target.Provider, Model: task.Target.Model,
+		},
 	}
-	if s.resumed != nil {
-		c.resume(s.resumed)
+	if config.Resume != nil {
+		c.resume(config.Resume)
 	}
-	c.note(s)
-	if len(c.observers) > 0 {
-		inner := scope.Of(ctx)
-		inner.Schema, inner.Target = nil, s.Target
-		if stated := s.checks.Stated(); stated != nil {
-			inner.Schema = stated
-		}
-		ctx = inner.In(ctx)
-	}
+	c.note(config.watching, task.Request)
 	return c.observers.begin(ctx, c.event(EventStart)), c
 }
 
 func (c *call) event(t EventType) Event {
-	return Event{Type: t, Kind: c.report.Kind, Name: c.report.Name}
+	e := c.subject
+	e.Type = t
+	return e
 }
 
 func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err error) *Report {
@@ -98,7 +97,7 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 // effects of the wrappers called with it count as the attempt's; a check's do not.
 func (a *pendingAttempt) within(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
-	inner.Accounts, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
+	inner.Budget, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
 	inner.Source = nil  // a check may call a wrapper, whose own work is no check
 	inner.Request = nil // an enclosing loop's schema is not that of this attempt's requests
 	if a.ownWords != nil {
@@ -158,27 +157,4 @@ func score(v validators.Verdict) float64 {
 		sum += s.Value
 	}
 	return sum / float64(len(v.Scores))
-}
-
-// keepBooks records a call whose attempts are made by a tool's own loop.
-func keepBooks(ctx context.Context, s settings, keeper ledger.Keeper) (*Report, error) {
-	ctx, c := beginCall(ctx, s)
-	return c.guard(ctx, func(ctx context.Context, c *call) (*Report, error) {
-		stop, p, err := keeper(ctx, c)
-		return c.end(ctx, StopReason(stop), p, err), err
-	})
-}
-
-// Attempt is for a ledger.Keeper.
-func (c *call) Attempt(ctx context.Context, try func(context.Context) ledger.Entry) {
-	ctx, pending := c.beginAttempt(ctx)
-	entry := try(pending.within(ctx))
-	pending.end(ctx, Reply{}, entry.Verdict, entry.Problem, entry.Err)
-}
-
-// Waiting is for a ledger.Keeper.
-func (c *call) Waiting(ctx context.Context, wait time.Duration) {
-	e := c.event(EventWait)
-	e.Wait = wait
-	c.observers.notify(ctx, e)
 }

@@ -3,11 +3,12 @@ package retry
 import (
 	"context"
 	"errors"
-	"slices"
 
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/internal/check"
-	"github.com/redraft-go/redraft/middleware/internal/ledger"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -27,6 +28,20 @@ type Reply struct {
 	Provider, Model string
 }
 
+// Feedback is what the next attempt must tell the model.
+type Feedback struct {
+	// Output is the rejected output, to show before the message. It is empty in a
+	// mend, because a model that sees its rejected reply tends to copy it.
+	Output string
+	// Failures are those that rejected it. Advisory ones are left out.
+	Failures []validators.Failure
+	// Message words the failures for the model.
+	Message string
+	// Shape is set only in a mend. It is the schema of the answer that Message asks
+	// for, so leave the whole output's schema out of that request.
+	Shape *schema.Schema
+}
+
 // Do is the loop itself, around any client or agent: attempt, validate, and
 // attempt again with feedback, which is nil the first time. v may be nil.
 //
@@ -34,14 +49,10 @@ type Reply struct {
 // attempt holds the output. Giving up is a *RejectedError. An error from attempt
 // or from v, or the end of ctx, ends the call at once and keeps its cause.
 func Do(ctx context.Context, v validators.Validator, attempt func(context.Context, *Feedback) (Reply, error), opts ...Option) (*Report, error) {
-	options := withDefaults(option.ListOf(opts), v)
-	s := readSettings(options)
-	if keeper := option.Apply[ledger.Keeper](nil, options); keeper != nil {
-		return keepBooks(ctx, s, keeper)
-	}
-	s.checks.Before = slices.Concat([]validators.Validator{v}, s.checks.Before)
-	l := loop[struct{}]{settings: s, ask: attempt, judge: check.Judge}
-	return l.run(ctx)
+	config := Config{}.With(option.ListOf(opts))
+	config.Checks.Before = []validators.Validator{v}
+	result, err := performOwn[struct{}](ctx, config, attempt, false)
+	return result.Report, err
 }
 
 // Value is Do for a value of type T. It checks each reply against T's schema,
@@ -49,13 +60,27 @@ func Do(ctx context.Context, v validators.Validator, attempt func(context.Contex
 //
 // The prompt is the caller's, so put schema.MustFor[T]().Instruction() in it.
 func Value[T any](ctx context.Context, attempt func(context.Context, *Feedback) (Reply, error), opts ...Option) (T, *Report, error) {
-	s := readSettings(withDefaults(option.ListOf(opts), nil))
-	if s.checks.Schema == nil {
-		var err error
-		s.checks.Schema, err = schema.For[T]()
-		s.err = errors.Join(s.err, err)
+	config := Config{}.With(option.ListOf(opts))
+	config.Err = errors.Join(config.Err, check.DeriveSchema[T](&config.Checks))
+	result, err := performOwn[T](ctx, config, attempt, true)
+	return result.Value, result.Report, err
+}
+
+// performOwn runs the loop around an attempt of the user's own. A native hook
+// under that attempt sends the schema, and says how its last request ended.
+func performOwn[T any](ctx context.Context, config Config, attempt func(context.Context, *Feedback) (Reply, error), needsValue bool) (Result[T], error) {
+	if attempt == nil {
+		config.Err = errors.Join(config.Err, errors.New("redraft: the attempt function is nil"))
 	}
-	l := loop[T]{settings: s, ask: attempt, judge: check.Decode[T], needsValue: true}
-	report, err := l.run(ctx)
-	return l.value, report, err
+	ask := func(ctx context.Context, feedback *Feedback) (Answer, error) {
+		inner := scope.Of(ctx)
+		inner.Request = &wire.Call{Schema: compiled.Of(config.Wanted(feedback)).Offered(true)}
+		reply, err := attempt(inner.In(ctx), feedback)
+		end := inner.Request.Dropped()
+		if err != nil && (end.Refused || end.Malformed) { // it is the client's way to say that there is no answer
+			reply, err = Reply{Output: end.Output(), Usage: reply.Usage}, nil
+		}
+		return Answer{Reply: reply, End: end}, err
+	}
+	return Perform[T](ctx, config, Task{Kind: KindLoop, Ask: ask, NeedsValue: needsValue})
 }

@@ -2,28 +2,30 @@ package retry
 
 import (
 	"context"
-	"errors"
+	"regexp"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry/internal/calls"
 	"github.com/redraft-go/redraft/validators"
 )
 
-// A loop is one call to Do or Value.
+// A loop is the state of one call to Perform.
 type loop[T any] struct {
-	settings
-	ask        func(context.Context, *Feedback) (Reply, error)
-	judge      func(context.Context, check.Chain, string) (check.Result[T], error)
-	needsValue bool
-
+	Config
+	task   Task
+	judge  func(context.Context, check.Chain, string) (check.Result[T], error)
 	source ground.Indexer
-	// outcomes are those of the attempts, by number. A resumed call lacks the earlier ones.
+	calls  calls.Checker
+
+	// earlier counts the attempts from before a resume.
+	earlier int
+	// outcomes are those of the other attempts, by number.
 	outcomes map[int]outcome[T]
-	// batch holds the tool calls of a reply while some of them still fail.
-	batch *batch
-	value T // set once the call has succeeded
+	value    T // set once the call has succeeded
 }
 
 // An outcome is what the loop knows of an attempt, beyond what the report says.
@@ -37,17 +39,14 @@ type outcome[T any] struct {
 	interim bool
 }
 
-func (l *loop[T]) run(ctx context.Context) (*Report, error) {
-	if l.ask == nil {
-		l.err = errors.Join(l.err, errors.New("redraft: the attempt function is nil"))
+func newLoop[T any](ctx context.Context, config Config, task Task) *loop[T] {
+	l := &loop[T]{Config: config, task: task, judge: check.Judge[T], outcomes: map[int]outcome[T]{}}
+	if task.NeedsValue {
+		l.judge = check.Decode[T]
 	}
-	if l.err != nil {
-		return &Report{Kind: Kind(l.Kind), Name: l.Name, Stop: StopError, Cause: classify(l.err)}, l.err
-	}
-	l.outcomes, l.source = map[int]outcome[T]{}, l.sourceIndexer(ctx)
-	accountsOf(ctx).meter.noteChecks(len(l.checks.All()) > 0)
-	ctx, call := beginCall(ctx, l.settings)
-	return call.guard(ctx, l.keepAsking)
+	l.source = l.sourceIndexer(ctx)
+	l.calls = calls.Checker{Tooling: task.Tools, Output: config.Checks.Stated(), Mend: config.Mend, FeedbackBytes: config.FeedbackBytes}
+	return l
 }
 
 // keepAsking makes attempts until one must be the last, and ends or pauses the call.
@@ -56,11 +55,11 @@ func (l *loop[T]) keepAsking(ctx context.Context, call *call) (*Report, error) {
 		err = check.Broken(ctx, err)
 		return call.end(ctx, StopError, nil, err), err
 	}
-	l.batch = l.refusedBatch()
+	l.calls.Begin()
 	for {
 		stop, err := l.attempt(ctx, call, l.nextQuestion(ctx, call.report))
-		if stop == StopInterim && l.Steps != nil {
-			return call.pause(ctx, l.Steps), nil
+		if stop == StopInterim && l.task.Steps != nil {
+			return call.pause(ctx, l.task.Steps), nil
 		}
 		if stop != "" {
 			if err == nil {
@@ -80,13 +79,13 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 		return StopBudget, err
 	}
 	ctx, pending := call.beginAttempt(ctx)
-	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback())
-	reply, err := l.askThroughHook(pending.within(ctx), q.feedback())
+	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback)
+	reply, err := l.ask(pending.within(ctx), q.feedback)
 	err = check.Cancellation(ctx, err)
 
 	var result outcome[T]
 	if err == nil {
-		result, err = l.examine(ctx, q, reply, pending.number)
+		result, err = l.examine(ctx, q, reply)
 	}
 	result.checkedInside = pending.nested.sawChecks.Load()
 	l.outcomes[pending.number] = result
@@ -101,7 +100,7 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 		return StopAccepted, nil
 	case check.HasFinal(result.Verdict):
 		return StopFinal, nil
-	case call.report.judged() > l.MaxRetries:
+	case call.report.judged() > l.Retries():
 		return StopMaxRetries, nil
 	case pending.effects.Happened() && !l.Idempotent:
 		return StopSideEffect, nil
@@ -113,12 +112,38 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	return "", nil
 }
 
+var jsonStart = regexp.MustCompile(`\{\s*"|\[\s*["{]|^\s*\[`)
+
+// ask has the task make an attempt, and makes a failure or an error of the way in which its reply ended.
+func (l *loop[T]) ask(ctx context.Context, feedback *Feedback) (Reply, error) {
+	answer, err := l.task.Ask(ctx, feedback)
+	reply, end := answer.Reply, answer.End
+	if err != nil {
+		return reply, end.Explain(err)
+	}
+	if tool := end.CalledTool(); tool != "" { // the provider rejected the call, but it shows what the model chose
+		answer.OtherCalls = append(slices.Clip(answer.OtherCalls), chat.Call{Name: tool})
+	}
+	l.calls.Note(calls.Reply{Text: reply.Output, Calls: answer.Calls, OtherCalls: answer.OtherCalls, Interim: reply.Interim, WasReasked: feedback != nil})
+
+	isData := reply.Interim || end.CutOff && jsonStart.MatchString(reply.Output)
+	failures := check.Ending(ctx, end, l.Wanted(feedback), isData)
+	if failures == nil {
+		return reply, end.Err()
+	}
+	isKnown := func(f validators.Failure) bool { return f.Criterion == failures[0].Criterion && !f.Advisory }
+	if !slices.ContainsFunc(reply.Failures, isKnown) { // a user's own attempt may have said so already
+		reply.Failures = slices.Concat(reply.Failures, failures)
+	}
+	return reply, nil
+}
+
 // examine judges a reply. One that is known to have failed, or is no answer, is not validated.
-func (l *loop[T]) examine(ctx context.Context, q question, reply Reply, number int) (outcome[T], error) {
+func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome[T], error) {
 	var o outcome[T]
 	known := validators.Verdict{Failures: slices.Clone(reply.Failures)}
 	if known.OK() {
-		ofCalls, interim, err := l.examineCalls(ctx, reply, number)
+		ofCalls, interim, err := l.calls.Examine(l.withSource(ctx))
 		if err != nil {
 			return o, err
 		}
@@ -128,12 +153,14 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply, number i
 		o.Verdict, o.checked = known, reply.Output
 		return o, nil
 	}
-	read, err := q.read(ctx, reply.Output)
+	outputs, err := l.outputs(ctx, q, reply.Output)
 	if err != nil {
 		return o, check.Broken(ctx, err)
 	}
-	o.Failures = read.failures
-	for i, output := range read.outputs {
+	if len(outputs) == 0 {
+		o.Failures = []validators.Failure{unreadableMend(reply.Output)}
+	}
+	for i, output := range outputs {
 		result, err := l.check(ctx, output)
 		if err != nil {
 			return outcome[T]{}, err
@@ -154,7 +181,7 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply, number i
 
 // check runs all the checks on an output.
 func (l *loop[T]) check(ctx context.Context, output string) (check.Result[T], error) {
-	return l.judge(l.withSource(ctx), l.checks, output)
+	return l.judge(l.withSource(ctx), l.Checks, output)
 }
 
 // withSource returns the context for a check.

@@ -9,10 +9,11 @@ import (
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
-// notes are what the caller wants in a report, beside what the call did.
-type notes struct {
-	labels  map[string]string // never changed in place
-	request bool
+// watching is what the options of a wrapper or a run ask of its calls' reports and events.
+type watching struct {
+	observers observers
+	labels    map[string]string // never changed in place
+	request   bool
 }
 
 // WithLabel puts a label of your own, such as a document's id, in the report of
@@ -21,12 +22,12 @@ type notes struct {
 //
 // They are saved, logged and put on spans as they are, so keep secrets out of them.
 func WithLabel(key, value string) ObserverOption {
-	return option.Set(func(n *notes) { n.labels = merged(n.labels, map[string]string{key: value}) })
+	return option.Set(func(w *watching) { w.labels = merged(w.labels, map[string]string{key: value}) })
 }
 
 // WithRequestInReport fills Report.Request, for a call or for every call in a run.
 func WithRequestInReport() ObserverOption {
-	return option.Set(func(n *notes) { n.request = true })
+	return option.Set(func(w *watching) { w.request = true })
 }
 
 // merged returns the labels of both, with nearer winning. It may be one of them.
@@ -41,15 +42,14 @@ func merged(farther, nearer map[string]string) map[string]string {
 }
 
 // note writes the caller's notes into the report. They win over those of a resumed one.
-func (c *call) note(s settings) {
-	all := s.notes
+func (c *call) note(all watching, request func() any) {
 	for run := c.run; run != nil; run = run.parent {
-		all.labels = merged(run.notes.labels, all.labels)
-		all.request = all.request || run.notes.request
+		all.labels = merged(run.watching.labels, all.labels)
+		all.request = all.request || run.watching.request
 	}
 	c.report.Labels = merged(c.report.Labels, all.labels)
-	if all.request && s.Request != nil {
-		c.report.Request = maskedJSON(s.Request())
+	if all.request && request != nil {
+		c.report.Request = maskedJSON(request())
 	}
 }
 

@@ -1,12 +1,16 @@
 package retry
 
 import (
+	"bytes"
 	"context"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/schema"
 )
 
 // An Observer sees what wrappers do. Observe runs on the caller's goroutine, so
@@ -53,6 +57,10 @@ type Event struct {
 	Kind Kind
 	// Name is the tool's name, or the one given by WithName.
 	Name string
+	// Provider and Model say who the call's first attempt asks, as far as that is known beforehand.
+	Provider, Model string
+	// Schema describes the output, or a tool's input. It is nil if nothing does.
+	Schema *schema.Schema
 	// Attempt is set for EventAttempt. EventAttemptStart has only its Number.
 	Attempt Attempt
 	// Usage, for EventAttempt, is the part of the attempt's usage that no
@@ -66,6 +74,19 @@ type Event struct {
 	Report *Report
 	// Err is the error that ended the attempt or the call.
 	Err error
+}
+
+// PublicPath stars a failure's path at its indexes, and at every key that the event's
+// Schema does not name. Such a key was written by the model, so it is not for a log or a label.
+func (e Event) PublicPath(path string) string {
+	path = jsontree.StarIndexes(path)
+	if e.Schema == nil {
+		return path
+	}
+	document, _ := e.Schema.MarshalJSON() // without a document, every key is starred
+	return jsontree.StarSteps(path, func(step string) bool {
+		return !bytes.Contains(document, []byte(quote.String(jsontree.UnescapeKey(step))))
+	})
 }
 
 func (e Event) clone() Event {
@@ -98,7 +119,7 @@ func gatherObservers(own []Observer, run *Run) observers {
 	}
 	add(own)
 	for ; run != nil; run = run.parent {
-		add(run.observers)
+		add(run.watching.observers)
 	}
 	return all
 }

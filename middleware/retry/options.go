@@ -1,14 +1,10 @@
 package retry
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/unwrap"
-	"github.com/redraft-go/redraft/internal/wrapper"
-	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -52,47 +48,10 @@ type (
 	}
 )
 
-// settings is the sum of a call's options.
-type settings struct {
-	wrapper.Settings
-	checks    check.Chain
-	observers observers
-	notes     notes
-	resumed   *Report
-	err       error // the bad arguments
-}
-
-// resumption is the report that a call goes on from.
-type resumption struct{ report *Report }
-
-func readSettings(options option.List) settings {
-	shared, err := wrapper.Read(options)
-	shared.Kind = cmp.Or(shared.Kind, string(KindLoop))
-	s := settings{
-		Settings:  shared,
-		checks:    option.Apply(check.Chain{}, options),
-		observers: option.Apply[observers](nil, options),
-		resumed:   option.Apply(resumption{}, options).report,
-		notes:     option.Apply(notes{}, options),
-	}
-	s.err = errors.Join(err, s.checkResumable())
-	return s
-}
-
-// withDefaults puts first the options that a check brings along, as one from a
-// spec file brings its name and its cap. The caller's own therefore win.
-func withDefaults(options option.List, v validators.Validator) option.List {
-	for _, part := range append([]validators.Validator{v}, option.Apply(check.Chain{}, options).All()...) {
-		if bringer, ok := unwrap.First[interface{ Options() WrapperOption }](part); ok {
-			return option.ListOf([]WrapperOption{bringer.Options()}).With(options...)
-		}
-	}
-	return options
-}
-
 // WithMaxRetries sets the retries after the first attempt, from 0 to 10. The default is 1.
 func WithMaxRetries(n int) WrapperOption {
-	return option.Set(func(s *wrapper.Settings) { s.MaxRetries = n })
+	return option.Set(func(c *Config) { c.MaxRetries = &n }).
+		Require(n >= 0 && n <= MostRetries, fmt.Sprintf("WithMaxRetries(%d): the value must be from 0 to %d", n, MostRetries))
 }
 
 // WithValidator adds a check that follows the schema. Several run in order, up
@@ -102,14 +61,13 @@ func WithMaxRetries(n int) WrapperOption {
 // method or grounding rejected it, they do run, up to the first that is Scored
 // or a Command, so that one re-ask can mend all that is wrong.
 func WithValidator(v validators.Validator) LoopOption {
-	return option.Set(func(c *check.Chain) { c.After = append(c.After, v) }).
-		Also(option.Set(func(all *[]validators.Validator) { *all = append(*all, v) }))
+	return option.Set(func(c *Config) { c.Checks.After = append(slices.Clip(c.Checks.After), v) })
 }
 
 // WithSchema sets the schema of the output. In Value it replaces the schema
 // derived from the type, as one made with schema.WithVariants must.
 func WithSchema(s *schema.Schema) Option {
-	return option.Set(func(c *check.Chain) { c.Schema = s }).Require(s != nil, "WithSchema: the schema is nil")
+	return option.Set(func(c *Config) { c.Checks.Schema = s }).Require(s != nil, "WithSchema: the schema is nil")
 }
 
 // WithBestEffort returns the best attempt as a success when none passed. It is
@@ -117,7 +75,7 @@ func WithSchema(s *schema.Schema) Option {
 // if a typed value is wanted and none that fits the schema can be made of it.
 // A validators.Final check sees that attempt even if a Sequence stopped before it.
 func WithBestEffort() LoopOption {
-	return option.Set(func(s *wrapper.Settings) { s.BestEffort = true })
+	return option.Set(func(c *Config) { c.BestEffort = true })
 }
 
 // WithMending turns mending on or off. When a JSON value was read and every
@@ -127,7 +85,7 @@ func WithBestEffort() LoopOption {
 // It is on for a model. It is off for Do, Value, a chain and an agent, whose
 // attempt must be able to answer with only what Feedback.Shape asks for.
 func WithMending(on bool) LoopOption {
-	return option.Set(func(s *wrapper.Settings) { s.Mend = on })
+	return option.Set(func(c *Config) { c.Mend = on })
 }
 
 // WithSalvage returns what passed, when the loop gives up. It drops the optional
@@ -140,34 +98,34 @@ func WithMending(on bool) LoopOption {
 //
 // A value that lacks a part may be as wrong as one that has it wrong, so read the drops.
 func WithSalvage() LoopOption {
-	return option.Set(func(s *wrapper.Settings) { s.Salvage = true })
+	return option.Set(func(c *Config) { c.Salvage = true })
 }
 
 // WithMaxFeedbackBytes bounds the feedback message, but for the shape and the
 // surroundings that a mend adds. The default is 2,000 and the least is 400.
 func WithMaxFeedbackBytes(n int) LoopOption {
 	const least = 400
-	return option.Set(func(s *wrapper.Settings) { s.FeedbackBytes = n }).
+	return option.Set(func(c *Config) { c.FeedbackBytes = n }).
 		Require(n >= least, fmt.Sprintf("WithMaxFeedbackBytes(%d): the least is %d", n, least))
 }
 
 // WithName labels a wrapper's reports, logs, spans and metrics. Use a fixed
 // name for each task, such as "extract_invoice". A tool goes by its own name.
 func WithName(name string) LoopOption {
-	return option.Set(func(s *wrapper.Settings) { s.Name = name })
+	return option.Set(func(c *Config) { c.Name = name })
 }
 
 // Idempotent says that running again is safe. On a tool it allows retries. On
 // Do, Value or a chain it allows another attempt after any tool has run.
 func Idempotent() EffectOption {
-	return option.Set(func(s *wrapper.Settings) { s.Idempotent = true })
+	return option.Set(func(c *Config) { c.Idempotent = true })
 }
 
 // WithObserver sends events to o. Observers add up, and a wrapper's come before its run's.
 func WithObserver(o Observer) ObserverOption {
-	return option.Set(func(all *observers) {
+	return option.Set(func(w *watching) {
 		if o != nil {
-			*all = append(*all, o)
+			w.observers = append(slices.Clip(w.observers), o)
 		}
 	})
 }
@@ -184,6 +142,6 @@ func WithObserver(o Observer) ObserverOption {
 // a side effect, unless the loop is Idempotent.
 func WithResume(earlier *Report) ResumeOption {
 	over := earlier != nil && (earlier.Stop == StopSideEffect || earlier.Stop == StopFinal || earlier.Stop == StopAccepted)
-	return option.Set(func(r *resumption) { r.report = earlier }).
+	return option.Set(func(c *Config) { c.Resume = earlier }).
 		Require(!over, "WithResume: that call was accepted, or stopped because no attempt may follow")
 }

@@ -4,49 +4,57 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
+	"github.com/redraft-go/redraft/middleware/retry/internal/wording"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
-// A question is what one attempt asks of the model. It is the loop's one seam:
-// it says what to ask next, and how the answer becomes an output to check.
-type question interface {
+// A question is what one attempt asks of the model.
+type question struct {
 	// feedback is nil for the first attempt.
-	feedback() *Feedback
-	// places lists the parts that are asked for, or is nil for the whole output.
-	places() []string
-	read(ctx context.Context, answer string) (reading, error)
+	feedback *Feedback
+	// plan is set in a mend, which keeps a rejected value and asks only for the places that failed.
+	plan *mend.Plan
 }
 
-// A reading is what an answer stands for.
-type reading struct {
-	// outputs are the texts to check, the likeliest first. With none, failures says why.
-	outputs  []string
-	failures []validators.Failure
+// places lists the parts that are asked for, or is nil for the whole output.
+func (q question) places() []string {
+	if q.plan == nil {
+		return nil
+	}
+	return q.plan.Asked()
 }
 
-// wholeOutput asks for all of the output, so the answer is the output.
-type wholeOutput struct{ told *Feedback }
+// outputs returns the texts to check for an answer, the likeliest first. There are
+// none if it answers a mend and cannot be read.
+func (l *loop[T]) outputs(ctx context.Context, q question, answer string) ([]string, error) {
+	if q.plan == nil {
+		return []string{answer}, nil
+	}
+	return q.plan.Outputs(ctx, l.reader(), answer)
+}
 
-func (w wholeOutput) feedback() *Feedback { return w.told }
-
-func (wholeOutput) places() []string { return nil }
-
-func (wholeOutput) read(_ context.Context, answer string) (reading, error) {
-	return reading{outputs: []string{answer}}, nil
+func unreadableMend(answer string) validators.Failure {
+	return validators.Failure{
+		Criterion: validators.Unreadable,
+		Expected:  "one complete JSON value",
+		Received:  jsontree.NewString(answer).Shown(),
+	}
 }
 
 // nextQuestion needs nothing but the report, which is what lets a call resume from one.
 func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
-	if l.batch != nil {
-		return wholeOutput{l.callsFeedback(ctx, report)}
-	}
 	rejected, ok := report.lastRejected()
+	if l.calls.Waiting() {
+		message, failures := l.calls.Feedback(ctx, rejected.Verdict)
+		return question{feedback: &Feedback{Failures: failures, Message: message}}
+	}
 	if !ok {
-		return wholeOutput{}
+		return question{}
 	}
 	failures := check.Rejecting(check.Clone(rejected.Verdict))
 	told := &Feedback{Output: rejected.Raw, Failures: failures}
@@ -65,12 +73,24 @@ func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
 		if kept.Number != rejected.Number {
 			told.Failures = append(failures, check.Rejecting(check.Clone(kept.Verdict))...)
 		}
-		if q, ok := newMendQuestion(plan, l.reader(), *told, l.FeedbackBytes); ok {
-			return q
+		if feedback := l.mendFeedback(plan, told.Failures); feedback != nil {
+			return question{feedback: feedback, plan: plan}
 		}
 	}
-	told.Message = wholeMessage(told.Failures, l.FeedbackBytes, describe)
-	return wholeOutput{told}
+	told.Message = wording.Whole(told.Failures, l.FeedbackBytes, describe)
+	return question{feedback: told}
+}
+
+// mendFeedback asks for a plan's places. It returns nil if their shape cannot be stated.
+func (l *loop[T]) mendFeedback(plan *mend.Plan, failures []validators.Failure) *Feedback {
+	reader, shape := l.reader(), plan.Shape()
+	compiledShape, err := reader.Sub(shape)
+	if err != nil {
+		return nil
+	}
+	feedback := &Feedback{Failures: failures, Message: wording.Mend(plan, failures, reader.Outline(shape), l.FeedbackBytes)}
+	feedback.Shape, _ = compiledShape.(*schema.Schema)
+	return feedback
 }
 
 // planFor returns the places to ask for, or nil if the whole output must be asked for again.

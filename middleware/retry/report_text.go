@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text"
 	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/middleware/retry/internal/wording"
 )
 
 // String shows a person what failed each time. It quotes short pieces of the output.
@@ -34,9 +35,9 @@ func (r *Report) String() string {
 		for i, f := range failures {
 			failures[i].Received = redact.ValueAt(f.Path, f.Received) // before clipping, which would hide a secret's shape
 		}
-		points := fold(failures, nil)
+		points := wording.Points(failures, nil, "")
 		for _, p := range points[:min(len(points), mostPoints)] {
-			b.WriteString("\n  - " + p.text(pointBytes))
+			b.WriteString("\n  - " + p.Text(pointBytes))
 			if p.Advisory {
 				b.WriteString(" (advisory)")
 			}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/wrapper"
 )
 
 // longestPause bounds the memory held for an agent whose executor never comes back.
@@ -28,11 +27,11 @@ func (c *call) resume(earlier *Report) {
 // checkResumable refuses to go on from an attempt that had a side effect, which
 // the stop reason hides if the cap or an error came first. An agent resumes its
 // own steps, and guards them itself.
-func (s settings) checkResumable() error {
-	if s.resumed == nil || s.Idempotent || s.Steps != nil {
+func (c Config) checkResumable(task Task) error {
+	if c.Resume == nil || c.Idempotent || task.Steps != nil {
 		return nil
 	}
-	if slices.ContainsFunc(s.resumed.Attempts, func(a Attempt) bool { return a.SideEffect }) {
+	if slices.ContainsFunc(c.Resume.Attempts, func(a Attempt) bool { return a.SideEffect }) {
 		return errors.New("redraft: WithResume: that call ran a tool that is not Idempotent, and another attempt could repeat it")
 	}
 	return nil
@@ -61,7 +60,7 @@ type pausedCall struct {
 // An executor never tells its agent that it has given up, as it does after a
 // tool's error. So the run gets the report as it stands, to be replaced later,
 // and the observers get it when ctx ends or the pause has lasted too long.
-func (c *call) pause(ctx context.Context, steps *wrapper.Steps) *Report {
+func (c *call) pause(ctx context.Context, steps *Steps) *Report {
 	c.report.Stop = StopInterim
 	if c.run == nil && len(c.observers) == 0 {
 		return c.report
@@ -86,7 +85,7 @@ func (c *call) pause(ctx context.Context, steps *wrapper.Steps) *Report {
 }
 
 // takePaused returns the call that these steps belong to, or nil if none is waiting.
-func takePaused(ctx context.Context, steps *wrapper.Steps) (context.Context, *call) {
+func takePaused(ctx context.Context, steps *Steps) (context.Context, *call) {
 	if steps == nil {
 		return ctx, nil
 	}
@@ -103,12 +102,6 @@ func takePaused(ctx context.Context, steps *wrapper.Steps) (context.Context, *ca
 	if len(paused.observers) == 0 {
 		return ctx, paused.call
 	}
-	return remarked(ctx, paused.marks), paused.call
-}
-
-// remarked gives a later step the values that the first step's context had.
-func remarked(ctx, first context.Context) context.Context {
-	own := scope.Of(ctx)
-	own.Schema = scope.Of(first).Schema
-	return own.In(markedContext{Context: ctx, marks: context.WithoutCancel(first)})
+	// A later step gets the values that observers gave the first, but keeps its own scope.
+	return scope.Of(ctx).In(markedContext{Context: ctx, marks: context.WithoutCancel(paused.marks)}), paused.call
 }

@@ -18,10 +18,9 @@ const (
 // A Run holds what must span the calls of one task but never cross users: the
 // reports, a budget, and the memory of tool failures. It is safe for concurrent use.
 type Run struct {
-	parent    *Run
-	observers observers
-	budget    budget
-	notes     notes
+	parent   *Run
+	budget   budget
+	watching watching
 
 	mu      sync.Mutex
 	retries int
@@ -39,11 +38,11 @@ type accounts struct {
 }
 
 func accountsOf(ctx context.Context) accounts {
-	a, _ := scope.Of(ctx).Accounts.(accounts)
+	a, _ := scope.Of(ctx).Budget.(accounts)
 	return a
 }
 
-func (a accounts) SpendRetry(needsTokens bool) bool { return a.run.spendRetry(needsTokens) }
+func (a accounts) Spend(needsTokens bool) bool { return a.run.spendRetry(needsTokens) }
 
 // NewRun marks one task, such as one user's request, for every wrapper called
 // with the returned context. A run inside another charges its parent, reports
@@ -51,13 +50,12 @@ func (a accounts) SpendRetry(needsTokens bool) bool { return a.run.spendRetry(ne
 func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 	options, outer := option.ListOf(opts), accountsOf(ctx)
 	run := &Run{
-		parent:    outer.run,
-		observers: option.Apply[observers](nil, options),
-		budget:    option.Apply(budget{retries: unlimited, tokens: unlimited, limit: unlimited}, options),
-		notes:     option.Apply(notes{}, options),
+		parent:   outer.run,
+		budget:   option.Apply(budget{retries: unlimited, tokens: unlimited, limit: unlimited}, options),
+		watching: option.Apply(watching{}, options),
 	}
 	inner := scope.Of(ctx)
-	inner.Accounts = accounts{run: run, meter: outer.meter}
+	inner.Budget = accounts{run: run, meter: outer.meter}
 	if inner.Memory == nil {
 		inner.Memory = &journal.Memory{}
 	}

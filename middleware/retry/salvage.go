@@ -12,7 +12,7 @@ import (
 
 // Dropped is the Kind of the repair that records a part which WithSalvage removed.
 // Its Path is in the value as the model gave it, and its Detail has the criterion and the part.
-const Dropped = "dropped"
+const Dropped = check.Dropped
 
 // salvageRounds bounds the checks of one value. Each round can show failures that
 // the last could not: those of a later check, or those past a limit on their number.

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
-	"github.com/redraft-go/redraft/internal/wrapper"
 )
 
 // WithSource names the texts in which a schema's grounded fields must be found.
@@ -30,17 +29,17 @@ import (
 // call of Validate or Decode, have no source and are not searched.
 func WithSource(texts ...string) LoopOption {
 	texts = append([]string{}, texts...) // not nil, which means that none is named
-	return option.Set(func(s *wrapper.Settings) { s.Source = texts })
+	return option.Set(func(c *Config) { c.Source = texts })
 }
 
 // sourceIndexer returns the way to the call's source, which is read only if a field is grounded.
 func (l *loop[T]) sourceIndexer(ctx context.Context) ground.Indexer {
 	return ground.IndexerOf(func() ground.Material {
-		if l.Source != nil || l.Material == nil {
+		if l.Source != nil || l.task.Source == nil {
 			return ground.Material{Texts: l.Source}
 		}
 		// An enclosing loop's words may have become a part of this call's request.
-		material := l.Material()
+		material := l.task.Source()
 		for _, words := range scope.Of(ctx).OwnWords {
 			for _, own := range words() {
 				material.Texts = without(material.Texts, own)
@@ -65,7 +64,7 @@ func without(texts []string, words string) []string {
 // ownWords lists what this loop's wrapper may add to an attempt's request.
 func (l *loop[T]) ownWords(told *Feedback) func() []string {
 	return func() []string {
-		words := []string{l.checks.Stated().Instruction()}
+		words := []string{l.Checks.Stated().Instruction()}
 		if told != nil {
 			words = append(words, told.Message, chat.Fence(told.Output))
 		}
@@ -75,7 +74,7 @@ func (l *loop[T]) ownWords(told *Feedback) func() []string {
 
 // searchable returns the error that the check would end in, before any token is spent on it.
 func (l *loop[T]) searchable() error {
-	if parts := compiled.Of(l.checks.Stated()); parts == nil || !parts.Graph.Grounded {
+	if parts := compiled.Of(l.Checks.Stated()); parts == nil || !parts.Graph.Grounded {
 		return nil
 	}
 	_, err := l.source()

@@ -2,36 +2,20 @@ package retry
 
 import (
 	"context"
-	"sync"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
-	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
-// These read JSON that no schema of the user's describes: the output of a call
-// that has only rules, and the answer to a mend.
-var (
-	anyContainer = fixedSchema(`{"type":["object","array"]}`)
-	anyObject    = fixedSchema(`{"type":"object"}`)
-)
-
-func fixedSchema(document string) func() *schema.Schema {
-	return sync.OnceValue(func() *schema.Schema {
-		s, _ := schema.Compile([]byte(document)) // it is a constant, and every mend would show a fault in it
-		return s
-	})
-}
-
 // reader returns the inside of the schema that describes the output.
 func (l *loop[T]) reader() *compiled.Parts {
-	if parts := compiled.Of(l.checks.Stated()); parts != nil {
+	if parts := compiled.Of(l.Checks.Stated()); parts != nil {
 		return parts
 	}
-	return compiled.Of(anyContainer())
+	return compiled.Of(check.AnyContainer())
 }
 
 // valueOf returns the object or list that a rejected attempt gave, or nil.
@@ -49,7 +33,7 @@ func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
 		text = a.Output
 	}
 	value := jsontree.Unambiguous(text)
-	if parts := compiled.Of(l.checks.Stated()); parts != nil {
+	if parts := compiled.Of(l.Checks.Stated()); parts != nil {
 		// Only a schema says that JSON inside other text is the output.
 		value, _ = parts.Read(ctx, text) // an ended context is the next attempt's to report
 	}

@@ -12,8 +12,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/eval/internal/meter"
 	"github.com/redraft-go/redraft/eval/internal/results"
-	"github.com/redraft-go/redraft/internal/option"
-	"github.com/redraft-go/redraft/internal/wrapper"
+	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -47,12 +46,18 @@ func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens 
 	}
 	model := &meter.Model{Inner: llm}
 	var asked llms.Model = clipped{model, maxTokens}
-	if way == Sentence {
-		asked = inSentences{asked}
+	var options []langchain.ToolAgentOption
+	switch way {
+	case Sentence:
+		asked = reworded{asked, sentence}
+	case Problem:
+		full := fullForms{}
+		asked, options = reworded{asked, full.restore}, append(options, middleware.WithProblemHook(full.note))
 	}
-	agent := langchain.NewToolAgent(asked, toolset, option.Set(func(s *wrapper.Settings) {
-		s.FullProblems, s.NoArgumentMend = way == Problem, way != Redraft && way != Sentence
-	}))
+	if way != Redraft && way != Sentence {
+		options = append(options, langchain.WithoutArgumentAsk())
+	}
+	agent := langchain.NewToolAgent(asked, toolset, options...)
 	answer, err := chains.Run(ctx, agents.NewExecutor(agent, agents.WithMaxIterations(maxSteps)), instructions+e.Request)
 	gaveUp := errors.Is(err, agents.ErrNotFinished) || errors.Is(err, retry.ErrRejected)
 	if err != nil && !gaveUp {

@@ -77,6 +77,9 @@ func public(path string) (folder string, ok bool) {
 	return folder, own && !strings.Contains(path, "/internal/")
 }
 
+// aboveTheLoop lists the private packages that are no leaves.
+var aboveTheLoop = []string{module + "internal/exchange", module + "internal/lcclient"}
+
 func TestSharedPrivatePackagesAreLeaves(t *testing.T) {
 	all, err := packages()
 	expect.NoError(t, err)
@@ -88,7 +91,10 @@ func TestSharedPrivatePackagesAreLeaves(t *testing.T) {
 			if strings.HasPrefix(dep, "github.com/tmc/langchaingo") && !slices.Contains(mayLinkLangchaingo, path) {
 				t.Errorf("%s depends on %s", path, dep)
 			}
-			if folder, isPublic := public(dep); isPublic {
+			folder, isPublic := public(dep)
+			// The two that stand above the loop may import it, and what is below it.
+			isBelow := slices.Contains(aboveTheLoop, path) && slices.Index(layers, folder) >= slices.Index(layers, "middleware/retry")
+			if isPublic && !isBelow {
 				t.Errorf("%s depends on %s", path, folder)
 			}
 		}

@@ -62,9 +62,6 @@ type scenario struct {
 	valueAsText string
 	// told and notTold are what the last request does and does not hold.
 	told, notTold []string
-
-	// differs says how the ways whose names start with a key fall short today.
-	differs map[string]string
 }
 
 func (s scenario) conversation() []turn {
@@ -95,11 +92,6 @@ func TestEveryWayInGivesTheSameResult(t *testing.T) {
 					continue
 				}
 				t.Run(w.name, func(t *testing.T) {
-					for prefix, how := range s.differs {
-						if strings.HasPrefix(w.name, prefix) {
-							t.Skip("differs: " + how)
-						}
-					}
 					got := w.follow(t, s)
 					s.on(w).check(t, got)
 					first = cmp.Or(first, &got)

@@ -104,10 +104,6 @@ var ruleScenarios = []scenario{{
 }, {
 	name: "an ungrounded field beside a broken rule", rule: addsUp, replies: says(with("Acme", "Birch", ":100", ":90"), `{"vendor":"Acme","total":100}`),
 	verdicts: []string{ungrounded + ", " + badTotal, passed}, value: right,
-	differs: map[string]string{
-		"Model with a Sequence": "a rule in a Sequence does not run after a failure of grounding",
-		"gateway":               "the rule does not run after a failure of grounding",
-	},
 }, {
 	name: "an advisory rule", rule: validators.Advisory(addsUp), replies: says(miscount),
 	verdicts: []string{badTotal}, value: miscount,
@@ -117,10 +113,6 @@ var ruleScenarios = []scenario{{
 }, {
 	name: "an ungrounded field beside a final rule", rule: validators.Final(addsUp), replies: says(with("Acme", "Birch", ":100", ":90")),
 	verdicts: []string{ungrounded + ", " + badTotal}, stop: retry.StopFinal,
-	differs: map[string]string{
-		"Model with a Sequence": "a rule in a Sequence does not run after a failure of grounding",
-		"gateway":               "the rule does not run after a failure of grounding",
-	},
 }, {
 	name: "a rule that breaks", replies: says(right),
 	rule:     validators.Rule("known", func(string) error { return validators.Broken(errors.New("the ledger is down")) }),
@@ -261,11 +253,6 @@ var givingUpScenarios = []scenario{{
 var problemScenarios = []scenario{{
 	name: "a problem outside a run", turns: []turn{user(bill), toolResult(noBirch)}, replies: says(right),
 	verdicts: []string{passed}, value: right, told: []string{problem.Shorten(noBirch, "lookup")}, notTold: []string{noBirch},
-	differs: map[string]string{
-		"Generate": "it shortens problems only in a run",
-		"Stream":   "it shortens problems only in a run",
-		"Model":    "it shortens problems only in a run",
-	},
 }, {
 	name: "a problem in a run", run: []retry.RunOption{}, turns: []turn{user(bill), toolResult(noBirch)}, replies: says(right),
 	verdicts: []string{passed}, value: right, told: []string{problem.Shorten(noBirch, "lookup")}, notTold: []string{noBirch},

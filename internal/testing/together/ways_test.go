@@ -64,8 +64,6 @@ func ways() []way {
 		{name: "Generate", get: byGenerate, isTyped: true},
 		{name: "Stream", get: byStream, isTyped: true},
 		{name: "Model", get: byModel},
-		{name: "Model with a Sequence", get: byModelWithSequence},
-		{name: "gateway with WithValidator", get: byGatewayWithValidator},
 	}
 	for _, f := range formats {
 		all = append(all,
@@ -92,20 +90,6 @@ func byModel(ctx context.Context, t *testing.T, a ask) (invoice, error) {
 	return answerOf(ctx, middleware.Model(a.client(t), invoiceSchema, a.modelOptions()...), a.turns)
 }
 
-func byModelWithSequence(ctx context.Context, t *testing.T, a ask) (invoice, error) {
-	checks := a.checks()
-	a.rule = nil
-	return answerOf(ctx, middleware.Model(a.client(t), checks, a.modelOptions()...), a.turns)
-}
-
-// checks returns the schema and the rule as one validator.
-func (a ask) checks() validators.Validator {
-	if a.rule == nil {
-		return invoiceSchema
-	}
-	return validators.Sequence(invoiceSchema, a.rule)
-}
-
 func answerOf(ctx context.Context, llm llms.Model, turns []turn) (invoice, error) {
 	response, err := llm.GenerateContent(ctx, messagesOf(turns))
 	if err != nil {
@@ -116,16 +100,12 @@ func answerOf(ctx context.Context, llm llms.Model, turns []turn) (invoice, error
 
 func byGateway(f format, streams bool) func(context.Context, *testing.T, ask) (invoice, error) {
 	return func(ctx context.Context, t *testing.T, a ask) (invoice, error) {
-		return post(gateway.Expect(ctx, a.checks(), a.options...), t, f, streams, a)
+		options := slices.Clone(a.options)
+		if a.rule != nil {
+			options = append(options, retry.WithValidator(a.rule))
+		}
+		return post(gateway.Expect(ctx, invoiceSchema, options...), t, f, streams, a)
 	}
-}
-
-func byGatewayWithValidator(ctx context.Context, t *testing.T, a ask) (invoice, error) {
-	options := slices.Clone(a.options)
-	if a.rule != nil {
-		options = append(options, retry.WithValidator(a.rule))
-	}
-	return post(gateway.Expect(ctx, invoiceSchema, options...), t, formats[0], false, a)
 }
 
 // post sends a conversation through a gateway, as an SDK would.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/subset"
@@ -29,7 +30,7 @@ func (anthropic) readRequest(r *Request) bool {
 	for _, tool := range listOf(r.body.Get("tools")) {
 		r.offer(tool, "input_schema") // Anthropic's own tools have a name and no schema
 	}
-	r.System.addContent(r.body.Get("system"))
+	addContent(&r.System, r.body.Get("system"))
 	container := r.body.Get("container") // an ID, or an object that may have one
 	r.Stateful = isString(container) || isSet(container.Get("id"))
 	r.continueLastTurn()
@@ -37,36 +38,37 @@ func (anthropic) readRequest(r *Request) bool {
 	return textOf(r.body.At("/messages/0"), "role") != ""
 }
 
-func (a anthropic) readTurn(message *value) Turn {
+func (a anthropic) readTurn(message *value) turn {
 	content := message.Get("content")
-	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: append(a.calls().all(listOf(content)), a.toolsetCalls(listOf(content))...)}
+	turn := turnOf(message, append(a.calls().all(listOf(content)), a.toolsetCalls(listOf(content))...))
 	if isString(content) {
-		turn.addContent(content)
+		addContent(&turn.Turn, content)
 	}
 	for _, block := range listOf(content) {
 		switch textOf(block, "type") {
 		case "thinking", "redacted_thinking":
 			turn.Signed = true
 		case "tool_result":
-			result := Result{ID: textOf(block, "tool_use_id"), Failed: block.Get("is_error").IsTrue()}
-			if !isSet(block.Get("is_error")) {
-				result.flaggable = block
+			result := chat.Result{ID: textOf(block, "tool_use_id"), Failed: block.Get("is_error").IsTrue()}
+			flaggable := block
+			if isSet(block.Get("is_error")) {
+				flaggable = nil
 			}
-			turn.addResult(result, block.Get("content"))
+			turn.addResult(result, block.Get("content"), flaggable)
 		case "document":
 			source := block.Get("source")
 			switch textOf(source, "type") {
 			case "text":
-				turn.addContent(source.Get("data"))
+				addContent(&turn.Turn, source.Get("data"))
 			case "content":
-				turn.addContent(source.Get("content"))
+				addContent(&turn.Turn, source.Get("content"))
 			default:
 				turn.Opaque = true
 			}
 		case "search_result":
-			turn.addContent(block.Get("content"))
+			addContent(&turn.Turn, block.Get("content"))
 		default:
-			turn.addContent(block)
+			addContent(&turn.Turn, block)
 		}
 	}
 	return turn
@@ -132,15 +134,15 @@ func (anthropic) toolsetCalls(blocks []*value) []Call {
 	return calls
 }
 
-func (a anthropic) readReply(body *value) (Reply, bool) {
+func (a anthropic) readReply(body *value) (chat.Reply, bool) {
 	blocks, reason := listOf(body.Get("content")), textOf(body, "stop_reason")
 	cacheRead, cacheWrite := countAt(body, "/usage/cache_read_input_tokens"), countAt(body, "/usage/cache_creation_input_tokens")
-	reply := Reply{
+	reply := chat.Reply{
 		Calls:      a.calls().all(blocks),
 		OtherCalls: a.toolsetCalls(blocks),
 		Paused:     reason == "pause_turn" || reason == "compaction",
 		End:        wire.Finish(reason),
-		Usage: Usage{
+		Usage: chat.Usage{
 			InputTokens:      countAt(body, "/usage/input_tokens") + cacheRead + cacheWrite,
 			OutputTokens:     countAt(body, "/usage/output_tokens"),
 			ReasoningTokens:  countAt(body, "/usage/output_tokens_details/thinking_tokens"),

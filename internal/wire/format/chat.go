@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -59,12 +60,12 @@ func (r *Request) offer(function *value, parametersKey string) {
 	}
 }
 
-func (c completions) readTurn(message *value) Turn {
-	turn := Turn{Role: roleNamed(textOf(message, "role")), Calls: append(c.callsIn(message), c.customCallsIn(message)...)}
-	if turn.Role == RoleTool {
-		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"))
+func (c completions) readTurn(message *value) turn {
+	turn := turnOf(message, append(c.callsIn(message), c.customCallsIn(message)...))
+	if turn.Role == chat.RoleTool {
+		turn.addResult(chat.Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"), nil)
 	} else {
-		turn.addContent(message.Get("content"))
+		addContent(&turn.Turn, message.Get("content"))
 	}
 	return turn
 }
@@ -125,17 +126,17 @@ func (completions) customCallsIn(message *value) []Call {
 	return calls
 }
 
-func (c completions) readReply(body *value) (Reply, bool) {
+func (c completions) readReply(body *value) (chat.Reply, bool) {
 	choice := body.At("/choices/0")
 	message := choice.Get("message")
-	reply := Reply{
+	reply := chat.Reply{
 		Text:       c.textIn(message.Get("content")),
 		Calls:      c.callsIn(message),
 		OtherCalls: c.customCallsIn(message),
 		End:        wire.Finish(textOf(choice, "finish_reason")),
 		// A search leaves citations, and Groq lists the tools that it ran.
 		RanTools: len(listOf(message.Get("annotations"))) > 0 || len(listOf(message.Get("executed_tools"))) > 0,
-		Usage: Usage{
+		Usage: chat.Usage{
 			InputTokens:      countAt(body, "/usage/prompt_tokens"),
 			OutputTokens:     countAt(body, "/usage/completion_tokens"),
 			TotalTokens:      countAt(body, "/usage/total_tokens"),
@@ -153,8 +154,8 @@ func (c completions) readReply(body *value) (Reply, bool) {
 
 // textIn reads content that is a string or, as Mistral gives it with thinking, a list of parts.
 func (completions) textIn(content *value) string {
-	var said Turn
-	said.addContent(content)
+	var said chat.Turn
+	addContent(&said, content)
 	return strings.Join(said.Texts, "")
 }
 

@@ -7,6 +7,7 @@ package format
 import (
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 )
 
@@ -61,7 +62,7 @@ type dialect interface {
 
 	// readRequest fills in what the body declares, and reports whether it is a request of this API.
 	readRequest(r *Request) bool
-	readTurn(message *value) Turn
+	readTurn(message *value) turn
 	// withSchema sets the output schema, and reports whether the provider can take it.
 	withSchema(body *value, schema *graph.Graph) (*value, bool)
 	withoutSchema(body *value) *value
@@ -70,7 +71,7 @@ type dialect interface {
 	// newAssembler returns what makes a whole response's body of the events of a stream.
 	newAssembler() assembler
 	// readReply reports whether the body is a response of this API.
-	readReply(body *value) (Reply, bool)
+	readReply(body *value) (chat.Reply, bool)
 	withText(body *value, text string) *value
 	withCalls(body *value, r *Request, calls []Call) *value
 	// events is the reverse of an assembler.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/upstream"
@@ -44,8 +45,14 @@ func checkEdits(t *testing.T, api int, requestBody, responseBody string) bool {
 	if err != nil || request == nil {
 		return false
 	}
-	reask := request.WithResults(func(format.Result) (string, bool) { return "failed", true }).
-		WithStatement("statement").WithoutSchema().WithFeedback("", "feedback").Encode()
+	edit := request.Edit()
+	for _, use := range request.Uses() {
+		if use.ResultAt.Turn != chat.Nowhere {
+			edit.Problems = append(edit.Problems, chat.Problem{At: use.ResultAt, Text: "failed"})
+		}
+	}
+	edit.Ask(chat.Ask{Statement: "statement", Feedback: "feedback"}, chat.NewTurns)
+	reask := request.WithEdit(edit).WithoutSchema().Encode()
 	if !json.Valid([]byte(reask)) || !strings.Contains(reask, "feedback") {
 		t.Fatalf("the re-ask of %s is %s", requestBody, reask)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/subset"
@@ -64,7 +65,7 @@ func (g gemini) readRequest(r *Request) bool {
 		}
 		r.moreTools = r.moreTools || field(tool, "computerUse") != nil
 	}
-	r.System.addContent(field(r.body, "systemInstruction").Get("parts"))
+	addContent(&r.System, field(r.body, "systemInstruction").Get("parts"))
 	r.Remote = isSet(field(r.body, "cachedContent"))
 	return len(r.Turns) > 0
 }
@@ -88,24 +89,24 @@ func (gemini) textFormat(config *value) *value {
 	return nil
 }
 
-func (g gemini) readTurn(content *value) Turn {
+func (g gemini) readTurn(content *value) turn {
 	parts := listOf(content.Get("parts"))
-	turn := Turn{Role: roleNamed(textOf(content, "role")), Calls: g.calls().all(parts)}
+	turn := turnOf(content, g.calls().all(parts))
 	for _, part := range parts {
 		response := field(part, "functionResponse")
 		if response == nil {
-			turn.addContent(part)
+			addContent(&turn.Turn, part)
 			continue
 		}
 		// By convention a result stands alone in its object, under "output", "error" or "result".
 		holder := response.Get("response")
-		result := Result{ID: textOf(response, "id"), Tool: textOf(response, "name"), Failed: isSet(holder.Get("error"))}
+		result := chat.Result{ID: textOf(response, "id"), Tool: textOf(response, "name"), Failed: isSet(holder.Get("error"))}
 		if members := membersOf(holder); len(members) == 1 {
 			holder = members[0]
 		}
-		result.holder, result.Text = holder, argumentsOf(holder)
-		turn.Role, turn.Opaque = RoleTool, turn.Opaque || isSet(response.Get("parts"))
-		turn.Results = append(turn.Results, result)
+		result.Text = argumentsOf(holder)
+		turn.Role, turn.Opaque = chat.RoleTool, turn.Opaque || isSet(response.Get("parts"))
+		turn.Results, turn.holders = append(turn.Results, result), append(turn.holders, resultHolder{text: holder})
 	}
 	return turn
 }
@@ -162,15 +163,15 @@ func isAnswerPart(part *value) bool {
 	return isString(part.Get("text")) && !part.Get("thought").IsTrue()
 }
 
-func (g gemini) readReply(body *value) (Reply, bool) {
+func (g gemini) readReply(body *value) (chat.Reply, bool) {
 	candidate := body.At("/candidates/0")
 	parts, reason := listOf(candidate.At("/content/parts")), enumOf(candidate.Get("finishReason"))
 	thoughts := countAt(body, "/usageMetadata/thoughtsTokenCount")
-	reply := Reply{
+	reply := chat.Reply{
 		Calls:    g.calls().all(parts),
 		End:      wire.Finish(reason),
 		RanTools: len(membersOf(candidate.Get("groundingMetadata"))) > 0 || len(membersOf(candidate.Get("urlContextMetadata"))) > 0,
-		Usage: Usage{
+		Usage: chat.Usage{
 			InputTokens:     countAt(body, "/usageMetadata/promptTokenCount") + countAt(body, "/usageMetadata/toolUsePromptTokenCount"),
 			OutputTokens:    countAt(body, "/usageMetadata/candidatesTokenCount") + thoughts,
 			TotalTokens:     countAt(body, "/usageMetadata/totalTokenCount"),

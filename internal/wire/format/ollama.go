@@ -1,6 +1,7 @@
 package format
 
 import (
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -31,16 +32,13 @@ func (ollama) readRequest(r *Request) bool {
 	return isArray(r.body.Get("messages")) && len(r.Turns) > 0 // a request without turns only loads the model
 }
 
-func (o ollama) readTurn(message *value) Turn {
-	turn := Turn{
-		Role:   roleNamed(textOf(message, "role")),
-		Calls:  o.calls().all(listOf(message.Get("tool_calls"))),
-		Opaque: len(listOf(message.Get("images"))) > 0,
-	}
-	if turn.Role == RoleTool {
-		turn.addResult(Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "tool_name")}, message.Get("content"))
+func (o ollama) readTurn(message *value) turn {
+	turn := turnOf(message, o.calls().all(listOf(message.Get("tool_calls"))))
+	turn.Opaque = len(listOf(message.Get("images"))) > 0
+	if turn.Role == chat.RoleTool {
+		turn.addResult(chat.Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "tool_name")}, message.Get("content"), nil)
 	} else {
-		turn.addContent(message.Get("content"))
+		addContent(&turn.Turn, message.Get("content"))
 	}
 	return turn
 }
@@ -65,13 +63,13 @@ func (ollama) calls() callList {
 	}
 }
 
-func (o ollama) readReply(body *value) (Reply, bool) {
+func (o ollama) readReply(body *value) (chat.Reply, bool) {
 	message := body.Get("message")
-	reply := Reply{
+	reply := chat.Reply{
 		Text:  textOf(message, "content"),
 		Calls: o.calls().all(listOf(message.Get("tool_calls"))),
 		End:   wire.Finish(textOf(body, "done_reason")),
-		Usage: Usage{InputTokens: countAt(body, "/prompt_eval_count"), OutputTokens: countAt(body, "/eval_count")},
+		Usage: chat.Usage{InputTokens: countAt(body, "/prompt_eval_count"), OutputTokens: countAt(body, "/eval_count")},
 	}
 	if done := body.Get("done"); done != nil && !done.IsTrue() {
 		reply.End = wire.Unfinished()

@@ -32,7 +32,7 @@ func (r *Request) WithHistory(history []wire.Turn) *Request {
 	if !changed {
 		return r
 	}
-	return r.withMessages(messages, r.Turns)
+	return r.withMessages(messages)
 }
 
 // restore returns the message itself if it lacks nothing. kept has an entry for each of its calls.

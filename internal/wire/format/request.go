@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -14,6 +15,8 @@ import (
 // A Request is the body of a request for a reply. Its With methods return a copy.
 type Request struct {
 	Format *Format
+	// Conversation is as the caller gave it, whatever has been edited since.
+	chat.Conversation
 	// Target names the API's maker, as telemetry does for a compatible server too, and the model.
 	Target wire.Target
 	Stream bool
@@ -22,24 +25,17 @@ type Request struct {
 	// JSONMode means that Schema only stands for a wish for JSON of any shape.
 	JSONMode bool
 	Tools    []Tool
-	// Turns has one entry for each message. System is what the request says outside them.
-	Turns  []Turn
-	System Turn
-	// Uses are the calls since the user last spoke, with their results.
-	Uses []chat.Use
-	// Prefill is the start of the reply, where the last turn gives one for the model to continue.
-	Prefill string
 
 	// Stateful means that the request adds to, or goes on from, state that the provider keeps.
 	Stateful bool
-	// Remote means that the provider holds a part of the prompt.
-	Remote bool
 	// Deferred means that the response will only say where to ask for the reply.
 	Deferred bool
 
 	// moreTools means that the model may know of tools that Tools lacks.
 	moreTools bool
 	body      *value
+	// holders has an entry for each result of each turn.
+	holders [][]resultHolder
 }
 
 type (
@@ -49,39 +45,16 @@ type (
 	Call = chat.Call
 )
 
-// A Role says whose turn a message is.
-type Role int
-
-// The roles. A message that holds a tool's result has RoleTool, whatever the API calls it.
-const (
-	RoleSystem Role = iota
-	RoleUser
-	RoleModel
-	RoleTool
-)
-
-// A Turn is what one message holds.
-type Turn struct {
-	Role    Role
-	Texts   []string
-	Calls   []Call
-	Results []Result
-	// Opaque means that it also holds what is not text, such as an image.
-	Opaque bool
-	// Signed means that it holds thinking that is bound to all that came before it.
-	Signed bool
+// A turn is one message as it is being read.
+type turn struct {
+	chat.Turn
+	holders []resultHolder
 }
 
-// A Result is what a tool returned.
-type Result struct {
-	// ID and Tool are those of its call. Either may be empty.
-	ID, Tool string
-	Text     string
-	// Failed means that the caller marked it as a failure, where the API has a way to.
-	Failed bool
-
-	// holder is the value that is Text, or nil if no one value is.
-	holder *value
+// A resultHolder says where a tool's result stands in the body.
+type resultHolder struct {
+	// text is the value that is the result's text, or nil if no one value is.
+	text *value
 	// flaggable is the object that may take is_error, or nil.
 	flaggable *value
 }
@@ -124,9 +97,9 @@ func (f *Format) request(body *value) (r *Request, isOurs bool) {
 	r.Target = wire.Target{Provider: f.provider, Model: cmp.Or(f.modelInPath, textOf(body, "model"))}
 	r.Stream = f.streamedByPath || body.Get("stream").IsTrue()
 	for _, message := range r.messages() {
-		r.Turns = append(r.Turns, f.readTurn(message))
+		read := f.readTurn(message)
+		r.Turns, r.holders = append(r.Turns, read.Turn), append(r.holders, read.holders)
 	}
-	r.pairResults()
 	return r, f.readRequest(r)
 }
 
@@ -141,42 +114,6 @@ func (r *Request) messages() []*value {
 	return listOf(list)
 }
 
-// pairResults finds the call of each result: the first that waits and has its ID and
-// its tool's name, as far as the result gives those. An ID may be used again in a later turn.
-func (r *Request) pairResults() {
-	var waiting []int // places in Uses
-	afterResult := false
-	for _, turn := range r.Turns {
-		if turn.Role == RoleUser {
-			r.Uses, waiting = nil, nil
-		}
-		if afterResult && len(turn.Calls) > 0 {
-			waiting, afterResult = nil, false
-		}
-		for _, call := range turn.Calls {
-			waiting, r.Uses = append(waiting, len(r.Uses)), append(r.Uses, chat.Use{Call: call})
-		}
-		for i, result := range turn.Results {
-			afterResult = true
-			at := slices.IndexFunc(waiting, func(place int) bool { return result.answers(r.Uses[place].Call) })
-			if at < 0 { // its call is not in the request
-				r.Uses = append(r.Uses, chat.Use{Call: Call{Name: result.Tool}, Result: result.Text})
-				continue
-			}
-			use := &r.Uses[waiting[at]]
-			use.Result, turn.Results[i].Tool = result.Text, use.Name
-			waiting = slices.Delete(waiting, at, at+1)
-		}
-	}
-}
-
-func (r Result) answers(call Call) bool {
-	if r.ID != "" && call.ID != "" && r.ID != call.ID {
-		return false
-	}
-	return r.Tool == "" || r.Tool == call.Name
-}
-
 // continueLastTurn notes that the model will go on from the last turn, if that is its own.
 func (r *Request) continueLastTurn() {
 	if len(r.Turns) == 0 {
@@ -184,7 +121,7 @@ func (r *Request) continueLastTurn() {
 	}
 	last := r.Turns[len(r.Turns)-1]
 	// A turn with more than text in it is one that the provider paused.
-	if last.Role == RoleModel && !last.Opaque && len(last.Calls) == 0 && len(last.Texts) > 0 {
+	if last.Role == chat.RoleModel && !last.Opaque && len(last.Calls) == 0 && len(last.Texts) > 0 {
 		r.Prefill = last.Texts[len(last.Texts)-1]
 	}
 }
@@ -195,7 +132,7 @@ func (r *Request) checks(name string) bool {
 }
 
 // addContent reads content that is a string, or a list of parts.
-func (t *Turn) addContent(content *value) {
+func addContent(t *chat.Turn, content *value) {
 	if isString(content) {
 		t.Texts = append(t.Texts, content.Text)
 	}
@@ -208,45 +145,34 @@ func (t *Turn) addContent(content *value) {
 	}
 }
 
-// addResult reads a tool's result from content that is a string, or a list of parts.
-func (t *Turn) addResult(result Result, content *value) {
-	var said Turn
-	said.addContent(content)
-	result.Text = joinLines(said.Texts)
+// addResult reads a tool's result from content that is a string, or a list of parts. flaggable may be nil.
+func (t *turn) addResult(result chat.Result, content, flaggable *value) {
+	var said chat.Turn
+	addContent(&said, content)
+	result.Text = strings.Join(said.Texts, "\n")
+	holder := resultHolder{flaggable: flaggable}
 	if isString(content) {
-		result.holder = content
+		holder.text = content
 	} else if parts := listOf(content); len(parts) == 1 && !said.Opaque {
-		result.holder = parts[0].Get("text")
+		holder.text = parts[0].Get("text")
 	}
-	t.Role, t.Opaque = RoleTool, t.Opaque || said.Opaque
-	t.Results = append(t.Results, result)
+	t.Role, t.Opaque = chat.RoleTool, t.Opaque || said.Opaque
+	t.Results, t.holders = append(t.Results, result), append(t.holders, holder)
 }
 
-func roleNamed(name string) Role {
+// turnOf starts the reading of a message by its role.
+func turnOf(message *value, calls []Call) turn {
+	return turn{Turn: chat.Turn{Role: roleNamed(textOf(message, "role")), Calls: calls}}
+}
+
+func roleNamed(name string) chat.Role {
 	switch name {
 	case "system", "developer":
-		return RoleSystem
+		return chat.RoleSystem
 	case "assistant", "model":
-		return RoleModel
+		return chat.RoleModel
 	case "tool", "function":
-		return RoleTool
+		return chat.RoleTool
 	}
-	return RoleUser
-}
-
-// Texts returns what a result says. Of one that came as an object, that is each
-// of its keys and values, free of JSON's escapes.
-func (r Result) Texts() []string {
-	if r.holder == nil || !r.holder.IsContainer() {
-		return []string{r.Text}
-	}
-	var texts []string
-	r.holder.Contains(func(v *value) bool {
-		texts = append(texts, v.Key)
-		if !v.IsContainer() {
-			texts = append(texts, v.Text)
-		}
-		return false
-	})
-	return texts
+	return chat.RoleUser
 }

@@ -7,37 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/sse"
 )
 
-// A Reply is what a response says. Of several alternatives it is the first.
-type Reply struct {
-	// Text is all of the text that is not thinking.
-	Text string
-	// Calls are those to the functions that the request describes.
-	Calls []Call
-	// OtherCalls are for the caller to make too, but cannot be checked, as is so of a
-	// tool that takes free text. One that has no name goes by its kind.
-	OtherCalls []Call
-	// Paused means that the provider will go on with the turn when it is sent back.
-	Paused bool
-	// RanTools means that the provider itself ran a tool.
-	RanTools bool
-	End      wire.Dropped
-	Usage    Usage
-}
-
-// Usage counts tokens as retry.Usage does.
-type Usage struct {
-	InputTokens, OutputTokens, TotalTokens             int
-	ReasoningTokens, CacheReadTokens, CacheWriteTokens int
-}
-
 // A Response is the body of a response, whole or streamed. Its With methods return a copy.
 type Response struct {
-	Reply
+	chat.Reply
 	// Failure is set if the provider reported an error in place of the reply's end.
 	// It is a body that holds that error alone, without the text that came before it.
 	Failure string
@@ -110,7 +88,7 @@ func (r *Request) ReadRejection(body string) *Response {
 	if !end.Malformed {
 		return nil
 	}
-	return &Response{Reply: Reply{End: end}, request: r}
+	return &Response{Reply: chat.Reply{End: end}, request: r}
 }
 
 // framingOf goes by the body, since some servers ignore the wish for a stream, or mislabel one.

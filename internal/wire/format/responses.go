@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/subset"
@@ -23,7 +24,7 @@ func (responses) names() layout {
 func (responses) readRequest(r *Request) bool {
 	format := r.body.At("/text/format")
 	r.declareFormat(textOf(format, "type"), format.Get("schema"))
-	r.System.addContent(r.body.Get("instructions"))
+	addContent(&r.System, r.body.Get("instructions"))
 
 	goesOn := isSet(r.body.Get("conversation")) || textOf(r.body, "previous_response_id") != ""
 	hasTemplate := isSet(r.body.Get("prompt"))
@@ -47,21 +48,21 @@ func (responses) readRequest(r *Request) bool {
 	return isSet(r.body.Get("input")) || r.Remote
 }
 
-func (responses) readTurn(item *value) Turn {
-	var turn Turn
+func (responses) readTurn(item *value) turn {
+	var turn turn
 	kind := textOf(item, "type")
 	switch {
 	case kind == "function_call_output" || kind == "custom_tool_call_output":
-		turn.addResult(Result{ID: textOf(item, "call_id")}, item.Get("output"))
+		turn.addResult(chat.Result{ID: textOf(item, "call_id")}, item.Get("output"), nil)
 	case isSet(item.Get("role")):
 		turn.Role = roleNamed(textOf(item, "role"))
-		turn.addContent(item.Get("content"))
+		addContent(&turn.Turn, item.Get("content"))
 	case kind == "reasoning":
-		turn.Role = RoleModel
+		turn.Role = chat.RoleModel
 	case strings.HasSuffix(kind, "_call"):
-		turn.Role, turn.Calls = RoleModel, []Call{callOfAnyKind(item)}
+		turn.Role, turn.Calls = chat.RoleModel, []Call{callOfAnyKind(item)}
 	default: // the output of another kind of tool, or a reference to a stored item
-		turn.Role, turn.Opaque = RoleTool, true
+		turn.Role, turn.Opaque = chat.RoleTool, true
 	}
 	return turn
 }
@@ -93,12 +94,12 @@ func (responses) calls() callList {
 	}
 }
 
-func (o responses) readReply(body *value) (Reply, bool) {
+func (o responses) readReply(body *value) (chat.Reply, bool) {
 	items := listOf(body.Get("output"))
-	reply := Reply{
+	reply := chat.Reply{
 		Calls: o.calls().all(items),
 		End:   o.end(body),
-		Usage: Usage{
+		Usage: chat.Usage{
 			InputTokens:      countAt(body, "/usage/input_tokens"),
 			OutputTokens:     countAt(body, "/usage/output_tokens"),
 			TotalTokens:      countAt(body, "/usage/total_tokens"),

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
@@ -54,10 +54,10 @@ type Result[T any] struct {
 	Decoded bool
 }
 
-// Judge runs the chain for its verdict alone.
-func Judge(ctx context.Context, c Chain, output string) (Result[struct{}], error) {
+// Judge runs the chain for its verdict alone. The result's Value stays zero.
+func Judge[T any](ctx context.Context, c Chain, output string) (Result[T], error) {
 	verdict, err := inOrder(compiled.Decoding(ctx, c.Stated()), c.All(), output)
-	return Result[struct{}]{Verdict: verdict, Decoded: true}, err
+	return Result[T]{Verdict: verdict, Decoded: true}, err
 }
 
 // Decode runs the chain, whose schema decodes the output as it checks it.
@@ -98,4 +98,24 @@ func decodeAfter[T any](ctx context.Context, s *schema.Schema, soFar validators.
 		return Result[T]{}, Broken(ctx, err)
 	}
 	return Result[T]{Verdict: Then(soFar, verdict), Value: value, Decoded: verdict.OK()}, nil
+}
+
+// With returns the chain with a wrapper's main check, which may be nil, before those of its options.
+func (c Chain) With(v validators.Validator) Chain {
+	if v == nil {
+		return c
+	}
+	c.After = slices.Concat([]validators.Validator{v}, c.After)
+	if first, _ := unwrap.First[*schema.Schema](v); first != nil && first == c.Schema {
+		c.Schema, c.Shown = nil, c.Schema // v runs it, and once is enough
+	}
+	return c
+}
+
+// DeriveSchema gives the chain the schema of T, unless it has one.
+func DeriveSchema[T any](c *Chain) (err error) {
+	if c.Schema == nil {
+		c.Schema, err = schema.For[T]()
+	}
+	return err
 }

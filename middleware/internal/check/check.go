@@ -20,6 +20,9 @@ const (
 	Empty      = "empty"
 )
 
+// Dropped is the kind of the repair that records a part which salvage removed.
+const Dropped = "dropped"
+
 // Run runs a check, and turns each way in which it can break into an error.
 func Run(ctx context.Context, v validators.Validator, output string) (verdict validators.Verdict, err error) {
 	defer func() {

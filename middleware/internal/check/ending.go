@@ -10,7 +10,8 @@ import (
 
 // Ending returns the failures of a reply that was refused, cut off, malformed or
 // rounded, and nil for any other. wanted is the schema that was asked for, or nil.
-func Ending(ctx context.Context, d wire.Dropped, wanted *schema.Schema) []validators.Failure {
+// isData says that the reply is not prose, even with no schema.
+func Ending(ctx context.Context, d wire.Dropped, wanted *schema.Schema, isData bool) []validators.Failure {
 	switch {
 	case d.Refused:
 		return []validators.Failure{{
@@ -21,11 +22,11 @@ func Ending(ctx context.Context, d wire.Dropped, wanted *schema.Schema) []valida
 			Final:     true,
 		}}
 	case d.CutOff:
-		return []validators.Failure{{
-			Criterion: CutOff,
-			Expected:  "a complete reply",
-			Hint:      "It was cut off by the token limit. Make it shorter.",
-		}}
+		hint := "It was cut off by the token limit. Make it shorter."
+		if wanted != nil || isData { // data would be made shorter by dropping its last lines
+			hint = "It was cut off by the token limit. Write all of it again, with every item, on one line and with no other text."
+		}
+		return []validators.Failure{{Criterion: CutOff, Expected: "a complete reply", Hint: hint}}
 	case d.Rounded && !d.BrokenOff:
 		return []validators.Failure{{
 			Criterion: validators.Unreadable,
@@ -58,13 +59,4 @@ func faultsIn(ctx context.Context, generation string, wanted *schema.Schema) []v
 	}
 	verdict, _ := Run(ctx, wanted, generation) // the reply is rejected with or without these points
 	return Rejecting(verdict)
-}
-
-// KeepEveryItem rewords a cut-off for data, which is made shorter by dropping its last lines.
-func KeepEveryItem(failures []validators.Failure) {
-	for i, f := range failures {
-		if f.Criterion == CutOff {
-			failures[i].Hint = "It was cut off by the token limit. Write all of it again, with every item, on one line and with no other text."
-		}
-	}
 }

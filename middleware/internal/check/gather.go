@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/schema"

@@ -3,8 +3,8 @@ package repair
 import (
 	"slices"
 
-	"github.com/redraft-go/redraft/internal/compiled"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/schema/internal/explain"
 	"github.com/redraft-go/redraft/schema/internal/validity"

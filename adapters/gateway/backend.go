@@ -1,0 +1,95 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/internal/wire/format"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// A backend sends the attempts of one request over HTTP, in that request's own format.
+type backend struct {
+	next     http.RoundTripper
+	original *http.Request // its body has been read into request
+	request  *format.Request
+	limit    bodyLimit
+	// checksText is false if only the request's tools are checked.
+	checksText bool
+
+	sent        int                // requests so far
+	last        *http.Response     // the latest, with its body read
+	lastSuccess *http.Response     // the latest with a status of 2xx
+	responses   []*format.Response // one for each attempt
+	// acted means that the provider ran a tool or changed its state, so nothing may send the request again.
+	acted     bool
+	delivered bool
+}
+
+func (b *backend) declaresSchema() bool { return b.request.Schema != nil && !b.request.JSONMode }
+
+// run returns the response for the caller.
+func (b *backend) run(ctx context.Context, config exchange.Config, schemas *schemaCache) (*http.Response, error) {
+	request := exchange.Request{
+		Conversation:   b.request.Conversation,
+		Target:         b.request.Target,
+		DeclaresSchema: b.declaresSchema() || config.Checks.Stated() == nil,
+		AsJSON:         func() any { return json.RawMessage(b.request.Encode()) },
+	}
+	if len(b.request.Tools) > 0 {
+		request.Tools = chat.Tooling{Checking: chat.ByLoop, Offered: b.request.Tools}
+	}
+	var err error
+	config.Checks, err = withDeclared(config.Checks, b.request, schemas)
+	if err != nil {
+		return nil, err
+	}
+	config.Idempotent = config.Idempotent && !b.request.Stateful // it speaks for tools, and not for a stored conversation
+
+	result, err := exchange.Run[struct{}](ctx, config, request, b)
+	if err != nil {
+		return b.fail(ctx, result.Report, err)
+	}
+	return b.deliver(result.Choice, result.Report)
+}
+
+func (*backend) Layout(*retry.Feedback) chat.Layout { return chat.NewTurns }
+
+func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error) {
+	if b.request.Stateful {
+		b.noteActed(ctx)
+	}
+	response, err := b.send(ctx, b.request.WithEdit(edit), feedback)
+	if err != nil {
+		return chat.Reply{Target: b.request.Target}, err
+	}
+	b.responses = append(b.responses, response)
+	if response.RanTools {
+		b.noteActed(ctx)
+	}
+
+	reply := response.Reply
+	reply.Target = b.request.Target
+	isFreeProse := !b.checksText && feedback == nil && !reply.IsInterim() && !reply.End.Malformed
+	switch {
+	case response.Failure != "":
+		err = &providerError{response: withResponseBody(b.last, response.Failure), cause: response.End.Err()}
+	case response.End.BrokenOff:
+		err = b.brokenOff(response.End.Cause)
+	}
+	// Nothing was asked of free prose, and its finish reason tells the caller of a cut-off.
+	if err != nil || isFreeProse {
+		reply.End = wire.Dropped{}
+	}
+	return reply, err
+}
+
+func (b *backend) noteActed(ctx context.Context) {
+	b.acted = true
+	scope.Of(ctx).Effects.Begin()
+}

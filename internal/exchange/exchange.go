@@ -1,0 +1,132 @@
+// Package exchange makes one checked model call on any backend.
+//
+// [Run] does all that is the same for langchaingo's clients and for HTTP: it states
+// the schema, finds the source, shortens problems, and hands each reply to the loop
+// of package retry. A [Backend] only sends turns and brings a reply.
+package exchange
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/graph/compiled"
+	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// Config is what options say of a wrapper that writes its own prompt.
+type Config struct {
+	retry.Config
+	// OmitSchema keeps the schema out of the prompt.
+	OmitSchema bool
+}
+
+// With returns c as the options change it.
+func (c Config) With(options option.List) Config {
+	c.Config = c.Config.With(options)
+	return option.Apply(c, options)
+}
+
+// Loop returns the part of c that the loop reads.
+func (c Config) Loop() retry.Config { return c.Config }
+
+// Statement returns the text that states the output's schema, or "" if none is to be stated.
+func (c Config) Statement() string {
+	if c.OmitSchema {
+		return ""
+	}
+	return c.Checks.Stated().Instruction()
+}
+
+// A Backend sends the attempts of one call, and keeps their responses for its caller.
+type Backend interface {
+	// Layout says how the attempt with this feedback, which is nil at first, must be laid out.
+	Layout(feedback *retry.Feedback) chat.Layout
+	// Send sends the caller's request with the edit applied. A reply that the
+	// provider cut off, refused or rejected is no error: its End says so.
+	Send(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error)
+}
+
+// A Request is what a backend has read of its caller's request.
+type Request struct {
+	chat.Conversation
+	// Tools needs no Past, which comes from the conversation.
+	Tools chat.Tooling
+	// Target is where the first attempt will go.
+	Target wire.Target
+	// DeclaresSchema means that the request tells the provider of the output's
+	// schema by itself, so that neither the prompt nor a hook must.
+	DeclaresSchema bool
+	// NeedsValue has the accepted output decoded.
+	NeedsValue bool
+	// AsJSON returns the request as a JSON value, for a report that is to hold it.
+	AsJSON func() any
+}
+
+// Run asks the backend until a reply is accepted or the loop gives up. The result
+// says which of the backend's responses to deliver, and with what text or calls.
+func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
+	config.OmitSchema = config.OmitSchema || request.DeclaresSchema
+	x := exchange{config: config, request: request, backend: backend, problems: Shorten(ctx, request.Conversation).Problems}
+	tools := request.Tools
+	tools.Past = func() []chat.Use { return request.Past(tools.ReAct) }
+	return retry.Perform[T](ctx, config.Loop(), retry.Task{
+		Kind:       retry.KindModel,
+		Ask:        x.ask,
+		NeedsValue: request.NeedsValue,
+		Target:     request.Target,
+		Source:     func() ground.Material { return Source(request.Conversation) },
+		Request:    request.AsJSON,
+		Tools:      tools,
+	})
+}
+
+type exchange struct {
+	config   Config
+	request  Request
+	backend  Backend
+	problems []chat.Problem
+}
+
+// ask makes one attempt.
+func (x exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
+	statement := x.config.Statement()
+	edit := x.request.Edit()
+	edit.Problems = x.problems
+	edit.Ask(AskOf(statement, feedback), x.backend.Layout(feedback))
+
+	// A native hook under the backend sends this schema to the provider.
+	inner := scope.Of(ctx)
+	inner.Request = &wire.Call{}
+	if !x.request.DeclaresSchema {
+		inner.Request.Schema = compiled.Of(x.config.Wanted(feedback)).Offered(statement != "")
+	}
+	reply, err := x.backend.Send(inner.In(ctx), edit, feedback)
+
+	answer := retry.Answer{Calls: reply.Calls, OtherCalls: reply.OtherCalls, End: reply.End}
+	answer.Output = reply.Text
+	if feedback == nil { // a re-ask drops the prefill
+		answer.Output = x.request.Prefill + reply.Text
+	}
+	if reply.Text == "" {
+		answer.Output = cmp.Or(reply.End.Output(), answer.Output)
+	}
+	answer.Usage, answer.Interim = retry.Usage(reply.Usage), reply.IsInterim()
+	answer.Provider, answer.Model = reply.Target.Provider, reply.Target.Model
+	return answer, err
+}
+
+// AskOf returns the words of the attempt with this feedback, which is nil at first.
+func AskOf(statement string, feedback *retry.Feedback) chat.Ask {
+	if feedback == nil {
+		return chat.Ask{Statement: statement}
+	}
+	return chat.Ask{Statement: statement, Output: feedback.Output, Feedback: feedback.Message, IsMend: IsMend(feedback)}
+}
+
+// IsMend reports whether the feedback, which may be nil, asks for only some places of the output.
+func IsMend(feedback *retry.Feedback) bool { return feedback != nil && feedback.Shape != nil }

@@ -1,0 +1,67 @@
+package exchange
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/journal"
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/problem"
+)
+
+// ProblemIn returns the problem that a tool's result is, or nil for a success. In a
+// run, a success that only looks like a problem, such as a file that holds one, is known for what it is.
+func ProblemIn(ctx context.Context, tool, result string) *problem.Problem {
+	p, isProblem := problem.Parse(result)
+	if !isProblem || scope.Of(ctx).Memory.Succeeded(tool, result) {
+		return nil
+	}
+	return p
+}
+
+// Flag returns the edit that marks each problem in a conversation as a failure.
+func Flag(ctx context.Context, c chat.Conversation) *chat.Edit {
+	return rewordProblems(ctx, c, func(result, _ string) string { return result })
+}
+
+// Shorten is Flag, and also puts each problem in the brief form. It edits what
+// stands before signed thinking too: the model wrote that after reading the brief
+// form, and a result is shortened alike in every request.
+func Shorten(ctx context.Context, c chat.Conversation) *chat.Edit {
+	return rewordProblems(ctx, c, problem.Shorten)
+}
+
+func rewordProblems(ctx context.Context, c chat.Conversation, reword func(result, tool string) string) *chat.Edit {
+	edit := c.Edit()
+	for _, use := range c.Uses() {
+		if ProblemIn(ctx, use.Name, use.Result) != nil {
+			edit.Problems = append(edit.Problems, chat.Problem{At: use.ResultAt, Text: reword(use.Result, use.Name)})
+		}
+	}
+	return edit
+}
+
+// FailureKey is the same for problems that say the same thing.
+func FailureKey(p *problem.Problem) journal.Fingerprint {
+	return journal.FingerprintOf(string(p.Category), fmt.Sprint(p.Status, p.Errors), p.Type, journal.Steady(p.Detail))
+}
+
+// UnknownTool is the problem of a call to a name that none of the tools has.
+func UnknownTool(name string, tools []chat.Tool) *problem.Problem {
+	hint := "Answer without tools."
+	if len(tools) > 0 {
+		hint = "Call one of these instead: " + strings.Join(chat.ToolNames(tools), ", ") + "."
+	}
+	p := problem.New(problem.NotFound, "There is no tool named "+chat.QuotedName(name)+".", hint)
+	p.Title = "Unknown tool"
+	return p
+}
+
+// Interrupted is the problem of a call that an error ended after its tool had started.
+func Interrupted(mayHaveRun bool) *problem.Problem {
+	p := problem.New(problem.Unavailable, "The call was interrupted, and its result is not known.", "")
+	p.MayHaveRun = mayHaveRun
+	return p
+}

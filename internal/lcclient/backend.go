@@ -1,0 +1,194 @@
+package lcclient
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// A Call is one use of a Model.
+type Call struct {
+	Messages []llms.MessageContent
+	Options  []llms.CallOption
+	// NeedsValue has the accepted output decoded.
+	NeedsValue bool
+	// Tools is for the tool agent. Offered and ReAct are read from the options.
+	Tools chat.Tooling
+	// Watcher may be nil.
+	Watcher Watcher
+}
+
+// A Watcher sees the text of every attempt as it comes, beside any streaming
+// callback. An error from it ends the call.
+type Watcher interface {
+	Start(ctx context.Context, attempt int, isMend bool) error
+	Text(ctx context.Context, chunk []byte) error
+	End(ctx context.Context) error
+}
+
+var errReActUnderSchema = errors.New("redraft: a ReAct agent's steps are not JSON, so its model cannot take a schema: " +
+	"give the agent the plain model, and check its final answer with langchain.Agent")
+
+// Generate makes one checked call. The result has a report with or without an error.
+func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentResponse, retry.Result[T], error) {
+	call.Options = slices.Concat(m.Config.CallOptions, call.Options)
+	if m.Config.Compacts {
+		call.Messages = Compact(ctx, call.Messages)
+	}
+	options := CallOptions(call.Options)
+	tools, err := m.Config.tooling(call.Tools, options)
+	config := m.configFor(tools.ReAct)
+	config.Err = errors.Join(config.Err, err)
+
+	b := &backend{Model: m, call: call, gate: NewGate(options, m.Config.Streaming)}
+	if call.Watcher != nil {
+		b.gate.tap = call.Watcher.Text
+	}
+	result, err := exchange.Run[T](ctx, config, exchange.Request{
+		Conversation: Read(call.Messages),
+		Tools:        tools,
+		Target:       TargetOf(m.client, options.Model),
+		NeedsValue:   call.NeedsValue,
+		AsJSON:       func() any { return call.Messages },
+	}, b)
+	if err != nil {
+		return nil, result, b.gate.Abandon(ctx, err)
+	}
+	response, err := b.deliver(ctx, result.Choice, result.Report)
+	return response, result, err
+}
+
+// configFor returns the configuration of one call.
+func (m *Model) configFor(reAct bool) exchange.Config {
+	config := m.Config.Config
+	stated := config.Checks.Stated()
+	if hidden, ok := findWrapped(m.client); ok && !hidden.Config.OmitSchema && hidden.Config.Checks.Stated() == stated {
+		config.OmitSchema = true // the wrapper behind the user's decorator states it
+	}
+	if reAct && stated != nil {
+		config.Err = errors.Join(config.Err, errReActUnderSchema)
+	}
+	// A ReAct agent reads the reply by its labels, and a retry model behind a
+	// decorator would judge a few places as if they were the output.
+	_, isDirect := asWrapped(m.Config.RetryModel)
+	retrier, isWrapped := findWrapped(m.Config.RetryModel)
+	if reAct || isWrapped && !isDirect && len(retrier.Config.Checks.All()) > 0 {
+		config.Mend = false
+	}
+	return config
+}
+
+func isReActStopWord(word string) bool { return strings.TrimSpace(word) == chat.ObservationLabel }
+
+// A backend sends the attempts of one call to a langchaingo client.
+type backend struct {
+	*Model
+	call      Call
+	gate      *Gate
+	responses []*llms.ContentResponse // one for each attempt
+}
+
+func (b *backend) Layout(feedback *retry.Feedback) chat.Layout {
+	llm, _ := b.destination(feedback)
+	switch {
+	case sendsFirstMessageOnly(llm):
+		return chat.FirstTurn
+	case b.call.Tools.Refused != nil && !needsAlternateTurns(llm):
+		return chat.AfterResults
+	case b.Config.FreshContext:
+		return chat.OneTurn
+	}
+	return chat.NewTurns
+}
+
+func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error) {
+	if err := b.gate.Discard(ctx); err != nil {
+		return chat.Reply{}, err
+	}
+	watcher := b.call.Watcher
+	if watcher != nil {
+		if err := watcher.Start(ctx, len(b.responses)+1, exchange.IsMend(feedback)); err != nil {
+			return chat.Reply{}, err
+		}
+	}
+	llm, options := b.destination(feedback)
+	options = slices.Concat(options, b.attemptOptions(feedback), b.gate.Options())
+	apply := Apply
+	if sendsFirstMessageOnly(llm) {
+		apply = applyToFirstPart
+	}
+	response, end, err := send(ctx, llm, apply(b.call.Messages, edit), options)
+	b.responses = append(b.responses, response)
+	reply, err := readResponse(response, end, err)
+	reply.Target = TargetOf(llm, CallOptions(options).Model)
+	if err == nil && watcher != nil {
+		err = watcher.End(ctx)
+	}
+	return reply, err
+}
+
+// destination returns the client and the call options for an attempt. Options are
+// appended, never resolved and resent, which would erase a client's defaults.
+func (b *backend) destination(feedback *retry.Feedback) (llms.Model, []llms.CallOption) {
+	if feedback == nil || b.Config.RetryModel == nil {
+		return b.client, b.call.Options
+	}
+	if wrapped, ok := asWrapped(b.Config.RetryModel); ok {
+		return wrapped.client, slices.Concat(b.call.Options, wrapped.Config.CallOptions)
+	}
+	return b.Config.RetryModel, b.call.Options
+}
+
+func (b *backend) attemptOptions(feedback *retry.Feedback) []llms.CallOption {
+	if b.Config.AttemptOptions == nil {
+		return nil
+	}
+	if exchange.IsMend(feedback) && len(b.responses) > 0 { // the model is not shown its last reply, but the app is
+		withReply := *feedback
+		withReply.Output = textOf(b.responses[len(b.responses)-1])
+		feedback = &withReply
+	}
+	return b.Config.AttemptOptions(len(b.responses)+1, feedback)
+}
+
+// deliver builds the caller's response from the chosen attempt, and streams it.
+func (b *backend) deliver(ctx context.Context, choice retry.Choice, report *retry.Report) (*llms.ContentResponse, error) {
+	response := &llms.ContentResponse{}
+	if choice.Asked >= 0 {
+		response = b.responses[choice.Asked]
+	}
+	isLatest := choice.Asked == len(b.responses)-1
+	hasAlternatives := len(answerChoices(response)) < len(response.Choices)
+
+	var err error
+	switch {
+	case choice.Calls != nil && (!isLatest || hasAlternatives || !slices.Equal(choice.Calls, CallsOf(response))):
+		// What was streamed holds the calls as they came.
+		response = withCalls(response, choice.Calls)
+		err = b.gate.Accept(ctx, textOf(response))
+	case report.Stop == retry.StopInterim:
+		err = b.gate.Release(ctx)
+	default:
+		response = withAnswer(response, choice.Output, len(b.Config.Checks.All()) == 0)
+		if !isLatest { // the gate holds a later attempt
+			err = b.gate.Discard(ctx)
+		}
+		if err == nil {
+			err = b.gate.Accept(ctx, choice.Output)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(report.Attempts) > 1 {
+		response = withUsage(response, report.Usage)
+	}
+	return response, nil
+}

@@ -1,0 +1,133 @@
+package lcclient
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/tmc/langchaingo/llms"
+
+	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
+)
+
+// send makes one request, and makes up for what the client loses on the way out and
+// on the way back. It also returns what a hook or an error told of the reply's end.
+func send(ctx context.Context, client llms.Model, messages []llms.MessageContent, options []llms.CallOption) (*llms.ContentResponse, wire.Dropped, error) {
+	if _, wrapped := findWrapped(client); wrapped { // the wrapper next to the client does all this
+		response, err := client.GenerateContent(ctx, messages, options...)
+		return response, wire.Dropped{}, err
+	}
+	call := scope.Of(ctx).Request
+	messages, call.History = takeTurns(messages)
+	response, err := client.GenerateContent(ctx, messages, options...)
+	end, turn := call.Dropped(), call.Turn()
+	if err != nil {
+		return nil, end.With(endingInError(err)), err
+	}
+	if turn != nil {
+		response = withTurn(response, *turn)
+	} else if lacksEnding(response, CallOptions(options), call) {
+		end = end.With(wire.Unfinished())
+	}
+	end.Rounded = mayBeRounded(response, turn)
+	return response, end, nil
+}
+
+// lacksEnding reports whether a stream seems to have stopped short, where no hook
+// saw it. Several clients return such a stream as a success. Its last events bring
+// the finish reason and the usage, and a whole reply has at least one of the two.
+func lacksEnding(response *llms.ContentResponse, options llms.CallOptions, call *wire.Call) bool {
+	choices := answerChoices(response)
+	// closesItself reads the whole reply, so it comes last.
+	return len(choices) == 1 && lacksLastEvents(choices[0], options, call) && !closesItself(choices[0])
+}
+
+// lacksLastEvents reports whether a streamed choice has neither a finish reason nor its usage.
+func lacksLastEvents(choice *llms.ContentChoice, options llms.CallOptions, call *wire.Call) bool {
+	if choice.StopReason == "FinishReasonUnspecified" { // Google's counts come with every chunk
+		return true
+	}
+	if choice.StopReason != "" || usageOf(choice.GenerationInfo).OutputTokens > 0 {
+		return false
+	}
+	streamed := options.StreamingFunc != nil || options.StreamingReasoningFunc != nil
+	switch madeBy(choice) {
+	case openAIClient, mistralClient, bedrockClient:
+		return streamed
+	case ollamaClient: // it always streams, and returns no text for a short stream that it was asked for
+		return call.Schema != nil || streamed && choice.Content == ""
+	}
+	return false
+}
+
+// closesItself reports whether a reply shows by its own brackets that it is whole.
+func closesItself(choice *llms.ContentChoice) bool {
+	text := choice.Content
+	if n := len(choice.ToolCalls); n > 0 && choice.ToolCalls[n-1].FunctionCall != nil {
+		text = choice.ToolCalls[n-1].FunctionCall.Arguments
+	}
+	text = strings.TrimSpace(text)
+	return (strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[")) && json.Valid([]byte(text))
+}
+
+// mayBeRounded reports whether a tool call may have lost digits that no hook restored.
+// Gemini's arguments are float64 in its API itself, so its hook has none to restore.
+func mayBeRounded(response *llms.ContentResponse, turn *wire.Turn) bool {
+	next := 0
+	for _, choice := range answerChoices(response) {
+		for _, call := range choice.ToolCalls {
+			exact := turn != nil && next < len(turn.Calls) && json.Valid([]byte(turn.Calls[next].Arguments))
+			next++
+			if !exact && madeBy(choice).rounds() && call.FunctionCall != nil && wire.MayBeRounded(call.FunctionCall.Arguments) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// A clientKind is one of langchaingo's clients.
+type clientKind int
+
+const (
+	otherClient clientKind = iota
+	openAIClient
+	anthropicClient
+	ollamaClient
+	mistralClient
+	geminiClient
+	vertexClient
+	bedrockClient
+)
+
+// rounds reports whether the client decodes tool arguments through float64.
+func (k clientKind) rounds() bool {
+	return k == anthropicClient || k == geminiClient || k == vertexClient || k == bedrockClient
+}
+
+// madeBy knows a client by the keys that it writes. Unlike its type, they also
+// show through a cache, a router and a decorator with no Unwrap.
+func madeBy(choice *llms.ContentChoice) clientKind {
+	has := func(key string) bool {
+		_, ok := choice.GenerationInfo[key]
+		return ok
+	}
+	switch {
+	case has(anthropicInputKey):
+		return anthropicClient
+	case has("PromptAudioTokens"):
+		return openAIClient
+	case has("safety") && has("ThinkingTokens"):
+		return geminiClient
+	case has("safety"):
+		return vertexClient
+	case has("ThinkingTokens"):
+		return ollamaClient
+	case has("created") && has(mistralUsageKey):
+		return mistralClient
+	case has("input_tokens"):
+		return bedrockClient
+	}
+	return otherClient
+}
