@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 var (
@@ -91,9 +92,9 @@ func blockQuotes(text string) (passages []string, rest string) {
 func withoutCode(text string) string {
 	var prose strings.Builder
 	copied := 0
-	for _, block := range codeBlocks(text) {
-		prose.WriteString(text[copied:block.start])
-		copied = block.end
+	for _, block := range markup.CodeBlocks(text) {
+		prose.WriteString(text[copied:block.Start])
+		copied = block.End
 	}
 	return inlineCode.ReplaceAllString(prose.String()+text[copied:], "")
 }

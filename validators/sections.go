@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
@@ -41,7 +42,6 @@ func Sections(titles ...string) Validator {
 var (
 	hashHeading = regexp.MustCompile(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
 	underline   = regexp.MustCompile(`^ {0,3}(=+|-+)[ \t]*$`)
-	fenceLine   = regexp.MustCompile("^ {0,3}(`{3,}|~{3,})([^`]*)$")
 	labelStart  = regexp.MustCompile(`^[^:\n]*(?::[*_]*)?`)
 	numbering   = regexp.MustCompile(`^\d+(?:\.\d+)*[.)]\s+`)
 )
@@ -77,19 +77,22 @@ func readSections(markdown string) map[string]bool {
 		}
 	}
 	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(markdown, "\ufeff"), "\r\n", "\n"), "\n")
-	fence := "" // the marks that opened the code block we are in
+	var opener markup.Fence // of the code block we are in
 	for i := 0; i < len(lines); i++ {
-		line := lines[i]
-		marks, heading := fenceLine.FindStringSubmatch(line), hashHeading.FindStringSubmatch(line)
+		line, inCode := lines[i], opener.Marks != ""
+		fence, isFence := markup.FenceLine(line)
+		// A line that is indented further is code already.
+		isFence = isFence && strings.HasPrefix("   ", line[:fence.Start])
+		heading := hashHeading.FindStringSubmatch(line)
 		switch {
-		case marks != nil && fence == "":
-			fence = marks[1]
-		case marks != nil && strings.HasPrefix(marks[1], fence) && strings.TrimSpace(marks[2]) == "":
-			fence = ""
-		case strings.TrimSpace(line) == "" || fence == "" && underline.MatchString(line):
-		case fence == "" && heading != nil:
+		case isFence && !inCode:
+			opener = fence
+		case isFence && fence.Closes(opener) && fence.Language == "":
+			opener = markup.Fence{}
+		case strings.TrimSpace(line) == "" || !inCode && underline.MatchString(line):
+		case !inCode && heading != nil:
 			enter(len(heading[1]), heading[2])
-		case fence == "" && isUnderlined(lines, i):
+		case !inCode && isUnderlined(lines, i):
 			i++
 			enter(2-strings.Count(strings.TrimSpace(lines[i])[:1], "="), line)
 		default:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -85,6 +86,6 @@ func declines(response *llms.ContentResponse) bool {
 	if len(newTurn(response, nil).actions()) > 0 {
 		return false
 	}
-	text := strings.Trim(strings.TrimPrefix(strings.TrimSpace(response.Choices[0].Content), "```json"), "` \t\r\n")
+	text := strings.Trim(markup.WithoutFences(response.Choices[0].Content), "` \t\r\n")
 	return text == "null" || text == "{}"
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 var (
@@ -15,7 +16,6 @@ var (
 	word = regexp.MustCompile(`[\w-]+`)
 	// asCode matches a whole text such as get_weather(city="Oslo").
 	asCode    = regexp.MustCompile(`(?s)^\[?(?:print\()?(?:\w+\.)?([\w-]+)\((?:\)|\s*(?:[{"']|\w+\s*[=:]).*\))[\]);]*$`)
-	fenceLine = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t\r]*$")
 	jsonStart = regexp.MustCompile(`(?m)(?:^|:)[ \t]*([\[{])`)
 )
 
@@ -25,7 +25,7 @@ var (
 // start or the end of the reply, and code only if it is all of it.
 func IsWrittenCall(reply string, tools []Tool) bool {
 	isTool := func(name string) bool { return FindTool(tools, name) >= 0 }
-	text := strings.TrimSpace(fenceLine.ReplaceAllString(reply, ""))
+	text := strings.TrimSpace(markup.WithoutFences(reply))
 	if whole := jsontree.Unambiguous(text); whole != nil {
 		return isCallValue(whole, isTool)
 	}

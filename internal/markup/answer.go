@@ -95,7 +95,7 @@ func (s *splitter) prose(at int) int {
 	case c == '"':
 		s.inString = !s.inString
 	case (c == '`' || c == '~') && s.startsLine(at):
-		isFence := strings.HasPrefix(s.text[at:], "```") || strings.HasPrefix(s.text[at:], "~~~")
+		_, isFence := FenceAt(s.text, at)
 		s.fenced = s.fenced != isFence
 	}
 	s.begun = s.begun || strings.IndexByte(blank, c) < 0

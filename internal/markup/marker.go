@@ -1,5 +1,5 @@
-// Package markup knows the markers that models write around an answer: those of
-// reasoning, of a tool call written as text, of an answer's box and of a turn's end.
+// Package markup reads what models write around an answer: code fences, and the markers
+// of reasoning, of a tool call written as text, of an answer's box and of a turn's end.
 package markup
 
 import (

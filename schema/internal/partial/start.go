@@ -14,16 +14,21 @@ import (
 const maxLeadIn = 300
 
 var (
-	endsInFence = regexp.MustCompile("(?i)(?:```|~~~)[ \\t]?(?:json[5c]?|js|javascript)?\\s*$")
-	endsInColon = regexp.MustCompile(`:[ \t*]*\r?\n\s*$`)
+	jsonLanguage = regexp.MustCompile(`^(?i:json[5c]?|js|javascript|)$`)
+	endsInColon  = regexp.MustCompile(`:[ \t*]*\r?\n\s*$`)
 )
 
 // announces reports whether what follows the prose is the answer.
 func announces(prose string) bool {
-	inOtherFence := strings.Count(prose, "```")%2 == 1 // such as ```thinking
-	return strings.Trim(prose, " \t\r\n\ufeff") == "" ||
-		endsInFence.MatchString(prose) ||
-		endsInColon.MatchString(prose) && !inOtherFence
+	fences := markup.Fences(prose + "{") // The value follows, so a language at the end is whole.
+	if len(fences) > 0 {
+		last := fences[len(fences)-1]
+		if strings.TrimSpace(prose[last.End:]) == "" {
+			return jsonLanguage.MatchString(last.Language)
+		}
+	}
+	inOtherFence := len(fences)%2 == 1 // such as ```thinking
+	return strings.Trim(prose, " \t\r\n\ufeff") == "" || endsInColon.MatchString(prose) && !inOtherFence
 }
 
 // Start returns the offset at which the answer starts, and false if it has not.

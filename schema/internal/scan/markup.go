@@ -8,21 +8,15 @@ import (
 	"github.com/redraft-go/redraft/internal/markup"
 )
 
-var (
-	// A word straight before the closing marker is content, not a language.
-	fenceLanguage = regexp.MustCompile(`^[ \t]?([A-Za-z][\w+#-]{0,20})[\s{\["]`)
-	dataLanguage  = regexp.MustCompile(`^(?i:json[5cl]?|js|javascript|ts|typescript|py|python|text|txt|plaintext|)$`)
-)
+var dataLanguage = regexp.MustCompile(`^(?i:json[5cl]?|js|javascript|ts|typescript|py|python|text|txt|plaintext|)$`)
 
 // boxEnd stands for the closer of any answer tag or box.
 const boxEnd = "</"
 
 // markup consumes a fence marker, a control token or what one encloses, if that is next.
 func (s *scanner) markup() bool {
-	rest := s.text[s.at:]
-	if strings.HasPrefix(rest, "```") || strings.HasPrefix(rest, "~~~") {
-		afterMarker := strings.TrimLeft(rest, rest[:1])
-		s.fenceMarker(rest[:len(rest)-len(afterMarker)])
+	if fence, ok := markup.FenceAt(s.text, s.at); ok {
+		s.fenceMarker(fence)
 		return true
 	}
 	m, ok := markup.At(s.text, s.at)
@@ -76,21 +70,17 @@ func (s *scanner) skipCall(m markup.Marker) {
 }
 
 // fenceMarker opens or closes a fence. No bracket is matched across one.
-func (s *scanner) fenceMarker(marker string) {
-	s.at += len(marker)
+func (s *scanner) fenceMarker(fence markup.Fence) {
+	marker, language := fence.Marks, fence.Language
 	s.openers, s.latest = nil, 0
 	if s.fence != "" {
-		// A shorter marker, or one of another kind, is content.
-		if strings.HasPrefix(marker, s.fence) {
+		s.at += len(marker) // A word after it is no language here.
+		if fence.Closes(markup.Fence{Marks: s.fence}) {
 			s.fence, s.inProgram = "", false
 		}
 		return
 	}
-	language := ""
-	if m := fenceLanguage.FindStringSubmatch(s.ahead(s.at, 30)); m != nil {
-		language = m[1]
-		s.at += len(m[0]) - 1
-	}
+	s.at = fence.End
 	// A fence may be named as a tag is: ```thinking, ```tool_code.
 	named, _ := markup.At("<"+language+">", 0)
 	if named.Kind == markup.Reasoning && !named.Ordinary {

@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/markup"
 )
 
 // These bound what aliases can make of a small file, and end one that holds itself.
@@ -64,12 +65,13 @@ func (c *converter) syntaxError(err error) error {
 	}
 	line := c.sourceLine(load.Mark.Line)
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	_, isFence := markup.FenceAt(line, 0)
 	switch {
 	case strings.Contains(indent, "\t"):
 		message += "; indent with spaces, not tabs"
 	case strings.Contains(line+c.sourceLine(load.Mark.Line-1), "\u00a0"):
 		message += "; this line or the one before has a no-break space, which YAML does not take for a space"
-	case strings.HasPrefix(line, "```"):
+	case isFence:
 		message += "; take the Markdown fence out"
 	case strings.Count(line, ": ") > 1 || strings.ContainsAny(line, `\{[`):
 		message += "; if the value is text, " + quoteAdvice
