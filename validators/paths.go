@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -41,8 +40,13 @@ func scalarRule(name string, paths []string, check func(scalar) *Failure) Valida
 			return &Failure{Criterion: Unreadable, Path: parsed.Conflicts[0].Path, Expected: "each key once"}
 		}
 		var scalars []scalar
+		sortByKey(parsed.Value)
 		for _, path := range paths {
-			scalars = collect(scalars, parsed.Value, "", strings.Split(path, "/")[1:])
+			for _, match := range parsed.Value.Select(path) {
+				if match.Missing == "" {
+					scalars = appendScalars(scalars, match.Path, match.Value)
+				}
+			}
 		}
 		var failures []error
 		for _, s := range scalars {
@@ -58,24 +62,21 @@ func scalarRule(name string, paths []string, check func(scalar) *Failure) Valida
 	})
 }
 
-// collect appends the scalars found by following the steps down from value. Where
-// they end at a list or an object, all that is in it counts.
-func collect(scalars []scalar, value *jsontree.Value, path string, steps []string) []scalar {
-	if len(steps) == 0 && !value.IsContainer() && value.Kind != jsontree.Null {
-		return append(scalars, scalar{path, value})
+// sortByKey makes the same failures read the same in any order of the keys. A list's items have none.
+func sortByKey(v *jsontree.Value) {
+	slices.SortStableFunc(v.Items, func(a, b *jsontree.Value) int { return strings.Compare(a.Key, b.Key) })
+	for _, item := range v.Items {
+		sortByKey(item)
 	}
-	// By key, so that the same failures read the same in any order. A list's items have none.
-	items := slices.SortedStableFunc(slices.Values(value.Items), func(a, b *jsontree.Value) int { return strings.Compare(a.Key, b.Key) })
-	for i, item := range items {
-		step := strconv.Itoa(i)
-		if value.Kind == jsontree.Object {
-			step = jsontree.EscapeKey(item.Key)
-		}
-		if len(steps) == 0 {
-			scalars = collect(scalars, item, path+"/"+step, nil)
-		} else if steps[0] == "*" || steps[0] == step {
-			scalars = collect(scalars, item, path+"/"+step, steps[1:])
-		}
+}
+
+// appendScalars appends the value at path, or all that is in it.
+func appendScalars(scalars []scalar, path string, v *jsontree.Value) []scalar {
+	if !v.IsContainer() && v.Kind != jsontree.Null {
+		return append(scalars, scalar{path, v})
+	}
+	for i, item := range v.Items {
+		scalars = appendScalars(scalars, path+v.Segment(i), item)
 	}
 	return scalars
 }

@@ -101,9 +101,9 @@ func (p placed) Validate(ctx context.Context, output string) (validators.Verdict
 	}
 	var all validators.Verdict
 	for _, path := range p.paths {
-		for _, part := range field.Parts(value, path) {
+		for _, part := range value.Select(path) {
 			// Whether a value must be there is for the schema to say.
-			if part.Value == nil || part.Value.Kind == jsontree.Null || len(all.Failures) >= mostFailures {
+			if part.Missing != "" || part.Value.Kind == jsontree.Null || len(all.Failures) >= mostFailures {
 				continue
 			}
 			text := part.Value.Text

@@ -183,9 +183,11 @@ func (r *Rule) obstacle(output *jsontree.Value, err error) string {
 	const mostNamed = 3
 	var absent []string
 	for _, path := range r.Reads {
-		for _, part := range field.Parts(output, path) {
-			if part.Value == nil || part.Value.Kind == jsontree.Null {
+		for _, part := range output.Select(path) {
+			if part.Value.Kind == jsontree.Null {
 				absent = append(absent, part.Path)
+			} else if part.Missing != "" && part.Missing != "/*" { // An empty list lacks nothing.
+				absent = append(absent, part.Path+part.Missing)
 			}
 		}
 	}

@@ -112,34 +112,18 @@ func Paths(value *jsontree.Value, f validators.Failure) []string {
 		if !strings.HasPrefix(path, "/") {
 			return nil
 		}
-		paths = locate(paths, value, "", strings.Split(path, "/")[1:])
+		for _, match := range value.Locate(path) {
+			// A missing property is a place. Past a list's end or a scalar, the place is that value.
+			if match.Value.Kind == jsontree.Object && match.Missing != "/*" {
+				match.Path += match.Missing
+			}
+			paths = append(paths, match.Path)
+		}
 	}
 	if slices.Contains(paths, "") {
 		return nil
 	}
 	return paths
-}
-
-// locate appends the places that the steps lead to from v, which stands at path.
-// Where they leave the value, the place is the last one that could hold them.
-func locate(places []string, v *jsontree.Value, path string, steps []string) []string {
-	if len(steps) == 0 {
-		return append(places, path)
-	}
-	step := "/" + steps[0]
-	if child := v.At(step); child != nil {
-		return locate(places, child, path+step, steps[1:])
-	}
-	if step == "/*" && len(v.Items) > 0 {
-		for i, item := range v.Items {
-			places = locate(places, item, path+v.Segment(i), steps[1:])
-		}
-		return places
-	}
-	if v.Kind == jsontree.Object && step != "/*" {
-		return append(places, path+step) // a missing property
-	}
-	return append(places, path) // a list that is too short, or no container at all
 }
 
 // Ancestors lists the paths of the containers around a path, from the root inwards.
