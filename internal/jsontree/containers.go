@@ -59,7 +59,11 @@ func (p *parser) items(kind Kind, closer byte) {
 	p.at++
 	p.space()
 	for index := 0; p.Err == nil && p.peek() != closer; index++ {
+		itemStart := p.at
 		item := p.item(kind, index)
+		if p.starts != nil {
+			p.starts[item] = itemStart
+		}
 		if item != nil {
 			p.pending = append(p.pending, item)
 		}
@@ -178,7 +182,7 @@ func (p *parser) distinct(members []*Value) []*Value {
 		p.path = append(p.path, Step{Key: member.Key, Index: -1})
 		switch {
 		case len(p.Conflicts) >= MaxRepairs:
-		case !Equal(first, member):
+		case p.starts != nil || !Equal(first, member):
 			p.Conflicts = append(p.Conflicts, Conflict{p.path.Pointer(), first, member})
 		default:
 			p.slip("duplicate_key")

@@ -53,6 +53,7 @@ type parser struct {
 	lists   []*Value
 	doubled int // how many open objects began with {{
 	inKey   bool
+	starts  map[*Value]int // nil unless WithOffsets asks for them
 
 	// growing means that what was read is kept when the text ends. open lists
 	// the values that had not ended by then.
@@ -96,7 +97,22 @@ func Unambiguous(text string) *Value {
 
 // Whole parses a text that holds one value, and white space around it.
 func Whole(text string, mode Mode) Parsed {
-	p := Prefix(text, SkipSpace(text, 0), mode)
+	return alone(text, Prefix(text, SkipSpace(text, 0), mode))
+}
+
+// WithOffsets is Whole for a Document whose faults are to be shown where they were
+// written. It also returns the offset of each value, or of its key if it has one.
+// A key that comes twice is a Conflict even if its values are equal.
+func WithOffsets(text string) (Parsed, map[*Value]int) {
+	start := SkipSpace(text, 0)
+	p := parser{text: text, at: start, mode: Document, starts: map[*Value]int{}}
+	p.Value = p.value()
+	p.starts[p.Value], p.End = start, p.at
+	return alone(text, p.Parsed), p.starts
+}
+
+// alone refuses a value that is followed by more than white space.
+func alone(text string, p Parsed) Parsed {
 	if end := SkipSpace(text, p.End); p.Err == nil && end < len(text) {
 		p.Value, p.Err = nil, &Error{Offset: end, Expected: "nothing after the JSON value"}
 	}

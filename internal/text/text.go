@@ -32,3 +32,25 @@ func Decode(data []byte) (string, error) {
 func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
+
+// ReadAll reads to the end, and refuses more than so many MiB.
+func ReadAll(r io.Reader, mostMiB int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(mostMiB)<<20+1))
+	if len(data) > mostMiB<<20 {
+		return nil, fmt.Errorf("the text is over %d MiB", mostMiB)
+	}
+	return data, err
+}
+
+// ReadFile reads and decodes an open file of at most so many MiB. An error starts with its name.
+func ReadFile(file io.Reader, name string, mostMiB int) (string, error) {
+	var content string
+	data, err := ReadAll(file, mostMiB)
+	if err == nil {
+		content, err = Decode(data)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return content, nil
+}
