@@ -17,7 +17,7 @@ import (
 // A connection reaches the model through its recording.
 type connection struct {
 	provider.Config
-	recording *recording.Recording
+	recording *recording.File
 	close     func()
 }
 
@@ -33,7 +33,9 @@ func (s *settings) connect() (*connection, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		c.Config, c.close = c.recording.Replay()
+		server := c.recording.Serve("")
+		c.Config = provider.Config{Provider: c.recording.Provider(), Model: c.recording.Model(), URL: server.URL, Key: provider.NoKey}
+		c.close = server.Close
 		return c, nil
 	}
 	live, err := s.live.Resolve()
@@ -44,7 +46,9 @@ func (s *settings) connect() (*connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (-recordings sets the folder)", err)
 	}
-	c.Config, c.close = c.recording.Record(live)
+	server := c.recording.Serve(live.URL)
+	c.Config, c.close = live, server.Close
+	c.URL = server.URL
 	return c, nil
 }
 

@@ -78,8 +78,9 @@ func replay(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	config, stop := r.Replay()
-	defer stop()
+	server := r.Serve("")
+	defer server.Close()
+	config := provider.Config{Provider: r.Provider(), Model: r.Model(), URL: server.URL, Key: provider.NoKey}
 	fmt.Fprintf(out, "This is a replay of replies recorded from %s.\nGive -provider, -url and -model to run live.\n", r.Model())
 	return show(ctx, out, config, email)
 }
@@ -89,9 +90,10 @@ func record(ctx context.Context, out io.Writer, live provider.Config, text, path
 	if err != nil {
 		return err
 	}
-	config, stop := r.Record(live)
-	defer stop()
-	if err := show(ctx, out, config, text); err != nil {
+	server := r.Serve(live.URL)
+	defer server.Close()
+	live.URL = server.URL
+	if err := show(ctx, out, live, text); err != nil {
 		return err
 	}
 	return r.Prune()

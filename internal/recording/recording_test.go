@@ -45,15 +45,15 @@ func want(t *testing.T, config provider.Config, prompt, text string) {
 	}
 }
 
-func record(t *testing.T, path, name, url string) (*recording.Recording, provider.Config) {
+func record(t *testing.T, path, name, url string) (*recording.File, provider.Config) {
 	t.Helper()
 	r, err := recording.Open(path, name, "m")
 	if err != nil {
 		t.Fatal(err)
 	}
-	config, stop := r.Record(provider.Config{Provider: name, URL: url, Model: "m", Key: "secret-key"})
-	t.Cleanup(stop)
-	return r, config
+	server := r.Serve(url)
+	t.Cleanup(server.Close)
+	return r, provider.Config{Provider: name, URL: server.URL, Model: "m", Key: "secret-key"}
 }
 
 func read(t *testing.T, path string) string {
@@ -84,8 +84,9 @@ func TestEveryClientRecordsAndReplays(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			replay, stop := r.Replay()
-			defer stop()
+			server := r.Serve("")
+			defer server.Close()
+			replay := provider.Config{Provider: r.Provider(), Model: r.Model(), URL: server.URL, Key: provider.NoKey}
 			want(t, replay, "private two", "reply 2")
 			if _, err := ask(t, replay, "new"); err == nil || !strings.Contains(err.Error(), "no recording") {
 				t.Errorf("a new request gave %v", err)

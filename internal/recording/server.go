@@ -2,69 +2,50 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-
-	"github.com/redraft-go/redraft/internal/provider"
-	"github.com/redraft-go/redraft/internal/recording/store"
 )
 
-// Replay serves the recording on loopback until stop is called, and returns the
-// configuration of a client for it. A request with no recording is an error.
-func (r *Recording) Replay() (client provider.Config, stop func()) {
-	return r.Record(provider.Config{Provider: r.Provider(), Model: r.Model(), Key: provider.NoKey})
+// Serve answers from the recording on loopback, so that the real client runs in a
+// replay too, even one that takes no HTTP client. A request that it lacks goes to the
+// live base URL, or is an error if that is empty. Only successful responses are saved.
+func (f *File) Serve(live string) *httptest.Server {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		e, err := f.respond(req, live)
+		if err != nil {
+			e = Refusal(req.URL.Path, err.Error())
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(cmp.Or(e.Status, http.StatusOK))
+		_, _ = io.WriteString(w, e.Response) // fails only if the client has gone
+	}))
 }
 
-// Record is Replay for a recording from Open, except that a request with no
-// recording goes to the live server. Only successful responses are saved.
-func (r *Recording) Record(live provider.Config) (client provider.Config, stop func()) {
-	server := httptest.NewServer(&handler{recording: r, live: live})
-	client = live
-	client.URL = server.URL
-	return client, server.Close
-}
-
-type handler struct {
-	recording *Recording
-	live      provider.Config // with no URL in a replay
-}
-
-func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	w.Header().Set("Content-Type", "application/json")
-	status, body, err := h.respond(req)
+func (f *File) respond(req *http.Request, live string) (Exchange, error) {
+	request, err := ReadBody(req.Body)
 	if err != nil {
-		// A status that no client retries.
-		status, body = http.StatusFailedDependency, h.errorBody(err)
+		return Exchange{}, err
 	}
-	w.WriteHeader(status)
-	_, _ = io.WriteString(w, body) // fails only if the client has gone
-}
-
-func (h *handler) respond(req *http.Request) (status int, body string, err error) {
-	request, err := store.ReadBody(req.Body)
-	if err != nil {
-		return 0, "", err
+	key := Key(req.URL.Path, request)
+	if saved, ok := f.Find(key); ok {
+		return saved, nil
 	}
-	key := store.Key(req.URL.Path, request)
-	if saved, ok := h.recording.Find(key); ok {
-		return http.StatusOK, saved.Response, nil
+	if live == "" {
+		return Exchange{}, fmt.Errorf("no recording of request %s: it is new or its wording has changed, so it needs a live model", key[:12])
 	}
-	if h.live.URL == "" {
-		return 0, "", fmt.Errorf("no recording of request %s: it is new or its wording has changed, so it needs a live model", key[:12])
-	}
-	status, body, err = h.forward(req, request)
+	status, body, err := forward(req, request, live)
 	if err != nil || status != http.StatusOK {
-		return status, body, err
+		return Exchange{Status: status, Response: body}, err
 	}
-	saved, err := h.recording.Add(store.Exchange{Request: key, Response: body})
-	return status, saved.Response, err
+	return f.Add(Exchange{Request: key, Response: body})
 }
 
-func (h *handler) forward(req *http.Request, request []byte) (int, string, error) {
-	out, err := http.NewRequestWithContext(req.Context(), req.Method, h.live.URL+req.URL.RequestURI(), bytes.NewReader(request))
+func forward(req *http.Request, request []byte, live string) (status int, response string, err error) {
+	out, err := http.NewRequestWithContext(req.Context(), req.Method, live+req.URL.RequestURI(), bytes.NewReader(request))
 	if err != nil {
 		return 0, "", err
 	}
@@ -75,7 +56,7 @@ func (h *handler) forward(req *http.Request, request []byte) (int, string, error
 		return 0, "", err
 	}
 	defer resp.Body.Close()
-	body, err := store.ReadBody(resp.Body)
+	body, err := ReadBody(resp.Body)
 	if err != nil {
 		return 0, "", err
 	}
@@ -88,13 +69,4 @@ func (h *handler) forward(req *http.Request, request []byte) (int, string, error
 		return 0, "", fmt.Errorf("the server answered %s with no reply: %.200q", resp.Status, body)
 	}
 	return resp.StatusCode, string(body), nil
-}
-
-// errorBody has the shape from which the provider's client takes a message.
-func (h *handler) errorBody(err error) string {
-	message, _ := json.Marshal(err.Error()) // a string cannot fail
-	if h.live.Provider == "ollama" {
-		return fmt.Sprintf(`{"error":%s}`, message)
-	}
-	return fmt.Sprintf(`{"error":{"message":%s}}`, message)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/recording/store"
+	"github.com/redraft-go/redraft/internal/recording"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -13,7 +13,7 @@ import (
 const shortestSecret = 8
 
 // exchangeOf returns what is saved of a response, and whether the server granted a token in it.
-func exchangeOf(req *http.Request, resp *http.Response, body string) (e store.Exchange, grantsToken bool) {
+func exchangeOf(req *http.Request, resp *http.Response, body string) (e recording.Exchange, grantsToken bool) {
 	s := scrubber{sent: redact.Sent(req)}
 	e.Response = s.body(body)
 	if resp.StatusCode != http.StatusOK {

@@ -3,7 +3,6 @@ package middlewaretest
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/redraft-go/redraft/internal/recording/store"
+	"github.com/redraft-go/redraft/internal/recording"
 	"github.com/redraft-go/redraft/internal/redact"
 )
 
@@ -32,7 +31,7 @@ func Replay(t testing.TB, path string) *http.Client {
 	if err != nil {
 		t.Fatalf("middlewaretest: %v; make the recording with Record", err)
 	}
-	file, err := store.Parse(data)
+	file, err := recording.Parse(data)
 	if err != nil {
 		t.Fatalf("middlewaretest: %s: %v", path, err)
 	}
@@ -55,7 +54,7 @@ func Replay(t testing.TB, path string) *http.Client {
 // not saved. A stream arrives in one piece. A body must be UTF-8, of at most 64 MiB.
 func Record(t testing.TB, path string, base *http.Client) *http.Client {
 	t.Helper()
-	file, err := store.Open(path, "", "")
+	file, err := recording.Open(path, "", "")
 	if err != nil {
 		t.Fatalf("middlewaretest: %v", err)
 	}
@@ -70,7 +69,7 @@ func Record(t testing.TB, path string, base *http.Client) *http.Client {
 type recorder struct {
 	t    testing.TB
 	path string
-	file *store.File
+	file *recording.File
 	live http.RoundTripper // nil in a replay
 }
 
@@ -79,7 +78,7 @@ func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		defer req.Body.Close()
 		var err error
-		body, err = store.ReadBody(req.Body)
+		body, err = recording.ReadBody(req.Body)
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +96,7 @@ func (r *recorder) RoundTrip(req *http.Request) (*http.Response, error) {
 	return r.record(req, body)
 }
 
-func (r *recorder) find(req *http.Request, body []byte) (store.Exchange, bool) {
+func (r *recorder) find(req *http.Request, body []byte) (recording.Exchange, bool) {
 	if r.file.Provider() == "" {
 		return r.file.Find(keyOf(req, body))
 	}
@@ -106,11 +105,11 @@ func (r *recorder) find(req *http.Request, body []byte) (store.Exchange, bool) {
 		if c != '/' {
 			continue
 		}
-		if saved, ok := r.file.Find(store.Key(req.URL.Path[start:], body)); ok {
+		if saved, ok := r.file.Find(recording.Key(req.URL.Path[start:], body)); ok {
 			return saved, true
 		}
 	}
-	return store.Exchange{}, false
+	return recording.Exchange{}, false
 }
 
 // keyOf leaves out the credentials in the query, so that a replay needs none.
@@ -121,7 +120,7 @@ func keyOf(req *http.Request, body []byte) string {
 			query.Del(name)
 		}
 	}
-	return store.Key(cmp.Or(req.Method, http.MethodGet)+" "+req.URL.Path+"?"+query.Encode(), body)
+	return recording.Key(cmp.Or(req.Method, http.MethodGet)+" "+req.URL.Path+"?"+query.Encode(), body)
 }
 
 func (r *recorder) record(req *http.Request, body []byte) (*http.Response, error) {
@@ -135,7 +134,7 @@ func (r *recorder) record(req *http.Request, body []byte) (*http.Response, error
 		return resp, err
 	}
 	defer resp.Body.Close()
-	live, err := store.ReadBody(resp.Body)
+	live, err := recording.ReadBody(resp.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -167,20 +166,14 @@ func concernsRequest(status int) bool {
 }
 
 // fail fails the test itself, since the code under test may swallow an error. It
-// answers with a status that no client retries, and that keeps its message where
-// langchaingo would replace a transport's error.
+// answers with a response, whose message langchaingo keeps, as it does not a transport's error.
 func (r *recorder) fail(req *http.Request, cause error) *http.Response {
 	message := fmt.Sprintf("middlewaretest: %s %s: recording %s: %v", req.Method, redact.Text(req.URL.Path), r.path, cause)
 	r.t.Error(message)
-	quoted, _ := json.Marshal(message) // a string cannot fail
-	body := fmt.Sprintf(`{"error":{"message":%s}}`, quoted)
-	if strings.HasSuffix(req.URL.Path, "/api/chat") { // Ollama's shape
-		body = fmt.Sprintf(`{"error":%s}`, quoted)
-	}
-	return respond(req, store.Exchange{Status: http.StatusFailedDependency, Response: body})
+	return respond(req, recording.Refusal(req.URL.Path, message))
 }
 
-func respond(req *http.Request, e store.Exchange) *http.Response {
+func respond(req *http.Request, e recording.Exchange) *http.Response {
 	status := cmp.Or(e.Status, http.StatusOK)
 	return &http.Response{
 		Status:        fmt.Sprintf("%d %s", status, http.StatusText(status)),

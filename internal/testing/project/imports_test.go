@@ -48,7 +48,7 @@ var heavy = map[string][]string{
 }
 
 // mayLinkLangchaingo lists the shared private packages that know langchaingo's clients.
-var mayLinkLangchaingo = []string{module + "internal/lcclient", module + "internal/provider", module + "internal/recording"}
+var mayLinkLangchaingo = []string{module + "internal/lcclient", module + "internal/provider"}
 
 type listed struct {
 	ImportPath, Name, Doc string

@@ -1,9 +1,9 @@
-// Package store is the file of a recording.
+// Package recording saves a model's replies, and replays them.
 //
-// It is JSON Lines: a header, then one exchange a line. An exchange holds the
+// A recording is JSON Lines: a header, then one exchange a line. An exchange holds the
 // response body and the SHA-256 of the request's path and body. It holds no
 // prompt, request header, host or port. Of two lines for one request the later stands.
-package store
+package recording
 
 import (
 	"bytes"
@@ -15,6 +15,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,10 +25,7 @@ import (
 	"github.com/redraft-go/redraft/internal/text"
 )
 
-const (
-	version = 1
-	maxBody = 64 << 20
-)
+const version = 1
 
 // A header names the one model of a recording. Both names are empty in one that may hold any.
 type header struct {
@@ -206,10 +204,15 @@ func line[T header | Exchange](v T) []byte {
 }
 
 // ReadBody reads the body of a request or a response, of at most 64 MiB.
-func ReadBody(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	if len(data) > maxBody {
-		return nil, fmt.Errorf("a body is over %d MiB", maxBody>>20)
+func ReadBody(r io.Reader) ([]byte, error) { return text.ReadAll(r, 64) }
+
+// Refusal is the answer to a request that cannot be replayed or recorded. It has a
+// status that no client retries, and the shape from which the client takes a message.
+func Refusal(path, message string) Exchange {
+	quoted, _ := json.Marshal(message) // a string cannot fail
+	shape := `{"error":{"message":%s}}`
+	if strings.HasSuffix(path, "/api/chat") { // Ollama's
+		shape = `{"error":%s}`
 	}
-	return data, err
+	return Exchange{Status: http.StatusFailedDependency, Response: fmt.Sprintf(shape, quoted)}
 }
