@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -147,22 +146,11 @@ func judgeOutput(ctx context.Context, s *spec.Spec, output string, source []stri
 
 // readText reads a file, or for - the standard input.
 func (c *console) readText(name string) (string, error) {
-	const mostBytes = 64 << 20
+	const mostMiB = 64
 	in, err := c.open(name)
 	if err != nil {
 		return "", err
 	}
 	defer in.Close()
-	data, err := io.ReadAll(io.LimitReader(in, mostBytes+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > mostBytes {
-		return "", fmt.Errorf("%s is over %d MiB", name, mostBytes>>20)
-	}
-	content, err := text.Decode(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return content, nil
+	return text.ReadFile(in, name, mostMiB)
 }

@@ -30,11 +30,8 @@ func endsInsideLine(w io.Writer) bool {
 	return err == nil && last[0] != '\n'
 }
 
-// cutReport splits a line before the next report that starts inside it.
+// cutReport splits a line before the next report that starts inside it. The line is not empty.
 func cutReport(line []byte) (first, rest []byte) {
-	if len(line) == 0 {
-		return nil, nil
-	}
 	at := bytes.Index(line[1:], []byte(lineStart))
 	if at < 0 {
 		return line, nil

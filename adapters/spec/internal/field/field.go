@@ -21,13 +21,8 @@ type Field struct {
 	schemas []*graph.Node
 }
 
-// Root returns the whole output. Its schema may be nil.
-func Root(schema *graph.Node) Field {
-	if schema == nil {
-		return Field{}
-	}
-	return Field{schemas: []*graph.Node{schema}}
-}
+// Root returns the whole output. Without a schema that is the zero Field.
+func Root(schema *graph.Node) Field { return Field{schemas: []*graph.Node{schema}} }
 
 // IsDescribed reports whether a schema says anything of the field.
 func (f Field) IsDescribed() bool { return len(f.schemas) > 0 }

@@ -44,10 +44,10 @@ func exactFunctions() map[string]function {
 		"float":  ofText(ofOne(func(r *big.Rat) *big.Rat { return r })),
 		"string": {1, 1, toText},
 		"sum":    ofMany(sum),
-		"mean":   ofMany(mean),
-		"median": ofMany(median),
-		"min":    ofMany(ofSome(func(rs []*big.Rat) *big.Rat { return slices.MinFunc(rs, (*big.Rat).Cmp) })),
-		"max":    ofMany(ofSome(func(rs []*big.Rat) *big.Rat { return slices.MaxFunc(rs, (*big.Rat).Cmp) })),
+		"mean":   ofSome(mean),
+		"median": ofSome(median),
+		"min":    ofSome(func(rs []*big.Rat) (*big.Rat, error) { return slices.MinFunc(rs, (*big.Rat).Cmp), nil }),
+		"max":    ofSome(func(rs []*big.Rat) (*big.Rat, error) { return slices.MaxFunc(rs, (*big.Rat).Cmp), nil }),
 	}
 }
 
@@ -211,13 +211,14 @@ func flatten(numbers []*big.Rat, value any) ([]*big.Rat, error) {
 	return numbers, nil
 }
 
-func ofSome(pick func([]*big.Rat) *big.Rat) func([]*big.Rat) (*big.Rat, error) {
-	return func(numbers []*big.Rat) (*big.Rat, error) {
+// ofSome is ofMany for a function that needs at least one number.
+func ofSome(compute func([]*big.Rat) (*big.Rat, error)) function {
+	return ofMany(func(numbers []*big.Rat) (*big.Rat, error) {
 		if len(numbers) == 0 {
 			return nil, errEmptyList
 		}
-		return pick(numbers), nil
-	}
+		return compute(numbers)
+	})
 }
 
 func sum(numbers []*big.Rat) (*big.Rat, error) {
@@ -232,9 +233,6 @@ func sum(numbers []*big.Rat) (*big.Rat, error) {
 }
 
 func mean(numbers []*big.Rat) (*big.Rat, error) {
-	if len(numbers) == 0 {
-		return nil, errEmptyList
-	}
 	total, err := sum(numbers)
 	if err != nil {
 		return nil, err
@@ -243,9 +241,6 @@ func mean(numbers []*big.Rat) (*big.Rat, error) {
 }
 
 func median(numbers []*big.Rat) (*big.Rat, error) {
-	if len(numbers) == 0 {
-		return nil, errEmptyList
-	}
 	slices.SortFunc(numbers, (*big.Rat).Cmp)
 	return mean(numbers[(len(numbers)-1)/2 : len(numbers)/2+1])
 }

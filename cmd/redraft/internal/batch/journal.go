@@ -120,6 +120,9 @@ func (j *journal) load(ctx context.Context, job Job) error {
 		if err != nil && !isLast {
 			return err
 		}
+		if len(line) == 0 {
+			return nil
+		}
 		report, err := decodeReport(line)
 		switch {
 		case len(bytes.TrimSpace(line)) == 0:
@@ -136,7 +139,7 @@ func (j *journal) load(ctx context.Context, job Job) error {
 		}
 		j.size += int64(len(line))
 		if isLast {
-			return j.endLine(line)
+			return j.write([]byte{'\n'}) // The kill came just before the line break.
 		}
 	}
 	return context.Cause(ctx)
@@ -147,14 +150,6 @@ func isTorn(line []byte) bool {
 	start := []byte(`{"redraft_report":`)
 	line = bytes.TrimRight(line, "\x00")
 	return bytes.HasPrefix(line, start) || bytes.HasPrefix(start, line)
-}
-
-// endLine gives the file's last line its line break, if the kill came just before that.
-func (j *journal) endLine(last []byte) error {
-	if len(last) == 0 {
-		return nil
-	}
-	return j.write([]byte{'\n'})
 }
 
 // adopt indexes a report that stands at the end of what has been loaded, if it is this job's.
