@@ -51,6 +51,7 @@ func TestOnlyAnAnswerWithAPlaceForAllThatPassedIsWhole(t *testing.T) {
 		"the one entry, and a new one":    {stock, counts, `{"pie":2,"bun":4}`, `{"tea":1,"pie":2,"jam":3}`},
 		"the one entry, and another":      {stock, counts, `{"pie":2,"tea":7}`, `{"tea":1,"pie":2,"jam":3}`},
 		"the one entry, renamed":          {stock, counts, `{"pies":2}`, ""},
+		"every entry, in another case":    {stock, counts, `{"Tea":1,"Pie":2,"Jam":3}`, `{"tea":1,"pie":2,"jam":3}`},
 		"every entry":                     {stock, counts, `{"tea":7,"pie":2,"jam":3}`, `{"tea":7,"pie":2,"jam":3}`},
 		"null for what passed":            {trip, booked, `{"city":"Oslo","day":null,"seats":2}`, `{"city":"Oslo","day":"Monday","seats":2}`},
 		"a part of another value":         {trip, booked, `{"city":"Rome","seats":2}`, ""},

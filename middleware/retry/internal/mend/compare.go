@@ -59,7 +59,8 @@ func (p *Plan) compareObjects(path string, kept, answer *jsontree.Value) compari
 		key := member.Key
 		spelt, differsByCase := spellings[jsontree.Fold(key)]
 		if differsByCase && members[key] == nil && p.at[path+jsontree.Segment(key)] == nil {
-			key = spelt
+			// It may serve as a mend, but in a map "Tea" would not keep the entry "tea".
+			key, c.lacks = spelt, true
 		}
 		given[key] = true
 		c.add(p.compare(path+jsontree.Segment(key), members[key], member))
