@@ -78,17 +78,20 @@ func (p *Plan) merge(edits []edit) *jsontree.Value {
 
 // give returns the edit that an answer's value asks of a place, if any.
 func (p *Plan) give(place *Place, v *jsontree.Value) []edit {
+	isWord := v.Kind == jsontree.String && place.Schema.Words().Has(v.Text) // an enum may have the word "null"
 	switch {
-	case isNull(v) && !p.mayGo(place):
+	case isWord || !isNull(v):
+		return []edit{{place.Path, v}}
+	case !p.mayGo(place):
 		return nil // the failure stands
-	case isNull(v) && place.NullRemoves:
+	case place.NullRemoves:
 		return []edit{{path: place.Path}}
-	case v.Kind == jsontree.Null && place.Schema.Allows&graph.Null == 0:
+	case place.Schema.Allows&graph.Null == 0:
 		// The model has no value for it. Leaving the old failure to stand is better
 		// than a new one that says "null is wrong", and presses it to invent.
 		return nil
 	}
-	return []edit{{place.Path, v}}
+	return []edit{{place.Path, jsontree.NewNull()}}
 }
 
 // isNull also takes the text "null", because a model that is told to use null may put it in quotes.
