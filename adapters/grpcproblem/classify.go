@@ -59,8 +59,8 @@ var titles = map[codes.Code]string{
 //   - unavailable: Unavailable. A failed TLS handshake is not retryable.
 //   - internal, not retryable: any other code, and a message over the size limit.
 //
-// RetryInfo makes retryable any failure that does not need the owner. ErrorInfo's
-// reason counts as a known code does in an HTTP body. QuotaFailure,
+// RetryInfo makes retryable any failure that does not need the owner, but for DataLoss
+// and Unimplemented. ErrorInfo's reason counts as a known code does in an HTTP body. QuotaFailure,
 // PreconditionFailure, ResourceInfo and LocalizedMessage go into the detail.
 // Trailers are no part of the error, so grpc-retry-pushback-ms is not seen.
 func Classify(err error) *problem.Problem {
@@ -117,7 +117,7 @@ func fromStatus(st *status.Status, message string) *problem.Problem {
 	body := bodyOf(st, message)
 	p := problem.FromResponse(cmp.Or(httpStatuses[st.Code()], http.StatusInternalServerError), nil, body)
 	if p.Category == problem.Internal {
-		p.Retryable = body.RetryDelay != "" // unlike a 500, these codes promise no better luck
+		p.Retryable = p.Retryable && body.RetryDelay != "" // unlike a 500, these codes promise no better luck
 	}
 	p.Status = 0
 	p.Title = problem.New(p.Category, "", "").Title

@@ -33,7 +33,8 @@
 // ThrottlingException or insufficient_quota, then a few English phrases on 400,
 // 403, 420, 429 and 503. A message about a quota is a rate_limit if it names a
 // short window or comes with a wait of up to a day. An empty balance on a 403 or
-// 429 is a quota, and a customer's declined card is invalid_input. The headers
+// 429 is a quota, and a customer's declined card is invalid_input. The codes DATA_LOSS
+// and UNIMPLEMENTED are not retryable, whatever the status or the wait. The headers
 // x-should-retry and Stripe-Should-Retry, and a retryable member, outrank the
 // category's default.
 //

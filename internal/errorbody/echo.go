@@ -55,25 +55,31 @@ func WithoutEchoedMembers(value any) any {
 // credential, since a message may repeat them with no label.
 func EchoedSecrets(root object) []string {
 	var secrets []string
-	var walk func(value any, echoed, secret bool)
-	walk = func(value any, echoed, secret bool) {
+	// place is the JSON Pointer of the field that the value belongs to, without its indexes.
+	var walk func(value any, place string, echoed bool)
+	walk = func(value any, place string, echoed bool) {
 		switch value := value.(type) {
 		case object:
-			aboutSecret := redact.Field(pointer(firstAt(value, locationPaths)))
+			about := pointer(firstAt(value, locationPaths))
+			aboutSecret := redact.Field(about) || redact.FieldAt(about)
 			for name, member := range value {
-				walk(member, echoed || isEcho(name), redact.Field(name) || aboutSecret && isEcho(name))
+				inner := place + pointer(name)
+				if aboutSecret && isEcho(name) {
+					inner = "/secret" // the member stands for the field that its entry names
+				}
+				walk(member, inner[max(len(inner)-maxPointer, 0):], echoed || isEcho(name))
 			}
 		case []any:
 			for _, item := range value {
-				walk(item, echoed, secret)
+				walk(item, place, echoed)
 			}
 		case string:
-			if echoed && secret {
+			if echoed && redact.MemberAt(place, value) {
 				secrets = append(secrets, value)
 			}
 		}
 	}
-	walk(root, false, false)
+	walk(root, "", false)
 	return secrets
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/internal/redact"
 )
 
 // maxPointer is the longest location of a field, in bytes.
@@ -167,7 +168,9 @@ func (said *Statement) readFieldMap(members object, prefix string, known bool) {
 			switch item := item.(type) {
 			case string:
 				echoed := isEcho(name) && !strings.HasSuffix(item, ".") // a list of values has no sentences
-				if known || listed && !echoed {
+				// Under a credential's name, "value" or "old" holds the secret, unless it holds a sentence.
+				isSecret := !redact.Field(name) && !wholeInputNames[Fold(name)] && redact.FieldAt(location) && (echoed || !isProse(item))
+				if !isSecret && (known || listed && !echoed) {
 					said.addField(location, item, nil)
 				}
 			case object:

@@ -173,8 +173,16 @@ func codesOf(holder object) []string {
 	if code := BareCode(textAt(holder, "__type")); code != "" {
 		codes = append(codes, code)
 	}
+	// grpc-gateway sends a status as its number, its message and its details.
+	_, hasDetails := holder["details"].([]any)
+	if code := lastingNumbers[spelling(holder["code"])]; code != "" && hasDetails && holder["message"] != nil {
+		codes = append(codes, code)
+	}
 	return codes
 }
+
+// lastingNumbers names the gRPC codes that say more than the HTTP status that they come with.
+var lastingNumbers = map[string]string{"12": "UNIMPLEMENTED", "15": "DATA_LOSS"}
 
 var emptyCodes = Set(`error failure fail failed about`)
 

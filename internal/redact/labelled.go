@@ -19,12 +19,18 @@ var (
 // labelled finds the secrets that a name gives away.
 func labelled(s string) []span {
 	var spans []span
+	var around nest
 	previous, furthest := span{-2, -2}, span{}
 	for name := range words(s) {
 		if furthest.start <= name.start && name.start < furthest.end {
 			continue // a word inside a secret is no label
 		}
-		secret := secretOf(s, name, previous)
+		kind := labelInPlace(s, name, previous)
+		secret := secretOf(s, name, previous, kind)
+		if secret.end <= secret.start {
+			secret = around.secretOfMember(s, name)
+		}
+		around = around.enter(s, name, kind)
 		if secret.end > secret.start && !strings.HasPrefix(s[secret.start:], Mask) {
 			spans = append(spans, secret)
 		}
@@ -36,7 +42,7 @@ func labelled(s string) []span {
 	return spans
 }
 
-func secretOf(s string, name, previous span) span {
+func secretOf(s string, name, previous span, kind label) span {
 	word := name.of(s)
 	if word[0] == '-' {
 		if secret := shortFlagSecret(s, name); secret.end > secret.start {
@@ -55,7 +61,6 @@ func secretOf(s string, name, previous span) span {
 			return value
 		}
 	}
-	kind := labelInPlace(s, name, previous)
 	if kind == noLabel {
 		return span{}
 	}

@@ -74,8 +74,14 @@ func (kind label) covers(value string) bool {
 // whatever its value.
 func Field(name string) bool { return labelOf(name) >= tokenLabel }
 
+// FieldAt is [Field] for the value at a JSON Pointer, such as /password/value.
+func FieldAt(pointer string) bool { return labelAt(pointer) >= tokenLabel }
+
 // Member is [Field] for a known value, which decides where the name leaves doubt.
 func Member(name, value string) bool { return labelOf(name).covers(value) }
+
+// MemberAt is [Member] for the value at a JSON Pointer.
+func MemberAt(pointer, value string) bool { return labelAt(pointer).covers(value) }
 
 // Parameter reports whether a query parameter of this name holds a credential.
 func Parameter(name string) bool { return Field(name) || labelOf(name) == maybeLabel }
@@ -154,10 +160,10 @@ var prose = set(`a access already an and are at authentication bad blank can can
 // states are values that say whether there is a secret.
 var states = set(`true false null nil <nil none undefined missing unset expired invalid failed required disabled enabled`)
 
-// ValueAt is Text for the value found at a JSON Pointer. If the pointer names a
+// ValueAt is Text for the value found at a JSON Pointer. If the pointer leads to a
 // credential, the whole value is masked.
 func ValueAt(pointer, value string) string {
-	if Member(fieldOf(pointer), value) && value != "" && value != quote.Nothing {
+	if MemberAt(pointer, value) && value != "" && value != quote.Nothing {
 		return Mask
 	}
 	return Text(Bound(value))
@@ -169,13 +175,8 @@ var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)+"|\B'[^']+'\B`)
 // EchoAt masks what a message about the field at a JSON Pointer quotes, if that
 // field is a credential: servers echo the value that they turn down.
 func EchoAt(pointer, message string) string {
-	if !Field(fieldOf(pointer)) {
+	if !FieldAt(pointer) {
 		return message
 	}
 	return quotation.ReplaceAllLiteralString(message, Mask)
-}
-
-func fieldOf(pointer string) string {
-	pointer = strings.TrimRight(pointer, "/0123456789") // an item of a list of them
-	return pointer[strings.LastIndexByte(pointer, '/')+1:]
 }

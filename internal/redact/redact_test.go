@@ -260,6 +260,7 @@ func BenchmarkClean(b *testing.B) {
 	for _, unit := range []string{
 		"The order was not found. ", "token:", "key ", `key:"`, "a://", `\://`, "Basic<p>.", "@", "a:b@", "%25", "<a ", "<script>", "eyJ.", "?code=",
 		"cookie: a=", "cookie:a='", ";pwd=", " ", "<token>", "-----BEGIN ", " at a(", "Bearer ", `File "`, "a,", "(token)=(", "<!--a>", "token|", "token is \"", "<b>",
+		"password:{", "token(a:", "token:\n ", "<token><a>", "token.a.", "set password: a is ",
 	} {
 		for _, size := range []int{64 << 10, 1 << 20} {
 			text := strings.Repeat(unit, size/len(unit))

@@ -68,6 +68,10 @@ var codeShapes = []struct {
 // succeed: a transaction that lost a race, or RFC 8628's user who has yet to confirm.
 var passingCodes = errorbody.Set(`ABORTED TransactionConflictException authorization_pending`)
 
+// lastingCodes name a failure that no later call mends, whatever status or wait they
+// come with. Google's AIP-194 rules out a retry for the first two.
+var lastingCodes = errorbody.Set(`DATA_LOSS UNIMPLEMENTED NotImplemented NotImplementedException`)
+
 // quotaCodes mean a spent quota at one service and a rate limit at another.
 var quotaCodes = errorbody.Set(`quotaExceeded quota_exhausted`)
 

@@ -52,11 +52,14 @@
 //   - A label before them, as in password=…, "client_secret": "…" or <Token>…</Token>.
 //   - A label inside a name, as in DB_PASSWORD_STAGING. After a word such as type,
 //     file or id the value stays, and after an unknown word it stays if it looks like a setting.
+//   - A label above them, as in {"password": {"value": …}}, in JSON, YAML, XML or a
+//     program's print. A member counts as the last word of the label's name would.
 //   - A label apart from them: a name and its value, or SQL's columns and values.
 //   - Their format: JWTs, PEM private keys, and the key prefixes of well-known services.
 //
-// The diagnosis stays: a remark ("password: 12 characters at least"), a state
-// ("token=null"), a count ("pass=31 fail=2") and a name after a bare "key". Tags
+// The diagnosis stays: a remark ("password: 12 characters at least"), a sentence
+// ("reset password: account is locked"), a state ("token=null"),
+// a count ("pass=31 fail=2") and a name after a bare "key". Tags
 // are removed only from an HTML document, and not from XML. Stack frames are
 // dropped, but the place of a Python SyntaxError stays. Of a tool's arguments that
 // are not JSON, the line and column stay, and the excerpt is masked unless it

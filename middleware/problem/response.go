@@ -70,6 +70,9 @@ func (p *Problem) advise(said *errorbody.Statement, header http.Header, limits e
 	if stated && !p.OwnerActionRequired {
 		p.Retryable = true
 	}
+	if hasCode(said, lastingCodes) {
+		p.Retryable = false
+	}
 	if flag := said.Flag("retryable", "retriable", "isretryable", "istransient", "extensions.retryable"); flag != nil {
 		p.Retryable = *flag
 	}

@@ -3,6 +3,7 @@ package problem_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -23,6 +24,48 @@ func TestFromResponseTakesAnyFormOfABody(t *testing.T) {
 	}
 	expect.Equal(t, "detail", problem.FromResponse(404, nil, "No such shelf.").Detail, "No such shelf.")
 	expect.Equal(t, "category", problem.FromResponse(0, nil, nil).Category, problem.Internal)
+}
+
+func TestALastingFailureIsNotRetryableWhateverItsStatus(t *testing.T) {
+	for body, retryable := range map[string]bool{
+		`{"error":{"code":500,"message":"Chunk 7 is corrupt.","status":"DATA_LOSS"}}`:            false,
+		`[{"error":{"message":"Lost.","status":"DATA_LOSS","details":[{"retryDelay":"7s"}]}}]`:   false,
+		`{"error":{"errors":[{"reason":"dataLoss","message":"Lost."}]}}`:                         false,
+		`{"code":"data_loss","message":"Connect's form."}`:                                       false,
+		`{"code":"dataloss","msg":"Twirp's form."}`:                                              false,
+		`{"code":15,"message":"grpc-gateway's form.","details":[]}`:                              false,
+		`{"error":{"message":"No such method here.","status":"UNIMPLEMENTED"}}`:                  false,
+		`{"code":15,"message":"Another service's number."}`:                                      true,
+		`{"code":14,"message":"Down.","details":[]}`:                                             true,
+		`{"error":{"message":"Paused to prevent DATA_LOSS.","status":"UNAVAILABLE"}}`:            true,
+		`{"error":{"message":"The scanner is down.","code":"data_loss_prevention_unavailable"}}`: true,
+		`{"error":{"message":"A replica has a copy.","status":"DATA_LOSS","retryable":true}}`:    true,
+	} {
+		for _, status := range []int{500, 503} {
+			p := problem.FromResponse(status, http.Header{"Retry-After": {"5"}}, json.RawMessage(body))
+			expect.Equal(t, body, p.Retryable, retryable)
+			expect.Equal(t, "a wait for "+body, p.RetryAfter > 0, retryable)
+		}
+	}
+}
+
+func TestASecretNestedUnderItsLabelStaysOutOfAProblem(t *testing.T) {
+	for body, kept := range map[string]string{
+		`{"message":"Bad login.","password":{"value":"swordfish"}}`:                                        "Bad login.",
+		`{"errors":{"password":{"value":"swordfish","strength":["is too low."]}}}`:                         "is too low.",
+		`{"errors":{"password":{"old":["swordfish"],"new":["must differ from the old one"]}}}`:             "must differ",
+		`{"errors":{"password":{"value":"swordfish","message":"swordfish is too common"}}}`:                "is too common",
+		`{"message":"swordfish is too common","input":{"password":{"value":"swordfish"}}}`:                 "is too common",
+		`{"detail":[{"loc":["password","value"],"msg":"swordfish is too common","input":"swordfish"}]}`:    "is too common",
+		`{"errors":[{"pointer":"/password/value","detail":"'swordfish' is too common"}]}`:                  "is too common",
+		`{"errors":[{"pointer":"/password/algorithm","detail":"'md5' is not supported"}]}`:                 "'md5'",
+		`{"message":"bcrypt2 is not supported","input":{"password":{"algorithm":"bcrypt2"}}}`:              "bcrypt2 is",
+		`{"type":"/weak","title":"Weak","detail":"Too common.","sent":{"password":{"value":"swordfish"}}}`: "Too common.",
+	} {
+		text := problem.FromResponse(422, nil, json.RawMessage(body)).Render()
+		expect.Contains(t, text, kept)
+		expect.Lacks(t, text, "swordfish")
+	}
 }
 
 type sqlStateError string

@@ -1,0 +1,65 @@
+package redact
+
+import (
+	"regexp"
+	"strings"
+)
+
+// After "label: " a plain word may be the secret, as in "password: swordfish was rejected",
+// or start a sentence, as in "reset password: account is locked". It stays only on a
+// sign of a sentence: its subject, what is said of that, or an operation before the label.
+
+var (
+	// clause is two plain words, and the rest of their sentence.
+	clause = regexp.MustCompile(`^([A-Za-z][a-z]{1,13}|[A-Z]{2,5}) ([a-z]+)\b[^.;:\n]*`)
+	// subjects start the sentences of errors. The words that are common as passwords are left out.
+	subjects = set(`account accounts address api attempt attempts backend bind call caller cannot certificate change client
+		code config configuration confirmation contain could current customer database deadline directory disk dns domain
+		either email endpoint entry environment every hash host http identity include item keychain keyring ldap limit link
+		lock login lookup mail mailbox mfa neither network new nothing old only operation organization parse passwords
+		policy previous profile project provider query quota rate record reset resource response role row server service
+		session smtp something sql storage store subscription table tenant their there these those tls transaction
+		update upstream username users variable vault we workspace write`)
+	// stateOfThing is said of an account or a service, and not of a secret's value.
+	stateOfThing = regexp.MustCompile(`^\w+ (?:[a-z]+ )?(?:(?:is|are|was|were|has been|have been) (?:[a-z]+ly |still |now |already )?` +
+		`(?:locked|disabled|suspended|deactivated|deleted|archived|closed|sealed|frozen|inactive|unavailable|unreachable|offline|down|` +
+		`busy|full|overloaded|read-only|not (?:active|enabled|verified|configured|reachable|ready|running|responding))|` +
+		`timed out|unavailable|unreachable|locked out)\b`)
+	// afterValue are the words that follow a value: "swordfish for user bob".
+	afterValue = set(`for and with from at on in to as rejected refused`)
+	// ofValue is said of a secret's value: "swordfish is too short".
+	ofValue = regexp.MustCompile(`\b(?:too|weak|short|long|common|strong|(?:in)?secure|(?:in)?valid|wrong|(?:in)?correct|rejected|` +
+		`refused|accept|allowed|(?:re)?used|given|sent|expire|match|meet|contain|breach|leak|compromis|pwned|dictionary|guess|` +
+		`character|digit|letter|symbol|password|list|bad|banned|forbidden|permitted|right|simple|easy|known|(?:un)?usable|unsafe)`)
+	hasVerb   = regexp.MustCompile(`^\w+ (?:[a-z]+ )?(?:is|are|was|were|has|have|does|did|can|cannot|could|must|not|[a-z]{3,}ed)\b`)
+	inflected = regexp.MustCompile(`^\w{4,}(?:ed|ing|tion|sion|ly)$`)
+	// operation ends where the label starts in an error's context, as in "read the secret: …".
+	operation = regexp.MustCompile(`(?i)\b(?:read|load|get|fetch|retriev|resolv|pars|decod|decrypt|encrypt|refresh|rotat|stor|sav|writ|` +
+		`creat|delet|set|reset|chang|updat|check|verify|validat|compar|hash|generat|revok|renew|issu|recover|send)` +
+		`(?:e|t?ing)? (?:the |a )?(?:\w+ )?$`)
+)
+
+// startsSentence reports whether the text after "label: " is a sentence about the secret.
+func startsSentence(text, beforeLabel string, kind label) bool {
+	match := clause.FindStringSubmatch(text)
+	if match == nil {
+		return quantity.MatchString(text)
+	}
+	sentence, first, second := match[0], match[1], match[2]
+	isContext := operation.MatchString(beforeLabel)
+	switch {
+	case subjects[strings.ToLower(first)]:
+		return true
+	case all(first, isUpper), afterValue[second] && second != "was":
+		return false
+	case stateOfThing.MatchString(sentence):
+		return true
+	case second == "was": // "swordfish was sent twice"
+		return false
+	case kind == passwordLabel:
+		// A password may be any word, so it takes a verb that is not about its value.
+		namesAction := inflected.MatchString(first) && second == "failed"
+		return namesAction || isContext && hasVerb.MatchString(sentence) && !ofValue.MatchString(sentence[len(first):])
+	}
+	return isContext || inflected.MatchString(first)
+}
