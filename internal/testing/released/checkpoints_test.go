@@ -42,25 +42,25 @@ type order struct {
 // A shop has the agent's tools, and notes what they and the refund's gate are asked.
 type shop struct {
 	log []string
-	// gateAnswer and refundErr are what the gate and the refund return.
-	gateAnswer, refundErr error
+	// gateAnswer is what the gate returns.
+	gateAnswer error
 }
 
-func (s *shop) tools(opts ...middleware.ToolOption) []tools.Tool {
-	tool := func(name, result string, err error, own ...middleware.ToolOption) tools.Tool {
+func (s *shop) tools() []tools.Tool {
+	tool := func(name, result string, opts ...middleware.ToolOption) tools.Tool {
 		return middleware.NewTool(name, "Acts on an order.", func(_ context.Context, o order) (string, error) {
 			s.log = append(s.log, fmt.Sprint(name, " ", o.Order))
-			return result, err
-		}, append(own, opts...)...)
+			return result, nil
+		}, opts...)
 	}
 	gate := middleware.WithApproval(func(_ context.Context, _, input string) error {
 		s.log = append(s.log, "approve "+input)
 		return s.gateAnswer
 	})
 	return []tools.Tool{
-		tool("look_up", "paid by card", nil, retry.Idempotent()),
-		tool("cancel", "cancelled as C-41", nil),
-		tool("refund", "refunded as R-93", s.refundErr, gate),
+		tool("look_up", "paid by card", retry.Idempotent()),
+		tool("cancel", "cancelled as C-41"),
+		tool("refund", "refunded as R-93", gate),
 	}
 }
 
