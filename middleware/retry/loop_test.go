@@ -25,7 +25,7 @@ func paying(s *script) func(context.Context, *retry.Feedback) (retry.Reply, erro
 	}
 }
 
-// Each case but the last few has two reasons to stop, and the report must give the first of them.
+// Where a case has two reasons to stop, its name says which one the report must give.
 func TestWhyTheLoopStops(t *testing.T) {
 	const plenty = 9
 	for name, c := range map[string]struct {
@@ -152,4 +152,17 @@ func TestALoopWithNoChecksInsideAnAttemptLeavesMendingOn(t *testing.T) {
 	}, mending)
 	expect.NoError(t, err)
 	expect.Equal(t, "output", report.Attempts[1].Output, invoice())
+}
+
+func TestAWholeAnswerThatGivesNoPlaceEarnsTheKeptValueNoSecondChance(t *testing.T) {
+	checks := 0
+	fickle := validators.Rule("fickle", func(string) error {
+		checks++
+		if checks == 1 {
+			return &validators.Failure{Path: "/id"}
+		}
+		return nil
+	})
+	_, err := retry.Do(t.Context(), compile(t, invoiceSchema), saying(invoice(), `{`+soundLines+`}`).attempt, mending, retry.WithValidator(fickle))
+	expect.Error(t, err, "required")
 }

@@ -19,12 +19,12 @@ import (
 // hasPlaceFor reports whether accepted has a place for all of kept, at path, that is not one of the failed places.
 func hasPlaceFor(kept, accepted *jsontree.Value, path string, failed []string) bool {
 	switch {
-	case slices.Contains(failed, path) || kept.Kind == jsontree.Null:
+	case slices.Contains(failed, path):
 		return true
-	case accepted == nil || accepted.Kind == jsontree.Null:
+	case accepted == nil:
 		return false
 	case !kept.IsContainer():
-		return true
+		return accepted.Kind != jsontree.Null || kept.Kind == jsontree.Null
 	case kept.Kind != accepted.Kind:
 		return false
 	case kept.Kind == jsontree.Object:

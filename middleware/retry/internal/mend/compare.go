@@ -17,8 +17,6 @@ type comparison struct {
 	agrees, contradicts bool
 	// lacks means that something would be lost if it took the kept value's place.
 	lacks bool
-	// goesBeyond means that it has a value that is in no place.
-	goesBeyond bool
 }
 
 func (c *comparison) add(part comparison) {
@@ -26,7 +24,6 @@ func (c *comparison) add(part comparison) {
 	c.agrees = c.agrees || part.agrees
 	c.contradicts = c.contradicts || part.contradicts
 	c.lacks = c.lacks || part.lacks
-	c.goesBeyond = c.goesBeyond || part.goesBeyond
 }
 
 // compare sets an answer against what is kept at path.
@@ -36,12 +33,12 @@ func (p *Plan) compare(path string, kept, answer *jsontree.Value) comparison {
 		place := p.at[path]
 		return comparison{edits: p.give(place, answer), lacks: isNull(answer) && !p.mayGo(place)}
 	case kept == nil:
-		return comparison{goesBeyond: true}
+		return comparison{} // the answer adds it
 	case !p.above[path] && jsontree.Equal(kept, answer):
-		return comparison{agrees: true, goesBeyond: true}
+		return comparison{agrees: true}
 	case !kept.IsContainer() || kept.Kind != answer.Kind:
 		// Null in place of a value that passed leaves it out as surely as silence does.
-		return comparison{contradicts: true, goesBeyond: true, lacks: kept.IsContainer() || isNull(answer)}
+		return comparison{contradicts: true, lacks: kept.IsContainer() || isNull(answer)}
 	case kept.Kind == jsontree.Object:
 		return p.compareObjects(path, kept, answer)
 	}
@@ -70,9 +67,7 @@ func (p *Plan) compareObjects(path string, kept, answer *jsontree.Value) compari
 		place := p.at[path+kept.Segment(i)]
 		switch {
 		case given[member.Key]:
-		case place == nil:
-			c.lacks = c.lacks || member.Kind != jsontree.Null
-		case !p.mayGo(place):
+		case place == nil || !p.mayGo(place):
 			c.lacks = true
 		case place.Optional:
 			leftOut = append(leftOut, edit{path: place.Path})
@@ -110,13 +105,13 @@ func (p *Plan) compareLists(path string, kept, answer *jsontree.Value) compariso
 			placed++
 		}
 	}
-	return comparison{contradicts: true, goesBeyond: true, lacks: placed < len(kept.Items)}
+	return comparison{contradicts: true, lacks: placed < len(kept.Items)}
 }
 
 // compareShorterList finds the kept items that an answer is about. A model that is
 // asked for one line of sixty often sends a list of that line alone.
 func (p *Plan) compareShorterList(path string, kept, answer *jsontree.Value) comparison {
-	other := comparison{contradicts: true, goesBeyond: true, lacks: true}
+	other := comparison{contradicts: true, lacks: true}
 	if len(kept.Items)*len(answer.Items) > mostPairs {
 		return other
 	}
@@ -159,6 +154,5 @@ func (p *Plan) compareShorterList(path string, kept, answer *jsontree.Value) com
 	if c.contradicts {
 		return other
 	}
-	c.goesBeyond = true // the list's new length is in no place
 	return c
 }

@@ -24,9 +24,8 @@ func (p *Plan) Read(answer *jsontree.Value) Answer {
 	}
 	c := p.compare("", p.Value, answer)
 	// An answer is the whole value only if it has a place for all that passed, since
-	// taking a part for the whole would lose the rest. One that has nothing but the
-	// places, such as {"city":"Oslo"} where the city was asked for, is a mend.
-	isWhole := answer.Kind == p.Value.Kind && c.goesBeyond && !c.lacks
+	// taking a part for the whole would lose the rest.
+	isWhole := !c.lacks
 	switch {
 	case isWhole && (c.contradicts || len(c.edits) == 0):
 		return Answer{IsWhole: true}
