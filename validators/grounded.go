@@ -19,10 +19,16 @@ import (
 // no text in source, the check is broken.
 //
 // In a string, a closing sign (B-) and a comparison (< 5) count, and an email
-// address or a URL is one word. A number may be 1,234.50, 1.234,50, 5k, $5m or
-// English words, but is not found inside a code (A123B). A date needs its year, and
-// the time of day is not looked for. A source that is JSON is searched by its keys
-// and scalars, each on its own.
+// address or a URL is one word. Ligatures, HTML's entities and inline tags, and a
+// hyphen that breaks a word at the end of a line do not count. Nor do the groups
+// in which an identifier such as an IBAN is printed.
+//
+// A number may be 1,234.50, 1.234,50, 5k, $5m, 2 Mio., 3万 or English words, but is
+// not found inside a code (A123B). (5.00), 5.00- and 5.00 DR are found with either
+// sign. A date needs its year, which may have two digits, be that of an era (令和7年),
+// or stand once for both ends of a range. The time of day is not looked for. A source
+// that is JSON is searched by its keys and scalars, each on its own. Only the first
+// 2 GiB of a source are searched.
 //
 // The search has no grammar, so it errs both ways. It finds a number in a date, a
 // time, a fraction or a URL, or with letters on one side (5kg); words across a full

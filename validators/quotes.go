@@ -12,7 +12,8 @@ import (
 )
 
 // Quotes requires what the output quotes to occur in source, word for word.
-// Only white space and the style of quotation marks may differ.
+// Only typography may differ: white space, the style of quotation marks, ligatures,
+// HTML's entities and inline tags, and a hyphen that breaks a word at the end of a line.
 //
 // With no paths the output is prose, and its quotes are the passages in double,
 // single or angle quotation marks and its Markdown block quotes, at any depth.

@@ -2,7 +2,6 @@ package ground
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -65,7 +64,7 @@ func inWords(first token) (n number, last token, ok bool) {
 	if r.last.kind == none {
 		return number{}, first, false
 	}
-	return newNumber(strconv.FormatInt(total, 10), 0), r.last, true
+	return wholeNumber(total), r.last, true
 }
 
 // A wordReader has read a number up to last. An "and" may stand between that and next.

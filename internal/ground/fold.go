@@ -39,7 +39,7 @@ func (f folded) spell(text string, at int) (string, int) {
 func isPlainLetter(character string) bool {
 	const armenian = 0x530 // From there on, case folding changes some small letters too.
 	r, size := utf8.DecodeRuneInString(character)
-	if size < len(character) {
+	if size < len(character) || isLigature(r) {
 		return false
 	}
 	if r < armenian {
@@ -69,9 +69,25 @@ func characterLength(text string) int {
 // normalize removes the differences that never matter. It stops short of NFKC,
 // which would turn 10² into 102.
 func normalize(text string) string {
-	text = strings.Map(plainRune, width.Fold.String(withoutPadding(text)))
+	text = strings.Map(plainRune, width.Fold.String(spellOut(withoutPadding(text))))
 	text = cases.Fold().String(norm.NFD.String(text))
 	return norm.NFC.String(respellings.Replace(text))
+}
+
+// spellOut writes a character that is a ligature as its letters.
+func spellOut(character string) string {
+	if r, _ := utf8.DecodeRuneInString(character); !isLigature(r) {
+		return character
+	}
+	return joinedVowels.Replace(norm.NFKC.String(character))
+}
+
+// joinedVowels has the ligatures that Unicode does not decompose.
+var joinedVowels = strings.NewReplacer("æ", "ae", "Æ", "AE", "œ", "oe", "Œ", "OE")
+
+// isLigature includes the presentation forms, in which PDFs keep ﬁ and the shapes of Arabic letters.
+func isLigature(r rune) bool {
+	return r >= 0xfb00 && r <= 0xfdff || r >= 0xfe70 && r <= 0xfefc || r <= 'œ' && strings.ContainsRune("æÆœŒĳĲ", r)
 }
 
 // The first is what folding makes of İ.

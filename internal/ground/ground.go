@@ -5,15 +5,15 @@
 // found. The search tells that the source gives a value, not what it gives it for.
 //
 // The texts are respelt as one plain text (plain.go), which is cut into tokens
-// (token.go). An index (index.go) says at which tokens a phrase, a number or a
-// date may stand, and a search reads those tokens again to be sure.
+// (token.go). An index (index.go) says at which tokens a phrase, a number, a date
+// or a code may stand, and a search reads those tokens again to be sure. Texts with
+// tags or broken words have a second index, of what a reader sees (seen.go).
 package ground
 
 import (
 	"iter"
 	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
@@ -21,7 +21,7 @@ import (
 // A Source is a set of texts to search. It is safe for concurrent use.
 type Source struct {
 	given          []string
-	values, quotes func() *index
+	values, quotes views
 }
 
 // A Place is the bytes from Start to End of one text, as the caller gave it.
@@ -34,8 +34,8 @@ type Place struct{ Source, Start, End int }
 func NewSource(texts ...string) *Source {
 	return &Source{
 		given:  texts,
-		values: sync.OnceValue(func() *index { return &index{plain: forValues(texts, decodeJSON)} }),
-		quotes: sync.OnceValue(func() *index { return &index{plain: forQuotes(texts)} }),
+		values: newViews(texts, forValues, withoutControls.Replace, decodeJSON),
+		quotes: newViews(texts, forQuotes, withoutControls.Replace),
 	}
 }
 
@@ -43,7 +43,7 @@ func NewSource(texts ...string) *Source {
 func (s *Source) Given() []string { return s.given }
 
 // Empty reports whether the texts hold nothing but spaces and punctuation.
-func (s *Source) Empty() bool { return !s.values().hasMeaning() }
+func (s *Source) Empty() bool { return !s.values.first().hasMeaning() }
 
 var (
 	isoDate = regexp.MustCompile(`^(\d{4})-(\d\d)-(\d\d)(?:[Tt ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:[Zz]|[+-]\d\d:?\d\d)?)?$`)
@@ -56,24 +56,35 @@ var (
 // A number is found by its exact value, in digits or in English words. A string
 // is found as whole words, whatever their case, spacing, Unicode normalisation
 // and punctuation. After those places come the other spellings of a string that
-// is an ISO date or a plain decimal. A time of day is not looked for.
+// is an ISO date, a plain decimal or a code in groups. A time of day is not looked for.
 func (s *Source) Find(scalar *jsontree.Value) iter.Seq[Place] {
 	return func(yield func(Place) bool) {
-		x, text := s.values(), scalar.Text
-		isString := scalar.Kind == jsontree.String
-		if isString && !x.findPhrase(valuePhrase(text), yield) {
-			return
-		}
-		if scalar.Kind == jsontree.Number || plainDecimal.MatchString(text) {
-			if n, ok := parseLiteral(text); ok {
-				x.findReading(&x.numbers, readNumbers, n, yield)
-			}
-		} else if parts := isoDate.FindStringSubmatch(text); parts != nil {
-			if day, ok := newDay(parts[1], parts[2], parts[3]); ok {
-				x.findReading(&x.dates, readDates, day, yield)
+		for x := range s.values.all {
+			if !x.find(scalar, yield) {
+				return
 			}
 		}
 	}
+}
+
+// find yields the places of a scalar, and reports whether yield wants more.
+func (x *index) find(scalar *jsontree.Value, yield func(Place) bool) bool {
+	findNumber := func() bool {
+		n, ok := parseLiteral(scalar.Text)
+		return !ok || x.findReading(&x.numbers, readNumbers, n, yield)
+	}
+	if scalar.Kind != jsontree.String {
+		return scalar.Kind != jsontree.Number || findNumber()
+	}
+	value := forValues(x.asWanted(scalar.Text))
+	if !x.findPhrase(valuePhrase(value), yield) || plainDecimal.MatchString(scalar.Text) && !findNumber() {
+		return false
+	}
+	if parts := isoDate.FindStringSubmatch(scalar.Text); parts != nil {
+		day := date{atoi(parts[1]), atoi(parts[2]), atoi(parts[3])}
+		return x.findReading(&x.dates, readDates, day.number(), yield)
+	}
+	return x.findCode(value, yield)
 }
 
 // Gives reports whether a scalar has a place. Null claims nothing, and no search
@@ -102,14 +113,20 @@ func (s *Source) Mentions(v *jsontree.Value) bool {
 
 // hasFigureOf reports whether the source has one of a text's dates, or with no date in it, one of its numbers.
 func (s *Source) hasFigureOf(text string) bool {
-	x, figures := s.values(), forValues([]string{text})
-	in, read := &x.numbers, reader(readNumbers)
+	figures := forValues([]string{withoutControls.Replace(text)})
+	hasDate := false
 	for range figures.readings(readDates) {
-		in, read = &x.dates, readDates
+		hasDate = true
 	}
-	for _, figure := range figures.readings(read) {
-		if !x.findReading(in, read, figure.number, func(Place) bool { return false }) {
-			return true
+	for x := range s.values.all {
+		in, read := &x.numbers, readNumbers
+		if hasDate {
+			in, read = &x.dates, readDates
+		}
+		for _, figure := range figures.readings(read) {
+			if !x.findReading(in, read, figure.number, func(Place) bool { return false }) {
+				return true
+			}
 		}
 	}
 	return false

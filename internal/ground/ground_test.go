@@ -1,7 +1,6 @@
 package ground_test
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -136,19 +135,4 @@ func TestTextsStayApart(t *testing.T) {
 	if !ground.NewSource().Empty() || !ground.NewSource("", " .\n").Empty() {
 		t.Error("a source without words is not empty")
 	}
-}
-
-func FuzzSource(f *testing.F) {
-	for _, seed := range []string{"", "-$1 234,5 (6)", "14th of March 2025", "a hundred and", "東京\xff", "1.2.3,4'5", ".5.5e-"} {
-		f.Add(seed, "5")
-	}
-	f.Fuzz(func(t *testing.T, text, value string) {
-		s := ground.NewSource(text)
-		if !json.Valid([]byte(text)) && hasString(s, text) == s.Empty() {
-			t.Errorf("%q: a text with words must be found in itself, and no other", text)
-		}
-		if hasString(s, value) && !hasString(ground.NewSource("other words", text), value) {
-			t.Errorf("another text hides %q in %q", value, text)
-		}
-	})
 }

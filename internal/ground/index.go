@@ -2,13 +2,45 @@ package ground
 
 import (
 	"iter"
+	"slices"
 	"sync"
 )
 
 // An index tells at which tokens of a plain text something may stand.
 type index struct {
 	*plain
-	words, pairs, numbers, dates table
+	words, pairs, numbers, dates, codes table
+	broken                              brokenWords
+}
+
+// views holds the indexes of one kind of search. The first is of the texts as they
+// stand, in which a tag's attributes and both halves of well-\nknown are words. The
+// second is of what a reader sees. It is built only if a search gets that far, and
+// is nil if it would be the same.
+type views struct{ first, second func() *index }
+
+func newViews(texts []string, read func([]string) *plain, decoders ...func(string) string) views {
+	first := sync.OnceValue(func() *index { return &index{plain: read(decodeAll(texts, decoders...))} })
+	second := sync.OnceValue(func() *index {
+		broken := brokenWords{}
+		seen := decodeAll(first().decoded, decodeHTML, broken.joinLines)
+		if slices.Equal(seen, first().decoded) {
+			return nil
+		}
+		return &index{plain: read(seen), broken: broken}
+	})
+	return views{first, second}
+}
+
+func (v views) all(yield func(*index) bool) {
+	if yield(v.first()) && v.second() != nil {
+		yield(v.second())
+	}
+}
+
+// asWanted decodes a value as the texts of this index were decoded.
+func (x *index) asWanted(value string) []string {
+	return []string{x.broken.joinLike(withoutControls.Replace(value))}
 }
 
 // A table lists offsets by a hash of what stands there. It keeps no keys, so an
@@ -75,7 +107,7 @@ func (p *plain) listPairs(file filer) {
 	}
 }
 
-// A reading is a number or a day that the plain text from start to end may mean.
+// A reading is a number, a date or a code that the plain text from start to end may mean.
 type reading struct {
 	number
 	start, end int
@@ -101,7 +133,7 @@ func (p *plain) readings(read reader) iter.Seq2[int, reading] {
 	}
 }
 
-// findReading yields the places of a number or a day, and reports whether yield
+// findReading yields the places of a number, date or code, and reports whether yield
 // wants more. The table is that of the reader.
 func (x *index) findReading(in *table, read reader, wanted number, yield func(Place) bool) bool {
 	list := func(file filer) {

@@ -52,8 +52,11 @@ func decodeString(text string) string {
 			return out.String()
 		}
 		r, size := unescape(rest[stop:])
+		if r >= rune(erased[0]) && r <= rune(padding[0]) {
+			r = '\x1a' // As withoutControls does.
+		}
 		written, _ := out.WriteRune(r)
-		out.WriteString(strings.Repeat(padding, size-written))
+		fill(&out, padding, size-written)
 	}
 }
 

@@ -1,6 +1,7 @@
 package ground
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -39,6 +40,15 @@ func (p *plain) joinSpacedGroups() {
 
 // readNumbers is the reader of numbers.
 func readNumbers(found []reading, t token) ([]reading, token) {
+	if t.kind == character {
+		// One character alone is as often a part of a word, as in 一般 and 十分. And
+		// after one of these, the number is only the end of one: 三点五万, 数十万.
+		const leadIns = "〇一二三四五六七八九点數数几幾"
+		if n, last := inCharacters(t); last.end > t.end && (t.gap() != "" || !strings.ContainsAny(t.previous().text(), leadIns)) {
+			return appendSigned(found, wholeNumber(n), t, last), last
+		}
+		return found, t
+	}
 	if t.kind != numeral {
 		n, last, ok := inWords(t)
 		if ok && !isInCode(t, last) {
@@ -50,9 +60,15 @@ func readNumbers(found []reading, t token) ([]reading, token) {
 	group := lastGroup(t)
 	text := t.text()
 	if group != t {
-		text = onlyDigits(t.through(group.previous())) + group.text()
+		text = withoutSeparators(t.through(group.previous())) + group.text()
 	}
 	places, last := multiplier(group, isCurrency(t.previous()))
+	if n, end := inCharacters(t); end.end > last.end && last.kind == character { // 1億2000万
+		return appendSigned(found, wholeNumber(n), t, end), end
+	}
+	if mayBeUnit(group.next(), last) && !isInCode(t, group) {
+		found = appendNumeral(found, text, 0, t, group)
+	}
 	if !isNumber(text) {
 		last = t
 	} else if !isInCode(t, last) {
@@ -107,6 +123,9 @@ func appendCells(found []reading, t token) []reading {
 	return withCells
 }
 
+// startsAmountAt accepts 5 and $5.
+func startsAmountAt(t token) bool { return t.kind != none && startsAmount(t.in.text[t.start:]) }
+
 func isCurrency(t token) bool {
 	r, _ := utf8.DecodeRuneInString(t.text())
 	return t.kind == symbol && unicode.Is(unicode.Sc, r)
@@ -126,15 +145,51 @@ func scaleSuffix(text string, isMoney bool) int {
 	return 0
 }
 
+// otherScales has the scale words of India and of the languages of monthNames, but
+// for those with two meanings, such as "mil" and "billón".
+var otherScales = indexWords(map[int]string{
+	3: "tausend tsd duizend tys тыс тысяч тысячи",
+	5: "lakh lakhs lacs",
+	6: "millions millionen mio mln millón millones milione milioni milhão milhões miljoen млн",
+	7: "crore crores",
+	9: "billions bn milliard milliards milliarde milliarden mrd miliardi bilhões miljard mld млрд",
+})
+
+// scaleOf gives the power of ten by which a token multiplies the one before it, or zero.
+func scaleOf(t token) int {
+	switch {
+	case t.kind == word && joinsWords(t.gap()):
+		return max(scaleWord(t.text()), otherScales[t.text()])
+	case t.kind == character && (t.gap() == "" || t.gap() == " "):
+		return scaleCharacters[t.text()]
+	}
+	return 0
+}
+
+// mayBeUnit reports whether the number before some scales counts on its own too.
+// Accounts are kept in lakh or Mio., 3千克 is 3 kg, 제3조 is Article 3, and after a space
+// any such character may start a word.
+func mayBeUnit(first, last token) bool {
+	if first.kind == character && last.kind == character {
+		return first.gap() != "" || !strings.ContainsAny(first.through(last), "万萬만億亿억")
+	}
+	isSuffix := first.text() == "bn" && first.gap() == ""
+	return otherScales[first.text()] > 0 && last.end >= first.end && !isSuffix
+}
+
 // multiplier reads an exponent, a suffix or a word such as million after a
 // numeral. It gives its power of ten and its last token, or else the numeral.
 func multiplier(digits token, isMoney bool) (places int, last token) {
 	first := digits.next()
-	if places := scaleWord(first.text()); places > 0 && joinsWords(first.gap()) {
-		return places, first
-	}
 	if places := scaleSuffix(first.text(), isMoney); places > 0 && first.gap() == "" && !first.next().continues() {
 		return places, first
+	}
+	// Scales that rise multiply each other: 2 hundred thousand, 3千万.
+	for last = digits; scaleOf(last.next()) > scaleOf(last); last = last.next() {
+		places += scaleOf(last.next())
+	}
+	if places > 0 {
+		return places, last
 	}
 	if first.text() != "e" || first.gap() != "" {
 		return 0, digits
@@ -161,15 +216,42 @@ func appendSigned(found []reading, n number, first, last token) []reading {
 	if before.kind == minus || inWords {
 		return append(found, reading{n.negated(), before.start, last.end})
 	}
+	if !isCurrency(amount) || len(first.gap()) > len(" ") {
+		amount = first
+	}
 	unsigned := reading{n, first.start, last.end}
-	if isCurrency(amount) && last.kind == word {
+	if last.kind == word {
 		unsigned.start = amount.start // Without its sign, $5m would not say five million.
 	}
 	if start, end, ok := parentheses(first); ok {
 		// Accounts write a loss so, and prose an aside: "two (2) copies".
 		found = append(found, reading{n.negated(), start, max(end, last.end)})
 	}
+	if end, ok := debitMark(amount, last); ok {
+		// A debit or a discount is as rightly given without its sign.
+		found = append(found, reading{n.negated(), amount.start, end})
+	}
 	return append(found, unsigned)
+}
+
+// debitMark gives the end of the sign in 1,234.50- or in 45.00 DR, given the first
+// and last tokens of the amount.
+func debitMark(first, last token) (end int, ok bool) {
+	after := last.next()
+	if after.text() == "dr" && strings.Trim(after.gap(), " \t\u00a0") == "" {
+		mayBeTitle := after.next().isCapitalized() || !after.isCapitalized() // 45.00 Dr Lee, at 3 dr lee
+		return after.end, endsField(after) || !mayBeTitle
+	}
+	rest, hasHyphen := strings.CutPrefix(last.in.text[last.end:], "-")
+	if !hasHyphen || last.kind != numeral || strings.HasPrefix(rest, "-") || after.start == last.end+len("-") {
+		return 0, false
+	}
+	// A plain number with a hyphen mostly goes on: "a 3-\nyear term", "1- Open the lid".
+	decimals := len(last.text()) - 1 - strings.LastIndexAny(last.text(), ".,")
+	isMoney := isCurrency(first) || !allDigits(last.text()) && decimals >= 2
+	inColumn := first.previous().kind != none && isColumnGap(first.gap()) && !strings.Contains(first.gap(), "\n")
+	startsRange := after.gap() == "- " && (startsAmountAt(after) || slices.Contains(rangeWords, after.text()))
+	return last.end + len("-"), isMoney && !startsRange || inColumn && endsField(last)
 }
 
 // parentheses spans those of (5), ($5), $(5) and (1 234,50 €), given the first numeral.

@@ -6,8 +6,7 @@ import (
 	"strings"
 )
 
-// A number is an exact decimal. A day is kept as one too, with no digits and
-// an exponent such as 20250314.
+// A number is an exact decimal. An index keeps dates and codes in this form too.
 type number struct {
 	negative bool
 	// digits has no zeros at either end, and is empty for zero. It keeps the text's
@@ -24,6 +23,8 @@ func newNumber(text string, decimals int) number {
 	return number{digits: significant}.shifted(zeros - decimals)
 }
 
+func wholeNumber(n int64) number { return newNumber(strconv.FormatInt(n, 10), 0) }
+
 func (n number) hash() uint32 {
 	if n.negative {
 		return ^n.negated().hash()
@@ -32,16 +33,17 @@ func (n number) hash() uint32 {
 }
 
 func (n number) equal(other number) bool {
-	return n.negative == other.negative && n.exponent == other.exponent && onlyDigits(n.digits) == onlyDigits(other.digits)
+	return n.negative == other.negative && n.exponent == other.exponent && withoutSeparators(n.digits) == withoutSeparators(other.digits)
 }
 
-var withoutSeparators = strings.NewReplacer(".", "", ",", "", "'", "", " ", "", "\u00a0", "", "\u2009", "", "\u202f", "")
-
-func onlyDigits(text string) string {
-	if allDigits(text) {
-		return text
-	}
-	return withoutSeparators.Replace(text)
+// withoutSeparators leaves the letters and digits of a numeral or a code, and a code's plus sign.
+func withoutSeparators(text string) string {
+	return strings.Map(func(r rune) rune {
+		if kindOf(r) == none {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // shifted multiplies by a power of ten.
@@ -122,9 +124,9 @@ func withoutGrouping(text string) string {
 		hasGroups := isGrouped(whole) && allDigits(fraction)
 		switch {
 		case hasGroups && hasPoint:
-			return onlyDigits(whole) + "." + fraction
+			return withoutSeparators(whole) + "." + fraction
 		case hasGroups && point == ".":
-			return onlyDigits(whole)
+			return withoutSeparators(whole)
 		}
 	}
 	return text

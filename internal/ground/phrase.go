@@ -26,8 +26,7 @@ func newPhrase(p *plain, fits func(string) bool) phrase {
 }
 
 // valuePhrase ignores punctuation, except inside an email address or a URL.
-func valuePhrase(value string) phrase {
-	p := forValues([]string{value})
+func valuePhrase(p *plain) phrase {
 	addresses := addressesIn(p.text)
 	return newPhrase(p, func(text string) bool {
 		return !slices.ContainsFunc(addresses, func(a address) bool { return !strings.Contains(text, a.text) })

@@ -62,7 +62,7 @@ func TestAQuoteHasAPlace(t *testing.T) {
 	expect.Equal(t, "found", found, true)
 	expect.Equal(t, "place", place, ground.Place{Source: 1, Start: start, End: start + len(want)})
 
-	for _, passage := range []string{"", "legal.", `it's "legal"`, `" legal "`, "It's It is"} {
+	for _, passage := range []string{"", "legal.", `it's "legal"`, `"legal" he`, "It's It is"} {
 		_, found := source.FindQuote(passage)
 		expect.Equal(t, passage, found, false)
 	}

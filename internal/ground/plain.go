@@ -2,6 +2,7 @@ package ground
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -12,10 +13,29 @@ const (
 	wall        = "\x1e" // No match spans it.
 	literalWall = "\x1d" // It is a wall outside JSON's strings, where 1.234 has one reading.
 	padding     = "\x1f" // It fills the room that is left after a decoded escape.
+	erased      = "\x1c" // It fills the room of what a reader does not see, such as a tag.
 )
 
 // withoutControls keeps a text from bringing those bytes along.
-var withoutControls = strings.NewReplacer(wall, "\x1a", literalWall, "\x1a", padding, "\x1a")
+var withoutControls = strings.NewReplacer(wall, "\x1a", literalWall, "\x1a", padding, "\x1a", erased, "\x1a")
+
+// fill writes one of them count times.
+func fill(out *strings.Builder, control string, count int) {
+	for range count {
+		out.WriteString(control)
+	}
+}
+
+// decodeAll puts each text through functions that keep its length.
+func decodeAll(texts []string, decoders ...func(string) string) []string {
+	decoded := slices.Clone(texts)
+	for i := range decoded {
+		for _, decode := range decoders {
+			decoded[i] = decode(decoded[i])
+		}
+	}
+	return decoded
+}
 
 // A speller gives the plain spelling of the first size bytes of text[at:].
 type speller func(text string, at int) (spelling string, size int)
@@ -41,22 +61,17 @@ type milestone struct {
 
 const bytesPerMilestone = 128
 
-// newPlain decodes texts with functions that keep their length, and then respells them.
-func newPlain(texts []string, spell speller, decoders ...func(string) string) *plain {
-	p := &plain{spell: spell}
-	length := 0
-	for _, text := range texts {
-		text = withoutControls.Replace(text)
-		for _, decode := range decoders {
-			text = decode(text)
-		}
-		p.decoded = append(p.decoded, text)
+func newPlain(decoded []string, spell speller) *plain {
+	p := &plain{decoded: decoded, spell: spell}
+	length, unseen := 0, 0
+	for _, text := range decoded {
 		length += len(text) + len(wall)
+		unseen += strings.Count(text, erased)
 	}
-	p.milestones = make([]milestone, 0, len(texts)+length/bytesPerMilestone)
+	p.milestones = make([]milestone, 0, len(decoded)+length/bytesPerMilestone)
 
 	var out strings.Builder
-	out.Grow(length)
+	out.Grow(length - unseen)
 	for source, text := range p.decoded {
 		if source > 0 {
 			out.WriteString(wall)
@@ -66,7 +81,7 @@ func newPlain(texts []string, spell speller, decoders ...func(string) string) *p
 				p.milestones = append(p.milestones, milestone{at: uint32(out.Len()), source: uint32(source), from: uint32(at)})
 				due = at + bytesPerMilestone
 			}
-			spelling, size := spell(text, at)
+			spelling, size := p.step(text, at)
 			// A longer character may have had its parts put in another order.
 			if len(spelling) != size || size > 2 && spelling != text[at:at+size] {
 				p.milestones[len(p.milestones)-1].uneven = true
@@ -78,6 +93,13 @@ func newPlain(texts []string, spell speller, decoders ...func(string) string) *p
 	p.text = out.String()
 	p.marks = make([]kind, len(p.text))
 	return p
+}
+
+func (p *plain) step(text string, at int) (spelling string, size int) {
+	if text[at] == erased[0] {
+		return "", len(text) - at - len(strings.TrimLeft(text[at:], erased))
+	}
+	return p.spell(text, at)
 }
 
 // place gives the place of p.text[start:end], which holds no wall.
@@ -96,7 +118,7 @@ func (p *plain) origin(offset int) Place {
 		return Place{Source: int(m.source), Start: from + offset - at, End: from + offset - at + 1}
 	}
 	for {
-		spelling, size := p.spell(p.decoded[m.source], from)
+		spelling, size := p.step(p.decoded[m.source], from)
 		at += len(spelling)
 		if at > offset {
 			return Place{Source: int(m.source), Start: from, End: from + size}

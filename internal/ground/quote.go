@@ -4,26 +4,39 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // FindQuote gives the first place at which a passage stands word for word. Only
-// white space and the style of quotation marks may differ, and the passage must
+// white space and typography may differ, and the passage must
 // not cut a word or a number: "legal" is not in "illegal".
 func (s *Source) FindQuote(passage string) (first Place, found bool) {
-	p := forQuotes([]string{strings.TrimSpace(passage)})
-	wanted := newPhrase(p, func(text string) bool { return text == p.text })
-	s.quotes().findPhrase(wanted, func(place Place) bool {
-		first, found = place, true
-		return false
-	})
-	return first, found
+	for x := range s.quotes.all {
+		p := forQuotes(x.asWanted(strings.TrimSpace(passage)))
+		fits := func(text string) bool {
+			return text == p.text || tightMarks.Replace(text) == tightMarks.Replace(p.text)
+		}
+		keep := func(place Place) bool {
+			first = place
+			return false
+		}
+		if !x.findPhrase(newPhrase(p, fits), keep) {
+			return first, true
+		}
+	}
+	return Place{}, false
 }
+
+// tightMarks drops the spaces beside quotation marks, which French has: « Mouette ».
+var tightMarks = strings.NewReplacer(` " `, `"`, ` "`, `"`, `" `, `"`)
 
 // NearQuote gives the source from where the longest start of a passage stands, or
 // "". It also gives how many bytes of that are worth showing.
 func (s *Source) NearQuote(passage string) (rest string, worthShowing int) {
 	const leastBytes, mostBytes, extraBytes = 12, 160, 20
-	source, wanted := s.quotes().text, forQuotes([]string{strings.TrimSpace(passage)}).text
+	x := s.quotes.first()
+	source, wanted := x.text, forQuotes(x.asWanted(strings.TrimSpace(passage))).text
 	length := min(len(wanted), mostBytes)
 	for end := length; end >= leastBytes; end = strings.LastIndexByte(wanted[:end], ' ') {
 		if i := strings.Index(source, wanted[:end]); i >= 0 {
@@ -34,8 +47,8 @@ func (s *Source) NearQuote(passage string) (rest string, worthShowing int) {
 }
 
 // forQuotes makes a token of each word, and of each other character but a space.
-func forQuotes(texts []string) *plain {
-	p := newPlain(texts, spellQuote)
+func forQuotes(decoded []string) *plain {
+	p := newPlain(decoded, spellQuote)
 	for at := 0; at < len(p.text); {
 		r, size := utf8.DecodeRuneInString(p.text[at:])
 		size = max(size, prefixLength(p.text[at:], InWord))
@@ -50,17 +63,30 @@ func forQuotes(texts []string) *plain {
 	return p
 }
 
+// spellQuote is the speller of the search for quotes.
 func spellQuote(text string, at int) (string, int) {
-	r, size := utf8.DecodeRuneInString(text[at:])
-	switch {
-	case unicode.IsSpace(r):
-		return " ", prefixLength(text[at:], unicode.IsSpace)
-	case r == '“' || r == '”' || r == '„':
-		return `"`, size
-	case r == '‘' || r == '’':
-		return "'", size
+	r, _ := utf8.DecodeRuneInString(text[at:])
+	if unicode.IsSpace(r) {
+		isBlank := func(r rune) bool { return unicode.IsSpace(r) || r == rune(padding[0]) || r == rune(erased[0]) }
+		return " ", prefixLength(text[at:], isBlank)
 	}
-	return text[at : at+size], size
+	size := characterLength(text[at:])
+	if size == 1 {
+		return text[at : at+size], size
+	}
+	return norm.NFC.String(spellOut(strings.Map(plainMark, text[at:at+size]))), size
+}
+
+func plainMark(r rune) rune {
+	switch r {
+	case '“', '”', '„', '‟', '«', '»', '「', '」', '『', '』':
+		return '"'
+	case '‘', '’', '‚', '‛', '‹', '›':
+		return '\''
+	case '\u00ad', rune(padding[0]): // A soft hyphen is seen only at the end of a line.
+		return -1
+	}
+	return r
 }
 
 // InWord reports whether a quote may not end between two such characters. Scripts

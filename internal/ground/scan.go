@@ -7,8 +7,8 @@ import (
 )
 
 // forValues folds texts and cuts them into words, numerals and signs.
-func forValues(texts []string, decoders ...func(string) string) *plain {
-	p := newPlain(texts, folded{}.spell, decoders...)
+func forValues(decoded []string) *plain {
+	p := newPlain(decoded, folded{}.spell)
 	previous, previousEnd := none, 0
 	for at := 0; at < len(p.text); {
 		k, size := scan(p.text, at)
@@ -89,15 +89,18 @@ func scan(text string, i int) (kind, int) {
 	rest := text[i:]
 	r, size := utf8.DecodeRuneInString(rest)
 	before, _ := utf8.DecodeLastRuneInString(text[:i])
-	// In A-17, 3-5, 5%-7% and No.5, the hyphen and the dot belong to no number.
-	standsFree := (r == '-' || r == '.') && kindOf(before) != word && !isDigit(before) && !strings.ContainsRune("-.%)", before)
+	// In A-17, 3-5, 5%-7%, 3万-5万 and No.5, the hyphen and the dot belong to no number.
+	standsFree := (r == '-' || r == '.') && kindOf(before) != word && !isDigit(before) && !strings.ContainsRune("-.%)万萬億亿만억", before)
 	switch {
 	case r == '-' && standsFree && startsAmount(rest[size:]):
 		return minus, size
 	case isComparison(before, r, rest[size:]):
 		return mark, size
 	case r == '.' && startsWithDigit(rest[size:]) && (standsFree || before == '-'):
-		return numeral, size + numeralLength(rest[size:])
+		length := size + numeralLength(rest[size:])
+		if item, _, _ := strings.Cut(rest[:length], ","); isNumber(item) { // The first dot of .1.50 is punctuation.
+			return numeral, length
+		}
 	}
 	switch k := kindOf(r); k {
 	case numeral:

@@ -2,6 +2,7 @@ package ground
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -127,4 +128,21 @@ func (t token) isDashed() bool {
 	rest, ok := strings.CutPrefix(t.in.text[t.end:], "-")
 	next, _ := utf8.DecodeRuneInString(rest)
 	return t.kind == word && ok && !isAlphanumeric(kindOf(next))
+}
+
+// isCapitalized reports whether the source starts the token with a capital letter.
+func (t token) isCapitalized() bool {
+	if t.kind != word {
+		return false
+	}
+	place := t.in.origin(t.start)
+	r, _ := utf8.DecodeRuneInString(t.in.decoded[place.Source][place.Start:])
+	return unicode.IsUpper(r)
+}
+
+// endsField reports whether a token is the last of its text, its line or its column.
+func endsField(t token) bool { return t.next().kind == none || isColumnGap(t.next().gap()) }
+
+func isColumnGap(gap string) bool {
+	return strings.ContainsAny(gap, "\n\t|") || strings.Contains(gap, "  ")
 }

@@ -40,7 +40,6 @@ var heavy = map[string][]string{
 	"google.golang.org/grpc":                    {"adapters/grpcproblem"},
 	"google.golang.org/grpc/internal/transport": {},
 	"go.opentelemetry.io/otel":                  {"adapters/otelredraft"},
-	"golang.org/x/net/html":                     {"adapters/httpproblem", "adapters/langchain"},
 	"github.com/expr-lang/expr":                 {"adapters/spec"},
 	"go.opentelemetry.io/otel/sdk":              {},
 	"github.com/tmc/langchaingo/llms/":          {},

@@ -1,0 +1,131 @@
+package ground
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A code is an identifier such as an IBAN or a telephone number, which may be
+// printed in groups. It is kept as a number whose digits are all its characters.
+
+var (
+	ungroupedCode = regexp.MustCompile(`^\+?[a-z]*\d[a-z\d]*$`)
+	groupSpaces   = []string{" ", "\u00a0", "\u2009", "\u202f", ") ", " (", ")"}
+)
+
+// A code has from as many characters as the sort code 12-34-56 to as many as a key's fingerprint.
+const shortestCode, longestCode = 6, 64
+
+// findCode yields the places at which a value that is a code stands in other
+// groups, or in none. It reports whether yield wants more.
+func (x *index) findCode(value *plain, yield func(Place) bool) bool {
+	code := value.text
+	for _, r := range value.readings(readCodes) {
+		if r.start == value.tokenFrom(0).start && value.tokenFrom(r.end).kind == none {
+			code = r.digits
+		}
+	}
+	if len(code) < shortestCode || !ungroupedCode.MatchString(code) {
+		return true
+	}
+	ungrouped := newPhrase(forValues([]string{code}), func(text string) bool { return text == code })
+	if code != value.text && !x.findPhrase(ungrouped, yield) {
+		return false
+	}
+	return x.findReading(&x.codes, readCodes, number{digits: code}, yield)
+}
+
+// groupAt gives the letters and digits that touch each other from a token on, and
+// their last token. There is no group in an amount, a time or a date: 4.50, 10:30, 12/27.
+func groupAt(t token) (group string, last token) {
+	if t.kind != word && t.kind != numeral {
+		return "", t
+	}
+	last = t
+	for next := t.next(); next.start == last.end && next.continues(); next = next.next() {
+		last = next
+	}
+	if isFigure(t.previous(), t) || isFigure(last, last.next()) || strings.ContainsAny(t.through(last), ".,'") {
+		return "", last
+	}
+	return t.through(last), last
+}
+
+func isFigure(a, b token) bool {
+	return a.kind == numeral && b.kind == numeral && (b.gap() == ":" || b.gap() == "/")
+}
+
+// A grouping is the groups of a code, as far as they have been read.
+type grouping struct {
+	count, length, fours          int
+	latest                        string
+	hasDigit, hasLetter, hasSpace bool
+}
+
+func (g *grouping) add(group string) {
+	g.count, g.length, g.latest = g.count+1, g.length+len(group), group
+	g.hasDigit = g.hasDigit || strings.ContainsFunc(group, isDigit)
+	g.hasLetter = g.hasLetter || !allDigits(group)
+	if len(group) == 4 {
+		g.fours++
+	}
+}
+
+// takesAfterSpace reports whether the code goes on with a group that only a space parts from it.
+func (g *grouping) takesAfterSpace(group string) bool {
+	// A short group ends an IBAN, whatever number follows it.
+	hasEnded := g.fours > 2 && len(g.latest) < 4
+	// Letters go on only with a code that has some: GB82 WEST, but not 12 GB82.
+	namesBank := g.count == 1 && g.fours == 1 && len(group) == 4
+	fits := startsWithDigit(group) || g.hasLetter && (namesBank || strings.ContainsFunc(group, isDigit))
+	return !hasEnded && fits
+}
+
+// isCode refuses two plain numbers, and a few short ones, which are more likely a range or a table's row.
+func (g *grouping) isCode(firstGroup string) bool {
+	enoughGroups := g.count > 2 || g.count == 2 && (g.hasLetter || firstGroup[0] == '0')
+	enoughCharacters := g.length >= 8 || g.length >= shortestCode && !g.hasSpace
+	return g.hasDigit && enoughGroups && enoughCharacters && g.length <= longestCode
+}
+
+// readCodes is the reader of codes in groups. It reads all the groups or none, so
+// that no part of a code is taken for the whole.
+func readCodes(found []reading, first token) ([]reading, token) {
+	var g grouping
+	group, last := groupAt(first)
+	for group != "" {
+		g.add(group)
+		gap := last.next().gap()
+		afterSpace := g.hasDigit && slices.Contains(groupSpaces, gap)
+		if gap != "-" && !afterSpace {
+			break
+		}
+		next, nextLast := groupAt(last.next())
+		if next == "" || afterSpace && !g.takesAfterSpace(next) {
+			break
+		}
+		group, last, g.hasSpace = next, nextLast, g.hasSpace || afterSpace
+	}
+	if !g.isCode(first.text()) || last.next().continues() {
+		return found, last
+	}
+
+	// What stands beside the groups may belong to them, or not: +44 20 7946 0958, QQ 12 34 56 C.
+	starts, ends := []token{first, first.previous()}, []token{last, last.next()}
+	hasPrefix := starts[1].text() == "+" || isInitials(starts[1]) && first.gap() == " "
+	if !hasPrefix {
+		starts = starts[:1]
+	}
+	if !isInitials(ends[1]) || ends[1].gap() != " " {
+		ends = ends[:1]
+	}
+	for _, start := range starts {
+		for _, end := range ends {
+			found = append(found, reading{number{digits: withoutSeparators(start.through(end))}, start.start, end.end})
+		}
+	}
+	return found, last
+}
+
+func isInitials(t token) bool { return t.kind == word && len(t.text()) <= 2 && t.isCapitalized() }
