@@ -17,6 +17,7 @@ import (
 
 	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/batch"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/internal/text"
 )
 
@@ -104,7 +105,8 @@ func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	if err != nil {
 		return err
 	}
-	f.job.Spec, err = f.loader.load(specName)
+	f.job.SpecCopy = results.SpecCopy{Name: filepath.ToSlash(specName), Files: map[string][]byte{}}
+	f.job.Spec, err = f.loader.loadFrom(f.job.SpecCopy.Filling(disk{}), specName)
 	if err != nil {
 		return err
 	}
@@ -164,15 +166,15 @@ func runBatch(c *console, args []string) int {
 }
 
 // conclude prints the summary and what to do next, and returns the exit code.
-func conclude(c *console, folder string, s *batch.Summary) int {
-	fmt.Fprintf(c.stdout, "%s\nresults: %s\n", s, filepath.Join(folder, batch.ResultsFile))
+func conclude(c *console, folder string, s *results.Summary) int {
+	fmt.Fprintf(c.stdout, "%s\nresults: %s\n", s, filepath.Join(folder, results.ResultsFile))
 	code := exitOK
 	if s.Accepted+s.Waiting() < s.Inputs {
-		fmt.Fprintf(c.stdout, "dead letters: %s\n", filepath.Join(folder, batch.DeadFile))
+		fmt.Fprintf(c.stdout, "dead letters: %s\n", filepath.Join(folder, results.DeadFile))
 		code = exitFailed
 	}
 	if s.Gone > 0 {
-		c.warn(fmt.Errorf("%s of earlier runs changed or left the file, and only %s has those reports", text.Count(s.Gone, "input"), batch.JournalFile))
+		c.warn(fmt.Errorf("%s of earlier runs changed or left the file, and only %s has those reports", text.Count(s.Gone, "input"), results.JournalFile))
 	}
 	switch {
 	case s.Stopped != nil:

@@ -31,8 +31,10 @@ func (l *specLoader) declareFlags(flags *flag.FlagSet) {
 
 var errNoJudge = errors.New("the spec has a judge, which needs a model")
 
-func (l *specLoader) load(name string) (*spec.Spec, error) {
-	s, err := spec.Loader{AllowCommands: l.allowCommands, Judge: l.makeJudge}.Load(disk{}, filepath.ToSlash(name))
+func (l *specLoader) load(name string) (*spec.Spec, error) { return l.loadFrom(disk{}, name) }
+
+func (l *specLoader) loadFrom(fsys fs.FS, name string) (*spec.Spec, error) {
+	s, err := spec.Loader{AllowCommands: l.allowCommands, Judge: l.makeJudge}.Load(fsys, filepath.ToSlash(name))
 	if errors.Is(err, spec.ErrCommand) {
 		err = fmt.Errorf("%w\nif you trust the spec, give -allow-commands", err)
 	}

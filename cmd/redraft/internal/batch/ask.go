@@ -10,7 +10,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -24,7 +24,7 @@ var errStop = errors.New("no more inputs are to be asked about")
 // An asker is one run's work on the model.
 type asker struct {
 	Job
-	past *journal
+	folder *results.Folder
 	// spent counts the tokens, and holds their limit.
 	spent   *retry.Run
 	workers sync.WaitGroup
@@ -39,18 +39,20 @@ type asker struct {
 }
 
 // askAll returns why it stopped early, if it did.
-func askAll(ctx context.Context, job Job, todo *plan, past *journal) (stopped, err error) {
+func askAll(ctx context.Context, job Job, folder *results.Folder, states map[results.State]int) (stopped, err error) {
 	var limit []retry.RunOption
 	if job.TokenLimit > 0 {
 		limit = append(limit, retry.WithTokenLimit(job.TokenLimit))
 	}
 	ctx, spent := retry.NewRun(ctx, limit...)
-	a := &asker{Job: job, past: past, spent: spent, room: make(chan struct{}, job.Concurrency), warned: map[string]bool{}}
+	a := &asker{Job: job, folder: folder, spent: spent, room: make(chan struct{}, job.Concurrency), warned: map[string]bool{}}
 
 	// Inputs that met an error before come last, so that those which always do never hold up the rest.
-	isNew := func(s state) bool { return s == unasked || s == cutShort || s == rejected && job.RetryDead }
-	isErrored := func(s state) bool { return s == errored }
-	for s, count := range todo.states {
+	isNew := func(s results.State) bool {
+		return s == results.Unasked || s == results.CutShort || s == results.Rejected && job.RetryDead
+	}
+	isErrored := func(s results.State) bool { return s == results.Errored }
+	for s, count := range states {
 		if isNew(s) || isErrored(s) {
 			a.progress.Total += count
 		} else {
@@ -58,9 +60,9 @@ func askAll(ctx context.Context, job Job, todo *plan, past *journal) (stopped, e
 		}
 	}
 	job.Progress(a.progress)
-	err = a.round(ctx, todo, isNew)
-	if err == nil && todo.states[errored] > 0 {
-		err = a.round(ctx, todo, isErrored)
+	err = a.round(ctx, isNew)
+	if err == nil && states[results.Errored] > 0 {
+		err = a.round(ctx, isErrored)
 	}
 	if errors.Is(err, errStop) {
 		err = nil
@@ -78,16 +80,11 @@ func (a *asker) whyStopped(ctx context.Context) error {
 }
 
 // round asks about each input that was in a due state before this run.
-func (a *asker) round(ctx context.Context, todo *plan, isDue func(state) bool) error {
+func (a *asker) round(ctx context.Context, isDue func(results.State) bool) error {
 	defer a.workers.Wait()
-	return todo.each(func(it item) error {
-		if it.Fault != "" {
+	return a.folder.Each(func(e results.Entry) error {
+		if e.Fault != "" || e.IsOfThisRun || !isDue(e.State) {
 			return nil
-		}
-		e, err := a.past.find(it.Key)
-		isOfThisRun := e.state != unasked && e.offset >= a.past.earlierBytes
-		if err != nil || isOfThisRun || !isDue(e.state) {
-			return err
 		}
 		a.room <- struct{}{}
 		if a.whyStopped(ctx) != nil {
@@ -96,59 +93,52 @@ func (a *asker) round(ctx context.Context, todo *plan, isDue func(state) bool) e
 		}
 		a.workers.Go(func() {
 			defer func() { <-a.room }()
-			report, err := a.ask(ctx, it, e)
-			a.count(it, e, report, err)
+			report, err := a.ask(ctx, e)
+			a.count(e, report, err)
 		})
 		return nil
 	})
 }
 
 // ask makes one call and saves its report. An error is the batch's own, never the call's.
-func (a *asker) ask(ctx context.Context, it item, before entry) (*retry.Report, error) {
-	const idBytes = 200
-	in, err := readInput(a.Spec, it.Text)
+func (a *asker) ask(ctx context.Context, e results.Entry) (*retry.Report, error) {
+	prompt, err := promptFor(a.Spec, e.Input)
 	if err != nil {
 		return nil, err
 	}
 	var report *retry.Report
 	opts := []middleware.ModelOption{
-		retry.WithLabel(labelInput, hex.EncodeToString(it.Key[:])),
-		retry.WithLabel(labelSpec, a.Spec.Fingerprint()),
-		retry.WithLabel(labelModel, a.ModelName),
+		retry.WithLabel(results.LabelInput, hex.EncodeToString(e.Key[:])),
+		retry.WithLabel(results.LabelSpec, a.Spec.Fingerprint()),
+		retry.WithLabel(results.LabelModel, a.ModelName),
 		retry.WithObserver(retry.ObserverFunc(func(_ context.Context, e retry.Event) {
 			if e.Type == retry.EventStop {
 				report = e.Report
 			}
 		})),
 	}
-	if in.id != nil {
-		opts = append(opts, retry.WithLabel(labelID, quote.Clip(in.idText(), idBytes)))
+	if e.ID != nil {
+		opts = append(opts, retry.WithLabel(results.LabelID, results.IDLabel(e.Input)))
 	}
 	earlier := &retry.Report{}
-	if before.state != unasked {
-		saved, err := a.past.report(before)
-		if err != nil {
-			return nil, err
-		}
-		if hasWork(saved) {
-			earlier, opts = saved, append(opts, retry.WithResume(saved))
-		}
+	if e.Report != nil && hasWork(e.Report) {
+		earlier, opts = e.Report, append(opts, retry.WithResume(e.Report))
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 	defer cancel()
 	ctx, own := retry.NewRun(ctx)
-	err = call(ctx, middleware.Model(a.Model, a.Spec, opts...), in.prompt, a.CallOptions)
+	err = call(ctx, middleware.Model(a.Model, a.Spec, opts...), prompt, a.CallOptions)
 	if report == nil {
-		return nil, fmt.Errorf("%s:%d: %w", a.InputsName, it.Line, err)
+		return nil, fmt.Errorf("%s:%d: %w", a.InputsName, e.Line, err)
 	}
-	if stateOf(report) == cutShort && !hasNewVerdict(report, earlier) {
+	if results.StateOf(report) == results.CutShort && !hasNewVerdict(report, earlier) {
 		return report, nil // the input stays as it was
 	}
 	if byJudge := own.Usage().TotalTokens - (report.Usage.TotalTokens - earlier.Usage.TotalTokens); byJudge > 0 {
-		report.Labels[labelJudgeTokens] = strconv.Itoa(judgeTokens(earlier) + byJudge)
+		report.Labels[results.LabelJudgeTokens] = strconv.Itoa(results.JudgeTokens(earlier) + byJudge)
 	}
-	return report, a.past.add(it.Key, report)
+	return report, a.folder.Add(e.Key, report)
 }
 
 // call keeps a client that panics on one odd response from ending the batch. The report has the cause.
@@ -177,13 +167,8 @@ func verdicts(r *retry.Report) int {
 	return n
 }
 
-func judgeTokens(r *retry.Report) int {
-	n, _ := strconv.Atoi(r.Labels[labelJudgeTokens]) // none is zero
-	return n
-}
-
 // count notes how a call ended, and whether the run should go on.
-func (a *asker) count(it item, before entry, report *retry.Report, err error) {
+func (a *asker) count(e results.Entry, report *retry.Report, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err != nil {
@@ -192,25 +177,25 @@ func (a *asker) count(it item, before entry, report *retry.Report, err error) {
 		}
 		return
 	}
-	s := stateOf(report)
+	s := results.StateOf(report)
 	switch {
-	case s == cutShort:
+	case s == results.CutShort:
 		a.stop(errors.New(report.Cause.Message))
 		return
-	case s != errored:
+	case s != results.Errored:
 		a.errorsInARow = 0
-	case before.state != errored:
+	case e.State != results.Errored:
 		a.errorsInARow++
 	}
-	if s == errored && !a.warned[report.Cause.Kind] {
+	if s == results.Errored && !a.warned[report.Cause.Kind] {
 		a.warned[report.Cause.Kind] = true
-		a.Warn(fmt.Errorf("%s:%d: %s", a.InputsName, it.Line, report.Cause))
+		a.Warn(fmt.Errorf("%s:%d: %s", a.InputsName, e.Line, report.Cause))
 	}
 	if a.errorsInARow >= mostErrorsInARow {
 		a.stop(fmt.Errorf("%d calls in a row ended in an error", mostErrorsInARow))
 	}
 	a.progress.Done++
-	if s == accepted {
+	if s == results.Accepted {
 		a.progress.Accepted++
 	}
 	a.progress.Tokens = a.spent.Usage().TotalTokens

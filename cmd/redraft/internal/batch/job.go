@@ -1,44 +1,29 @@
 // Package batch asks a model about each line of a file, and can be killed at any point.
 //
-// All that it knows of past work is one file of reports, the journal, to which each
-// call appends one line as it ends. The results and the dead letters are written
-// anew from the journal and the inputs whenever a run ends. So no two files must
-// ever agree, and a kill can at worst tear the journal's last line.
-//
 // An input is known by its prompt and its id, not by its line, so the file may be
 // edited between runs. What is known of each input is kept on disk, not in memory.
 package batch
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/adapters/spec"
-)
-
-// The files in a job's folder.
-const (
-	ResultsFile = "results.jsonl"
-	DeadFile    = "dead.jsonl"
-	JournalFile = "reports.jsonl"
-	lockFile    = ".lock"
-	// scratchFolder holds what only one run needs. The next one clears what a kill left.
-	// It bears the program's name, because the job's folder may also hold the user's files.
-	scratchFolder = ".redraft-scratch"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
+	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/schema"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // A Job is one spec, run on one model over a file of inputs.
 type Job struct {
-	Spec  *spec.Spec
-	Model llms.Model
+	Spec *spec.Spec
+	// SpecCopy is kept in the folder, for a review.
+	SpecCopy results.SpecCopy
+	Model    llms.Model
 	// ModelName tells apart the models and settings whose answers must not be mixed.
 	ModelName   string
 	CallOptions []llms.CallOption
@@ -70,42 +55,26 @@ type Progress struct {
 // Run asks about each input that is not finished, and then writes the results and
 // the dead letters. It does that also if ctx ends or the run stops early, as the
 // summary then says. With an error, the journal still has every finished input.
-func (j Job) Run(ctx context.Context) (*Summary, error) {
-	scratch := filepath.Join(j.Folder, scratchFolder)
-	if err := os.MkdirAll(j.Folder, 0o700); err != nil {
-		return nil, err
+func (j Job) Run(ctx context.Context) (*results.Summary, error) {
+	_, hasSchema := unwrap.First[*schema.Schema, validators.Validator](j.Spec)
+	setup := results.Setup{
+		Inputs: j.InputsName, Model: j.ModelName,
+		Name: j.Spec.Name(), Fingerprint: j.Spec.Fingerprint(), Spec: j.SpecCopy, IsText: !hasSchema,
 	}
-	// The system frees the lock when its process dies, so a kill leaves none behind.
-	lock := flock.New(filepath.Join(j.Folder, lockFile))
-	locked, err := lock.TryLock()
+	folder, err := results.Begin(ctx, j.Folder, setup, j.Warn)
 	if err != nil {
 		return nil, err
 	}
-	if !locked {
-		return nil, fmt.Errorf("another run is at work in %s", j.Folder)
-	}
-	defer lock.Close()
-	if err := errors.Join(os.RemoveAll(scratch), os.Mkdir(scratch, 0o700)); err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-
-	past, err := openJournal(ctx, j, scratch)
+	defer folder.Close()
+	states, err := makePlan(ctx, j, folder)
 	if err != nil {
 		return nil, err
 	}
-	defer past.close()
-	todo, err := makePlan(ctx, j, past, scratch)
+	stopped, err := askAll(ctx, j, folder, states)
 	if err != nil {
 		return nil, err
 	}
-	defer todo.close()
-
-	stopped, err := askAll(ctx, j, todo, past)
-	if err = errors.Join(err, past.sync()); err != nil {
-		return nil, err
-	}
-	summary, err := writeResults(j, todo, past, scratch)
+	summary, err := folder.Write()
 	if err != nil {
 		return nil, err
 	}

@@ -4,65 +4,29 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"math"
-	"os"
 	"strings"
 
+	"github.com/redraft-go/redraft/adapters/spec"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text"
 )
 
 // mostLineBytes bounds one input.
 const mostLineBytes = 64 << 20
 
-// A plan is a copy of the inputs with their keys. The run works from it, so the
-// file is read once, may be a pipe, and may change while the run goes on.
-type plan struct {
-	file *os.File
-	// states counts the usable inputs by how far they had come before this run.
-	states map[state]int
-}
-
-// An item is one input in the plan. Its fields are exported for gob.
-type item struct {
-	Line int
-	Text string
-	Key  key
-	// Fault says why the line cannot be asked about. It then has no Key.
-	Fault string
-}
-
-func (p *plan) close() { _ = p.file.Close() } // it is scratch
-
-// each visits the items in the file's order, up to the first error.
-func (p *plan) each(visit func(item) error) error {
-	decoder := gob.NewDecoder(io.NewSectionReader(p.file, 0, math.MaxInt64))
-	for {
-		var it item
-		err := decoder.Decode(&it)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = visit(it)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
 // A planner reads every input before a token is spent.
 type planner struct {
-	*plan
-	job  Job
-	past *journal
+	job    Job
+	folder *results.Folder
+	// states counts the usable inputs by how far they had come before this run.
+	states map[results.State]int
 	// seen counts the inputs so far that have one prompt and id.
-	seen *table
+	seen *results.Table
 
 	usable, unusable int
 	// firstFaults are the unusable lines that get named.
@@ -72,32 +36,25 @@ type planner struct {
 	varies      bool
 }
 
-func makePlan(ctx context.Context, job Job, past *journal, scratch string) (*plan, error) {
-	seen, err := newTable(scratch)
+// makePlan copies the inputs into the folder, and counts them by their state. The run works
+// from the copy, so the file is read once, may be a pipe, and may change while the run goes on.
+func makePlan(ctx context.Context, job Job, folder *results.Folder) (map[results.State]int, error) {
+	seen, err := results.NewTable(folder.Scratch)
 	if err != nil {
 		return nil, err
 	}
-	defer seen.close()
-	file, err := os.CreateTemp(scratch, "plan")
-	if err != nil {
-		return nil, err
-	}
-	p := planner{plan: &plan{file: file, states: map[state]int{}}, job: job, past: past, seen: seen}
+	defer seen.Close()
+	p := planner{job: job, folder: folder, seen: seen, states: map[results.State]int{}}
 	p.fixedPrompt, _ = job.Spec.Prompt(json.RawMessage("{}")) // with an error it is empty, as no usable prompt is
-	err = p.read(ctx)
-	if err == nil {
-		err = p.review()
-	}
-	if err != nil {
-		p.close()
-		return nil, err
-	}
-	return p.plan, nil
+	return p.states, folder.SetInputs(func(add func(results.Item) error) error {
+		if err := p.read(ctx, add); err != nil {
+			return err
+		}
+		return p.review()
+	})
 }
 
-func (p *planner) read(ctx context.Context) error {
-	out := bufio.NewWriter(p.file)
-	encoder := gob.NewEncoder(out)
+func (p *planner) read(ctx context.Context, add func(results.Item) error) error {
 	lines := bufio.NewScanner(text.NewReader(p.job.Inputs))
 	lines.Buffer(nil, mostLineBytes)
 	number := 0
@@ -110,7 +67,7 @@ func (p *planner) read(ctx context.Context) error {
 		}
 		it, err := p.item(number, line)
 		if err == nil {
-			err = encoder.Encode(it)
+			err = add(it)
 		}
 		if err != nil {
 			return err
@@ -119,15 +76,19 @@ func (p *planner) read(ctx context.Context) error {
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
 		return fmt.Errorf("%s:%d: the line is over %d MiB; %s", p.job.InputsName, number+1, mostLineBytes>>20, linesAdvice)
 	}
-	return errors.Join(context.Cause(ctx), lines.Err(), out.Flush())
+	return errors.Join(context.Cause(ctx), lines.Err())
 }
 
 const linesAdvice = "the file needs one JSON object on each line, which jq -c '.[]' makes of a JSON list"
 
-func (p *planner) item(number int, line string) (item, error) {
+func (p *planner) item(number int, line string) (results.Item, error) {
 	const mostNamed = 5
-	it := item{Line: number, Text: line}
-	in, fault := readInput(p.job.Spec, line)
+	it := results.Item{Line: number, Text: line}
+	var prompt string
+	in, fault := input.Parse(line)
+	if fault == nil {
+		prompt, fault = promptFor(p.job.Spec, in)
+	}
 	if fault != nil {
 		it.Fault = fault.Error()
 		p.unusable++
@@ -137,23 +98,35 @@ func (p *planner) item(number int, line string) (item, error) {
 		return it, nil //nolint:nilerr // it becomes a dead letter, and the others go on
 	}
 	p.usable++
-	p.varies = p.varies || in.prompt != p.fixedPrompt
+	p.varies = p.varies || prompt != p.fixedPrompt
 
 	// Equal inputs are told apart by their order, so that each is asked about once.
-	question := keyOf(fmt.Appendf(nil, "%q %s", in.idText(), in.prompt))
-	occurrence, err := p.seen.update(question, func(earlier uint64) uint64 { return earlier + 1 })
+	question := keyOf(fmt.Appendf(nil, "%q %s", in.IDText(), prompt))
+	occurrence, err := p.seen.Update(question, func(earlier uint64) uint64 { return earlier + 1 })
 	if err != nil {
 		return it, err
 	}
 	it.Key = keyOf(fmt.Append(question[:], occurrence))
-	e, err := p.past.find(it.Key)
-	p.states[e.state]++
+	state, err := p.folder.State(it.Key)
+	p.states[state]++
 	return it, err
 }
 
-func keyOf(data []byte) key {
+func keyOf(data []byte) results.Key {
 	sum := sha256.Sum256(data)
-	return key(sum[:len(key{})])
+	return results.Key(sum[:len(results.Key{})])
+}
+
+// promptFor returns why the input cannot be asked about, if it cannot.
+func promptFor(s *spec.Spec, in input.Input) (string, error) {
+	prompt, err := s.Prompt(json.RawMessage(in.Fields.JSON()))
+	switch {
+	case err != nil && in.Fields.Kind != jsontree.Object:
+		err = errors.New("the line is not an object, so it has no fields for the prompt")
+	case err == nil && strings.TrimSpace(prompt) == "":
+		err = errors.New("the input makes an empty prompt")
+	}
+	return prompt, err
 }
 
 // review refuses a file that is mostly of the wrong form. A few bad lines only become dead letters.

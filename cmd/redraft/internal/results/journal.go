@@ -1,14 +1,12 @@
-package batch
+package results
 
 import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -19,100 +17,53 @@ import (
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
-// The labels of a report in the journal.
-const (
-	labelID    = "id"
-	labelInput = "input" // the input's key
-	labelSpec  = "spec"  // the spec's fingerprint
-	labelModel = "model"
-	// labelJudgeTokens is there because a report's usage leaves a judge's out.
-	labelJudgeTokens = "judge_tokens"
-)
-
-// A state is how far an input has come.
-type state uint8
-
-const (
-	unasked  state = iota
-	cutShort       // the run was stopped, or reached its token limit, during the call
-	errored        // a provider's error or a broken check ended the call
-	rejected       // the loop gave up on the output
-	final          // likewise, and no attempt may follow
-	accepted
-
-	stateBits = 3
-)
-
-// finished means that the input has its verdict. An error says nothing of an input, so it is asked again.
-func (s state) finished() bool { return s >= rejected }
-
-func stateOf(r *retry.Report) state {
-	switch {
-	case r.Stop == retry.StopAccepted:
-		return accepted
-	case r.Stop == retry.StopFinal:
-		return final
-	case r.Cause.Kind == "canceled" || r.Cause.Kind == "token_limit":
-		return cutShort
-	case r.Stop == retry.StopError:
-		return errored
-	}
-	return rejected
-}
-
 // An entry says where an input's latest report is, and what it says.
 type entry struct {
 	offset int64
-	state  state
+	state  State
 }
 
 // A journal is the file of reports, with an index by input. It is safe for concurrent use.
 type journal struct {
 	file *os.File
-	// earlierBytes is the size that the file had before this run.
-	earlierBytes int64
 
 	mu     sync.Mutex
-	index  *table
+	index  *Table
 	size   int64
 	synced time.Time
 	// err is set once a write has failed, after which the end of the file is unknown.
 	err error
 }
 
-func openJournal(ctx context.Context, job Job, scratch string) (*journal, error) {
-	name := filepath.Join(job.Folder, JournalFile)
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
-		for _, other := range []string{ResultsFile, DeadFile} {
-			if _, err := os.Stat(filepath.Join(job.Folder, other)); err == nil {
-				return nil, fmt.Errorf("%s has a %s that would be overwritten, and no %s to resume from; choose another -out", job.Folder, other, JournalFile)
-			}
-		}
+// openJournal indexes a folder's reports. A folder that is locked for writing also gets its journal's end mended.
+func openJournal(ctx context.Context, f *Folder) (*journal, error) {
+	mode := os.O_RDONLY
+	if f.lock != nil {
+		mode = os.O_RDWR | os.O_CREATE
 	}
-	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(filepath.Join(f.Path, JournalFile), mode, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	index, err := newTable(scratch)
+	index, err := NewTable(f.Scratch)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	j := &journal{file: file, index: index}
-	if err := j.load(ctx, job); err != nil {
+	if err := j.load(ctx, f); err != nil {
 		j.close()
 		return nil, err
 	}
-	j.earlierBytes = j.size
 	return j, nil
 }
 
 func (j *journal) close() {
-	j.index.close()
-	_ = j.file.Close() // sync has reported any failed write
+	j.index.Close()
+	_ = j.file.Close() // Write has reported any failed write
 }
 
 // load indexes the reports of earlier runs.
-func (j *journal) load(ctx context.Context, job Job) error {
+func (j *journal) load(ctx context.Context, f *Folder) error {
 	in := bufio.NewReader(j.file)
 	for number := 1; ctx.Err() == nil; number++ {
 		line, err := in.ReadBytes('\n')
@@ -120,14 +71,15 @@ func (j *journal) load(ctx context.Context, job Job) error {
 		if err != nil && !isLast {
 			return err
 		}
-		if len(line) == 0 {
+		// To a reader, a line with no end may be one that a run is writing now.
+		if len(line) == 0 || isLast && f.lock == nil {
 			return nil
 		}
 		report, err := decodeReport(line)
 		switch {
 		case len(bytes.TrimSpace(line)) == 0:
 		case err == nil:
-			if err := j.adopt(job, report); err != nil {
+			if err := j.adopt(f, report); err != nil {
 				return err
 			}
 		case isLast && isTorn(line):
@@ -135,7 +87,7 @@ func (j *journal) load(ctx context.Context, job Job) error {
 		case j.size == 0 && !isTorn(line):
 			return fmt.Errorf("%s is not a batch's journal (%w); choose another -out", j.file.Name(), err)
 		default:
-			job.Warn(fmt.Errorf("%s:%d is damaged, so its input is asked again", j.file.Name(), number))
+			f.warn(fmt.Errorf("%s:%d is damaged, so its input is asked again", j.file.Name(), number))
 		}
 		j.size += int64(len(line))
 		if isLast {
@@ -153,30 +105,29 @@ func isTorn(line []byte) bool {
 }
 
 // adopt indexes a report that stands at the end of what has been loaded, if it is this job's.
-func (j *journal) adopt(job Job, r *retry.Report) error {
-	var k key
-	decoded, err := hex.DecodeString(r.Labels[labelInput])
-	if err != nil || copy(k[:], decoded) != len(k) {
+func (j *journal) adopt(f *Folder, r *retry.Report) error {
+	var k Key
+	if err := k.UnmarshalText([]byte(r.Labels[LabelInput])); err != nil {
 		return fmt.Errorf("%s has reports that are not a batch's; choose another -out", j.file.Name())
 	}
 	var differs string
 	switch {
-	case r.Labels[labelSpec] != job.Spec.Fingerprint():
+	case r.Labels[LabelSpec] != f.Setup.Fingerprint:
 		differs = "before the spec's prompt, schema or criteria changed"
-	case r.Labels[labelModel] != job.ModelName:
-		differs = fmt.Sprintf("with %q, not %q", r.Labels[labelModel], job.ModelName)
+	case r.Labels[LabelModel] != f.Setup.Model:
+		differs = fmt.Sprintf("with %q, not %q", r.Labels[LabelModel], f.Setup.Model)
 	default:
 		return j.note(k, r)
 	}
 	// Errors alone, as from a misspelt model, hold nothing that could be mixed up or lost.
-	if !stateOf(r).finished() {
+	if !StateOf(r).Finished() {
 		return nil
 	}
-	return fmt.Errorf("%s has results that were made %s; choose another -out, or delete the folder to start again", job.Folder, differs)
+	return fmt.Errorf("%s has results that were made %s; choose another -out, or delete the folder to start again", f.Path, differs)
 }
 
-func (j *journal) note(k key, r *retry.Report) error {
-	return j.index.put(k, uint64(j.size)<<stateBits|uint64(stateOf(r)))
+func (j *journal) note(k Key, r *retry.Report) error {
+	return j.index.put(k, uint64(j.size)<<stateBits|uint64(StateOf(r)))
 }
 
 func (j *journal) write(data []byte) error {
@@ -185,8 +136,7 @@ func (j *journal) write(data []byte) error {
 	return err
 }
 
-// add saves an input's report. Once it has returned, no kill can lose that.
-func (j *journal) add(k key, r *retry.Report) error {
+func (j *journal) add(k Key, r *retry.Report) error {
 	line, err := encodeReport(r)
 	if err != nil {
 		return err
@@ -203,14 +153,12 @@ func (j *journal) add(k key, r *retry.Report) error {
 	return j.err
 }
 
-func (j *journal) sync() error { return j.file.Sync() }
-
 // find returns the zero entry for an input that has no report.
-func (j *journal) find(k key) (entry, error) {
+func (j *journal) find(k Key) (entry, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	number, err := j.index.get(k)
-	return entry{offset: int64(number >> stateBits), state: state(number & (1<<stateBits - 1))}, err
+	return entry{offset: int64(number >> stateBits), state: State(number & (1<<stateBits - 1))}, err
 }
 
 // inputs counts those that have a report.
@@ -221,11 +169,24 @@ func (j *journal) inputs() int {
 }
 
 func (j *journal) report(e entry) (*retry.Report, error) {
-	line, err := bufio.NewReader(io.NewSectionReader(j.file, e.offset, math.MaxInt64-e.offset)).ReadBytes('\n')
+	line, err := lineAt(j.file, e.offset)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", j.file.Name(), err)
+		return nil, err
 	}
 	return decodeReport(line)
+}
+
+func lineAt(file *os.File, offset int64) ([]byte, error) {
+	line, err := readerAt(file, offset).ReadBytes('\n')
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", file.Name(), err)
+	}
+	return line, nil
+}
+
+// readerAt leaves the file's own position alone, so that many may read at once.
+func readerAt(file *os.File, offset int64) *bufio.Reader {
+	return bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
 }
 
 func encodeReport(r *retry.Report) ([]byte, error) {

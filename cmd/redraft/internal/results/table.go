@@ -1,4 +1,4 @@
-package batch
+package results
 
 import (
 	"bufio"
@@ -8,51 +8,51 @@ import (
 	"os"
 )
 
-// A key is a hash that stands for an input.
-type key [16]byte
-
-// A table maps keys to numbers above zero in a scratch file, so that its size
+// A Table maps keys to numbers above zero in a scratch file, so that its size
 // costs no memory. It is a hash table with linear probing, and is built anew by each run.
 //
 // An embedded database would map its file, which counts as the process's memory.
-type table struct {
+type Table struct {
 	folder      string
 	file        *os.File
 	slots, used int64
 }
 
 // A slot is a key and its number, which is zero if the slot is free.
-type slot [len(key{}) + 8]byte
+type slot [len(Key{}) + 8]byte
 
-func (s *slot) key() key { return key(s[:len(key{})]) }
+func (s *slot) key() Key { return Key(s[:len(Key{})]) }
 
-func (s *slot) number() uint64 { return binary.LittleEndian.Uint64(s[len(key{}):]) }
+func (s *slot) number() uint64 { return binary.LittleEndian.Uint64(s[len(Key{}):]) }
 
 const slotBytes = int64(len(slot{}))
 
-func newTable(folder string) (*table, error) {
+// NewTable makes its file in the folder, or for "" among the temporary files.
+func NewTable(folder string) (*Table, error) {
 	const firstSlots = 1 << 10
 	return tableOf(folder, firstSlots)
 }
 
-func tableOf(folder string, slots int64) (*table, error) {
+func tableOf(folder string, slots int64) (*Table, error) {
 	file, err := os.CreateTemp(folder, "table")
 	if err != nil {
 		return nil, err
 	}
+	_ = os.Remove(file.Name()) // Where an open file can be removed, not even a kill leaves it behind.
 	if err := file.Truncate(slots * slotBytes); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &table{folder: folder, file: file, slots: slots}, nil
+	return &Table{folder: folder, file: file, slots: slots}, nil
 }
 
-func (t *table) close() {
+// Close removes the file.
+func (t *Table) Close() {
 	_ = t.file.Close() // nothing in it is needed again
 	_ = os.Remove(t.file.Name())
 }
 
 // find returns the offset of the key's slot or of the free one that it would take, and its number.
-func (t *table) find(k key) (offset int64, number uint64, err error) {
+func (t *Table) find(k Key) (offset int64, number uint64, err error) {
 	var s slot
 	for i := int64(binary.LittleEndian.Uint64(k[:]) % uint64(t.slots)); ; i = (i + 1) % t.slots {
 		if _, err := t.file.ReadAt(s[:], i*slotBytes); err != nil {
@@ -65,13 +65,13 @@ func (t *table) find(k key) (offset int64, number uint64, err error) {
 }
 
 // get returns zero for a key that has no number.
-func (t *table) get(k key) (uint64, error) {
+func (t *Table) get(k Key) (uint64, error) {
 	_, number, err := t.find(k)
 	return number, err
 }
 
-// update stores what change makes of the key's number, and returns it.
-func (t *table) update(k key, change func(old uint64) uint64) (uint64, error) {
+// Update stores what change makes of the key's number, and returns it.
+func (t *Table) Update(k Key, change func(old uint64) uint64) (uint64, error) {
 	if 2*t.used >= t.slots {
 		if err := t.grow(); err != nil {
 			return 0, err
@@ -89,12 +89,12 @@ func (t *table) update(k key, change func(old uint64) uint64) (uint64, error) {
 	return number, err
 }
 
-func (t *table) put(k key, number uint64) error {
-	_, err := t.update(k, func(uint64) uint64 { return number })
+func (t *Table) put(k Key, number uint64) error {
+	_, err := t.Update(k, func(uint64) uint64 { return number })
 	return err
 }
 
-func (t *table) grow() error {
+func (t *Table) grow() error {
 	const factor = 4
 	larger, err := tableOf(t.folder, factor*t.slots)
 	if err != nil {
@@ -108,11 +108,11 @@ func (t *table) grow() error {
 			err = larger.put(s.key(), s.number())
 		}
 		if err != nil {
-			larger.close()
+			larger.Close()
 			return err
 		}
 	}
-	t.close()
+	t.Close()
 	*t = *larger
 	return nil
 }

@@ -1,4 +1,4 @@
-package batch
+package results
 
 import (
 	"fmt"
@@ -31,27 +31,27 @@ func (s *Summary) Waiting() int { return s.Inputs - s.Accepted - s.Rejected - s.
 
 func (s *Summary) addTokens(r *retry.Report) {
 	s.usage = s.usage.Add(r.Usage)
-	s.judgeTokens += judgeTokens(r)
+	s.judgeTokens += JudgeTokens(r)
 }
 
-func (s *Summary) add(r *retry.Report, st state, labelled, correct bool) {
+func (s *Summary) add(r *retry.Report, st State, labelled, correct bool) {
 	s.digest.Add(r)
 	switch st {
-	case accepted:
+	case Accepted:
 		s.Accepted++
-	case errored:
+	case Errored:
 		s.Errored++
 	default:
 		s.Rejected++
 	}
 	// An error is not the model's answer, and would skew a comparison of two.
-	if !labelled || st == errored {
+	if !labelled || st == Errored {
 		return
 	}
 	s.labelled++
 	if correct {
 		s.correct++
-	} else if st == accepted {
+	} else if st == Accepted {
 		s.wrong++
 	}
 }

@@ -1,0 +1,150 @@
+package results
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// A record is a line of the results, or what a dead letter has beside its report.
+type record struct {
+	Line int             `json:"line"`
+	ID   json.RawMessage `json:"id,omitempty"`
+	// Output is JSON if the spec has a schema, and else a string.
+	Output  json.RawMessage `json:"output,omitempty"`
+	Correct *bool           `json:"correct,omitempty"`
+	// Input is the line as JSON, or as a string if it is none.
+	Input json.RawMessage `json:"input"`
+}
+
+// A writer sorts the inputs into the results and the dead letters, by their latest reports.
+type writer struct {
+	setup         Setup
+	results, dead *replacement
+	summary       *Summary
+	// found counts the inputs that have a report.
+	found int
+}
+
+// Write makes the results and the dead letters anew. The folder must be one that Begin returned.
+func (f *Folder) Write() (*Summary, error) {
+	if err := f.journal.file.Sync(); err != nil {
+		return nil, err
+	}
+	results, err := f.replace(ResultsFile)
+	if err != nil {
+		return nil, err
+	}
+	defer results.file.Close()
+	dead, err := f.replace(DeadFile)
+	if err != nil {
+		return nil, err
+	}
+	defer dead.file.Close()
+
+	w := writer{setup: f.Setup, results: results, dead: dead, summary: &Summary{}}
+	if err := f.Each(w.add); err != nil {
+		return nil, err
+	}
+	w.summary.Gone = f.journal.inputs() - w.found
+	return w.summary, errors.Join(results.commit(), dead.commit())
+}
+
+func (w *writer) add(e Entry) error {
+	w.summary.Inputs++
+	r := record{Line: e.Line, Input: json.RawMessage(e.Text)}
+	if e.Fault != "" {
+		return w.addUnusable(e, r)
+	}
+	if e.State == Unasked {
+		return nil
+	}
+	w.found++
+	w.summary.addTokens(e.Report)
+	if e.State == CutShort {
+		return nil
+	}
+	if e.ID != nil {
+		r.ID = json.RawMessage(e.ID.JSON())
+	}
+	output := e.Output()
+	correct := e.State == Accepted && e.IsLabelled() && e.IsCorrect(output)
+	w.summary.add(e.Report, e.State, e.IsLabelled(), correct)
+	if e.State != Accepted {
+		return w.addDead(r, e.Report)
+	}
+
+	r.Output = json.RawMessage(output)
+	if w.setup.IsText || !json.Valid(r.Output) {
+		r.Output = json.RawMessage(jsontree.NewString(output).JSON())
+	}
+	if e.IsLabelled() {
+		r.Correct = &correct
+	}
+	return w.results.writeLine(r)
+}
+
+// addUnusable makes a dead letter of a line that was never asked about.
+func (w *writer) addUnusable(e Entry, r record) error {
+	if !json.Valid(r.Input) {
+		r.Input = json.RawMessage(jsontree.NewString(e.Text).JSON())
+	}
+	report := &retry.Report{
+		Kind: retry.KindModel, Name: w.setup.Name, Attempts: []retry.Attempt{},
+		Stop: retry.StopError, Cause: retry.Cause{Kind: string(problem.InvalidInput), Message: e.Fault},
+	}
+	w.summary.Unusable++
+	w.summary.digest.Add(report)
+	return w.addDead(r, report)
+}
+
+// addDead writes the record's members and the report's as one object, which reports.Read takes for a report.
+func (w *writer) addDead(r record, report *retry.Report) error {
+	own, err := jsontree.Marshal(r)
+	if err != nil {
+		return err
+	}
+	saved, err := encodeReport(report)
+	if err != nil {
+		return err
+	}
+	own[len(own)-1] = ','
+	_, err = w.dead.Write(append(own, saved[1:]...))
+	return err
+}
+
+// A replacement is written aside and then renamed, so that its target is always whole.
+type replacement struct {
+	*bufio.Writer
+	file   *os.File
+	target string
+}
+
+func (f *Folder) replace(name string) (*replacement, error) {
+	file, err := os.CreateTemp(f.Scratch, name)
+	if err != nil {
+		return nil, err
+	}
+	return &replacement{Writer: bufio.NewWriter(file), file: file, target: filepath.Join(f.Path, name)}, nil
+}
+
+func (r *replacement) writeLine(value any) error {
+	line, err := jsontree.Marshal(value)
+	if err == nil {
+		_, err = r.Write(append(line, '\n'))
+	}
+	return err
+}
+
+func (r *replacement) commit() error {
+	if err := errors.Join(r.Flush(), r.file.Sync(), r.file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(r.file.Name(), r.target)
+}
