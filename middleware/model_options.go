@@ -24,8 +24,9 @@ func WithFreshContext() ModelOption {
 }
 
 // WithRetryModel sends every retry to llm, so that a cheap model goes first and
-// a strong one repairs. If llm is itself wrapped, its checks apply to every
-// attempt, its call options to the retries, and its other options not at all.
+// a strong one answers in its place: it is asked for the whole output, never for
+// a mend. If llm is itself wrapped, its checks apply to every attempt, its call
+// options to the retries, and its other options not at all.
 func WithRetryModel(llm llms.Model) ModelOption {
 	return option.Set(func(c *lcclient.Config) { c.RetryModel = llm }).Require(llm != nil, "WithRetryModel: the model is nil")
 }

@@ -9,6 +9,9 @@ import (
 // user's, and some refuse two of those in a row.
 const NoReply = "(reply not used)"
 
+// FeedbackOpening is the first line of all feedback.
+const FeedbackOpening = "Your previous output failed the following criteria:"
+
 // Paragraphs puts a blank line between the paragraphs that are not empty.
 func Paragraphs(paragraphs ...string) string {
 	var b strings.Builder

@@ -79,7 +79,7 @@ func Run[T any](ctx context.Context, config Config, request Request, backend Bac
 		Ask:        x.ask,
 		NeedsValue: request.NeedsValue,
 		Target:     request.Target,
-		Source:     func() ground.Material { return Source(request.Conversation) },
+		Source:     func() ground.Material { return x.source(ctx) },
 		Request:    request.AsJSON,
 		Tools:      tools,
 	})

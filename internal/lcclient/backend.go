@@ -75,11 +75,9 @@ func (m *Model) configFor(reAct bool) exchange.Config {
 	if reAct && stated != nil {
 		config.Err = errors.Join(config.Err, errReActUnderSchema)
 	}
-	// A ReAct agent reads the reply by its labels, and a retry model behind a
-	// decorator would judge a few places as if they were the output.
-	_, isDirect := asWrapped(m.Config.RetryModel)
-	retrier, isWrapped := findWrapped(m.Config.RetryModel)
-	if reAct || isWrapped && !isDirect && len(retrier.Config.Checks.All()) > 0 {
+	// A ReAct agent reads the reply by its labels. A retry model gives the whole
+	// value, since the first model's other fields are no better than the one that failed.
+	if reAct || m.Config.RetryModel != nil {
 		config.Mend = false
 	}
 	return config

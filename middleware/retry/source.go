@@ -20,7 +20,9 @@ import (
 // and Do and Value have nothing to search, which is a broken check. That is:
 //
 //   - For a model, the system and user messages and the tool results, but not the
-//     model's turns, tool problems or what redraft added. An image is a broken check.
+//     model's turns, tool problems, what redraft added, or examples. An example is a
+//     system message that shows a value of the schema, or an earlier question that
+//     was answered with one. An image is a broken check.
 //   - For a chain, its text and document inputs, but not its memory or what it fetches.
 //   - For an agent, the user's input and the tool results, but not its memory.
 //

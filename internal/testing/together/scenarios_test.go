@@ -132,6 +132,24 @@ var sourceScenarios = []scenario{{
 	name: "an earlier turn of the user's is source", turns: []turn{user("Birch is their new name."), model("Noted."), user(bill)}, replies: says(byBirch),
 	verdicts: []string{passed}, value: byBirch,
 }, {
+	name: "a system turn with an example is no source", turns: []turn{system("For Birch's bill, write [like this: " + byBirch + "]."), user(bill)},
+	replies: says(byBirch, `{"vendor":"Acme"}`), verdicts: []string{ungrounded, passed}, value: right,
+}, {
+	name: "an example inside other JSON is no source", turns: []turn{system(`[{"input":"Birch's bill","output":` + byBirch + `}]`), user(bill)},
+	replies: says(byBirch, `{"vendor":"Acme"}`), verdicts: []string{ungrounded, passed}, value: right,
+}, {
+	name: "a system turn with other JSON is source", turns: []turn{system(`Found [1]: {"vendor":"Birch","since":1990}`), user(bill)}, replies: says(byBirch),
+	verdicts: []string{passed}, value: byBirch,
+}, {
+	name: "a question that was answered with a value is no source", turns: []turn{user("Birch billed 100."), model("```json\n" + byBirch + "\n```"), user(bill)},
+	replies: says(byBirch, `{"vendor":"Acme"}`), verdicts: []string{ungrounded, passed}, value: right,
+}, {
+	name: "a question whose answer a loop outside rejected is source", replies: says(right), verdicts: []string{passed}, value: right,
+	turns: []turn{user(bill), model(miscount), user("Your previous output failed the following criteria:\n1. The total is wrong.")},
+}, {
+	name: "the user's last turn is source even with an example", turns: []turn{user(bill + " Write it as " + byBirch)}, replies: says(right),
+	verdicts: []string{passed}, value: right,
+}, {
 	name: "the model's turn is no source", turns: []turn{user("Guess the vendor."), model("Birch."), user(bill)}, replies: says(byBirch, `{"vendor":"Acme"}`),
 	verdicts: []string{ungrounded, passed}, value: right,
 }, {

@@ -55,7 +55,7 @@ func (c *Checker) Feedback(ctx context.Context, last validators.Verdict) (messag
 // refusalFeedback asks for other arguments than those that tools refused. It gives
 // each tool's own reason last, and offers no null: the value was wanted, in another form.
 func (c *Checker) refusalFeedback() (message string, failures []validators.Failure) {
-	lines := []string{wording.Opening}
+	lines := []string{chat.FeedbackOpening}
 	for i, s := range c.batch.slots {
 		reason := quote.Clip(reasonIn(s.verdict), c.FeedbackBytes/len(c.batch.slots))
 		lines = append(lines, fmt.Sprintf("%d. You called %s with %s, and it failed: %s", i+1, quote.Line(s.Name), shownArguments(s.Call), quote.String(reason)))

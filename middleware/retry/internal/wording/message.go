@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
@@ -17,8 +18,6 @@ import (
 )
 
 const (
-	// Opening is the first line of all feedback.
-	Opening = "Your previous output failed the following criteria:"
 	closing = "Send the corrected output, with these changes made."
 	// leastPointBytes keeps a point useful when many compete for room.
 	leastPointBytes = 240
@@ -54,10 +53,10 @@ func hasForm(place compiled.Place) bool {
 // The same points give the same bytes.
 func List(points []Point, limit int) string {
 	const numberBytes = len("\n999. ")
-	room := limit - len(Opening) - footerBytes - 1
+	room := limit - len(chat.FeedbackOpening) - footerBytes - 1
 
 	var b strings.Builder
-	b.WriteString(Opening)
+	b.WriteString(chat.FeedbackOpening)
 	for i, p := range points {
 		p.instructs = true
 		share := max(room/(len(points)-i)-numberBytes, leastPointBytes)

@@ -1,0 +1,31 @@
+package middleware_test
+
+import (
+	"testing"
+
+	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+type bill struct {
+	Vendor   string `json:"vendor"`
+	Currency string `json:"currency"`
+	Total    int    `json:"total" jsonschema:"minimum=0"`
+}
+
+const (
+	weakBill   = `{"vendor":"Birch","currency":"EUR","total":-120}`
+	strongBill = `{"vendor":"Acme","currency":"EUR","total":120}`
+)
+
+func TestARetryModelIsAskedForTheWholeValue(t *testing.T) {
+	strong := middlewaretest.NewModel(strongBill)
+	got, report, err := middleware.GenerateWithReport[bill](t.Context(), middlewaretest.NewModel(weakBill), "?",
+		middleware.WithRetryModel(strong), retry.WithMending(true))
+	expect.NoError(t, err)
+	expect.Equal(t, "value", got, bill{"Acme", "EUR", 120})
+	expect.Equal(t, "places", report.Attempts[1].Places, nil)
+	expect.Contains(t, strong.Requests()[0].Text(), `"vendor": string`)
+}
