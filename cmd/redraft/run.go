@@ -169,7 +169,7 @@ func runBatch(c *console, args []string) int {
 func conclude(c *console, folder string, s *results.Summary) int {
 	fmt.Fprintf(c.stdout, "%s\nresults: %s\n", s, filepath.Join(folder, results.ResultsFile))
 	code := exitOK
-	if s.Accepted+s.Waiting() < s.Inputs {
+	if s.Accepted+s.Revived+s.Waiting() < s.Inputs {
 		fmt.Fprintf(c.stdout, "dead letters: %s\n", filepath.Join(folder, results.DeadFile))
 		code = exitFailed
 	}

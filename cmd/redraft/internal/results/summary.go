@@ -14,6 +14,9 @@ type Summary struct {
 	// Inputs counts them all. Those that no other count holds are still to be asked about.
 	Inputs                                int
 	Accepted, Rejected, Errored, Unusable int
+	// Reviewed counts the answers that a person has settled, and Revived those of them that were dead letters.
+	// The other counts are of the model's own answers.
+	Reviewed, Revived int
 	// Gone counts the inputs in the journal that the file no longer has.
 	Gone int
 	// Stopped is why this run ended early, or nil.
@@ -68,6 +71,7 @@ func (s *Summary) String() string {
 	mention(s.Errored, ", %d ended in an error")
 	mention(s.Unusable, ", %d unusable")
 	mention(s.Waiting(), ", %d still to ask")
+	mention(s.Reviewed, "; %d reviewed")
 	if s.labelled > 0 {
 		share := 100 * float64(s.correct) / float64(s.labelled)
 		fmt.Fprintf(&b, "\ncorrect: %d of %d (%.1f%%); %d accepted but wrong", s.correct, s.labelled, share, s.wrong)

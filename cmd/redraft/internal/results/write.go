@@ -17,8 +17,11 @@ type record struct {
 	Line int             `json:"line"`
 	ID   json.RawMessage `json:"id,omitempty"`
 	// Output is JSON if the spec has a schema, and else a string.
-	Output  json.RawMessage `json:"output,omitempty"`
-	Correct *bool           `json:"correct,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
+	// Review is "accepted" or "corrected" if a person has settled the output. ModelOutput is what they corrected.
+	Review      string          `json:"review,omitempty"`
+	ModelOutput json.RawMessage `json:"model_output,omitempty"`
+	Correct     *bool           `json:"correct,omitempty"`
 	// Input is the line as JSON, or as a string if it is none.
 	Input json.RawMessage `json:"input"`
 }
@@ -27,7 +30,10 @@ type record struct {
 type writer struct {
 	setup         Setup
 	results, dead *replacement
-	summary       *Summary
+	decisions     *Decisions
+	// corrections is nil in a folder that was never reviewed.
+	corrections *replacement
+	summary     *Summary
 	// found counts the inputs that have a report.
 	found int
 }
@@ -49,7 +55,21 @@ func (f *Folder) Write() (*Summary, error) {
 	defer dead.file.Close()
 
 	w := writer{setup: f.Setup, results: results, dead: dead, summary: &Summary{}}
-	if err := f.Each(w.add); err != nil {
+	w.decisions, err = readDecisions(f.Path)
+	if err == nil && !w.decisions.IsEmpty() {
+		w.corrections, err = f.replace(CorrectionsFile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if w.corrections != nil {
+		defer w.corrections.file.Close()
+	}
+	err = f.Each(w.add)
+	if err == nil && w.corrections != nil {
+		err = w.corrections.commit()
+	}
+	if err != nil {
 		return nil, err
 	}
 	w.summary.Gone = f.journal.inputs() - w.found
@@ -76,18 +96,43 @@ func (w *writer) add(e Entry) error {
 	output := e.Output()
 	correct := e.State == Accepted && e.IsLabelled() && e.IsCorrect(output)
 	w.summary.add(e.Report, e.State, e.IsLabelled(), correct)
-	if e.State != Accepted {
+	settled := w.decisions.Value(e.Key)
+	if e.State != Accepted && settled == "" {
 		return w.addDead(r, e.Report)
 	}
 
-	r.Output = json.RawMessage(output)
-	if w.setup.IsText || !json.Valid(r.Output) {
-		r.Output = json.RawMessage(jsontree.NewString(output).JSON())
-	}
-	if e.IsLabelled() {
+	r.Output = json.RawMessage(w.setup.OutputJSON(e))
+	if settled != "" {
+		if err := w.settle(e, &r, settled); err != nil {
+			return err
+		}
+	} else if e.IsLabelled() {
 		r.Correct = &correct
 	}
 	return w.results.writeLine(r)
+}
+
+// OutputJSON returns an entry's output as a result holds it.
+func (s Setup) OutputJSON(e Entry) string {
+	output := e.Output()
+	if s.IsText || !json.Valid([]byte(output)) {
+		return jsontree.NewString(output).JSON()
+	}
+	return output
+}
+
+// settle puts a person's value in the place of the model's, and adds it to the corrections as a spec's example.
+func (w *writer) settle(e Entry, r *record, value string) error {
+	w.summary.Reviewed++
+	if e.State != Accepted {
+		w.summary.Revived++
+	}
+	r.Review = Review(string(r.Output), value)
+	if r.Review == Corrected && e.Output() != "" {
+		r.ModelOutput = r.Output
+	}
+	r.Output = json.RawMessage(value)
+	return w.corrections.writeLine(record{Line: e.Line, Input: json.RawMessage(e.Fields.JSON()), Output: r.Output})
 }
 
 // addUnusable makes a dead letter of a line that was never asked about.
