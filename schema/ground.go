@@ -23,7 +23,10 @@ func (c *check) ground(ctx context.Context, r *reading) ([]validators.Failure, e
 	if source == nil {
 		return nil, nil
 	}
-	failures, err := explain.Ungrounded(c.session, c.graph.Root, r.value, source)
+	failures, claims, err := explain.Ungrounded(c.session, c.graph.Root, r.value, source)
+	if searched, err := source(); err == nil {
+		scope.Of(ctx).Notes.Add(searched, claims)
+	}
 	if err != nil || c.strict {
 		return failures, err
 	}

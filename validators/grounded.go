@@ -48,10 +48,14 @@ func Grounded(source string, paths ...string) Validator {
 	if len(paths) == 0 {
 		paths = []string{""}
 	}
-	return scalarRule(ground.Criterion, slices.Clone(paths), func(s scalar) *Failure {
-		if index.Gives(s.value) {
+	paths = slices.Clone(paths)
+	return search{index, func(source *ground.Source, found func(ground.Claim)) Validator {
+		return scalarRule(ground.Criterion, paths, func(s scalar) *Failure {
+			if !source.Gives(s.value) {
+				return &Failure{Expected: ground.Expected, Received: s.value.Shown()}
+			}
+			found(ground.Claim{Path: s.path, Value: s.value})
 			return nil
-		}
-		return &Failure{Expected: ground.Expected, Received: s.value.Shown()}
-	})
+		})
+	}}
 }

@@ -25,9 +25,17 @@ func Quotes(source string, paths ...string) Validator {
 	if err := checkPaths(paths); err != nil {
 		return broken("Quotes", err)
 	}
-	index := ground.NewSource(source)
-	check := func(passage string) *Failure {
-		if _, found := index.FindQuote(passage); found {
+	paths = slices.Clone(paths)
+	return search{ground.NewSource(source), func(source *ground.Source, found func(ground.Claim)) Validator {
+		return quotesIn(source, paths, found)
+	}}
+}
+
+func quotesIn(index *ground.Source, paths []string, found func(ground.Claim)) Validator {
+	// check is given the zero scalar for a passage in prose.
+	check := func(passage string, s scalar) *Failure {
+		if place, ok := index.FindQuote(passage); ok {
+			found(ground.Claim{Path: s.path, Value: s.value, Quoted: &place})
 			return nil
 		}
 		return &Failure{
@@ -37,11 +45,11 @@ func Quotes(source string, paths ...string) Validator {
 		}
 	}
 	if len(paths) > 0 {
-		return scalarRule("quotes", slices.Clone(paths), func(s scalar) *Failure {
-			if _, found := index.FindQuote(shortestForm(s.value)); found {
+		return scalarRule("quotes", paths, func(s scalar) *Failure {
+			if shortest := shortestForm(s.value); shortest != "" && check(shortest, s) == nil {
 				return nil
 			}
-			return check(s.value.Text)
+			return check(s.value.Text, s)
 		})
 	}
 	return Rule("quotes", func(output string) error {
@@ -50,7 +58,7 @@ func Quotes(source string, paths ...string) Validator {
 			if len(failures) == mostFailures {
 				break
 			}
-			if f := check(passage); f != nil {
+			if f := check(passage, scalar{}); f != nil {
 				failures = append(failures, f)
 			}
 		}

@@ -26,6 +26,7 @@ type backend struct {
 	last        *http.Response     // the latest, with its body read
 	lastSuccess *http.Response     // the latest with a status of 2xx
 	responses   []*format.Response // one for each attempt
+	asides      []*format.Response // those of second readings, whose usage counts too
 	// acted means that the provider ran a tool or changed its state, so nothing may send the request again.
 	acted     bool
 	delivered bool
@@ -86,6 +87,14 @@ func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Fee
 	if err != nil || isFreeProse {
 		reply.End = wire.Dropped{}
 	}
+	return reply, err
+}
+
+func (b *backend) SendAside(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error) {
+	attempts := len(b.responses)
+	reply, err := b.Send(ctx, edit, feedback)
+	b.asides = append(b.asides, b.responses[attempts:]...)
+	b.responses = b.responses[:attempts]
 	return reply, err
 }
 

@@ -2,15 +2,39 @@ package gateway
 
 import (
 	"net/http"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // attemptsHeader tells a caller in any language how many attempts a response took.
 const attemptsHeader = "Redraft-Attempts"
+
+// doubtsHeader lists the doubts on the accepted answer, and is absent if there are none.
+const doubtsHeader = "Redraft-Doubts"
+
+// listDoubts writes "/date;kind=mended, /seat;kind=unsupported". A path may hold a model's own
+// keys, so it is escaped as in a URL. The list stays within what every proxy lets through.
+func listDoubts(doubts []validators.Doubt) string {
+	const mostBytes = 2000
+	var items []string
+	size := 0
+	for i, d := range doubts {
+		item := strings.ReplaceAll(url.PathEscape(d.Path), "%2F", "/") + ";kind=" + d.Kind
+		size += len(item) + len(", ")
+		if size > mostBytes {
+			items = append(items, "more;count="+strconv.Itoa(len(doubts)-i))
+			break
+		}
+		items = append(items, item)
+	}
+	return strings.Join(items, ", ")
+}
 
 // deliver builds the caller's response from the chosen attempt.
 func (b *backend) deliver(choice retry.Choice, report *retry.Report) (*http.Response, error) {
@@ -33,8 +57,11 @@ func (b *backend) deliver(choice retry.Choice, report *retry.Report) (*http.Resp
 		response = response.WithText(text)
 	}
 
-	resp := withResponseBody(b.lastSuccess, response.ForAll(b.responses).Encode())
+	resp := withResponseBody(b.lastSuccess, response.ForAll(slices.Concat(b.responses, b.asides)).Encode())
 	resp.Header.Set(attemptsHeader, strconv.Itoa(len(report.Attempts)))
+	if doubts := report.Doubts(); len(doubts) > 0 {
+		resp.Header.Set(doubtsHeader, listDoubts(doubts))
+	}
 	resp.Request = b.original
 	b.delivered = true
 	return resp, nil

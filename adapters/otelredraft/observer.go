@@ -184,6 +184,14 @@ func (o *observer) endCall(ctx context.Context, span openSpan, e retry.Event) {
 		span.SetAttributes(attribute.String("redraft.label."+key, value))
 	}
 	span.SetAttributes(attribute.String("redraft.stop", string(r.Stop)), attribute.Int("redraft.attempts", len(r.Attempts)))
+	doubts := r.Doubts()
+	if len(doubts) > 0 {
+		span.SetAttributes(attribute.Int("redraft.doubts", len(doubts)))
+	}
+	for _, doubt := range doubts { // its sentence may quote the source, and stays out
+		path := o.paths.admit(e.PublicPath(doubt.Path))
+		span.AddEvent("redraft.doubt", trace.WithAttributes(attribute.String("redraft.doubt.kind", doubt.Kind), attribute.String("redraft.path", path)))
+	}
 	if u := r.Usage; u != (retry.Usage{}) {
 		span.SetAttributes(
 			attribute.Int("gen_ai.usage.input_tokens", u.InputTokens),

@@ -47,10 +47,10 @@ func (w reworded) Validate(ctx context.Context, output string) (validators.Verdi
 	return verdict, err
 }
 
-// sourced builds a ready-made check anew for each call, whose source it searches.
+// sourced has a ready-made check search the source of each call.
 type sourced struct {
-	kind  string
-	build func(source string) validators.Validator
+	kind string
+	ground.Searcher[validators.Validator]
 }
 
 func (s sourced) Validate(ctx context.Context, output string) (validators.Verdict, error) {
@@ -62,12 +62,7 @@ func (s sourced) Validate(ctx context.Context, output string) (validators.Verdic
 	if err != nil {
 		return validators.Verdict{}, fmt.Errorf("spec: %s: %w", s.kind, err)
 	}
-	// No match may span two texts. Grounding takes each string of a JSON list as a text of its own.
-	joined := strings.Join(source.Given(), "\n\x00\n")
-	if s.kind == ground.Criterion && len(source.Given()) > 1 {
-		joined = jsontree.NewStrings(source.Given()).JSON()
-	}
-	return s.build(joined).Validate(ctx, output)
+	return s.In(source).Validate(ctx, output)
 }
 
 func notJSON(output string) validators.Verdict {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/rule"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/spell"
 	"github.com/redraft-go/redraft/validators"
@@ -156,7 +157,9 @@ func searching(build func(source string, paths ...string) validators.Validator) 
 		if e.own.Key == "quotes" && e.own.IsTrue() && r.output.IsDescribed() {
 			r.fail(e.own, "with a schema, quotes needs the paths of the quotations")
 		}
-		return sourced{kind: e.own.Key, build: func(source string) validators.Validator { return build(source, paths...) }}
+		// The check is never run on this text. It is no searcher only if a path is at fault.
+		searcher, _ := build("the call's source", paths...).(ground.Searcher[validators.Validator])
+		return sourced{e.own.Key, searcher}
 	}
 }
 

@@ -102,23 +102,27 @@ func (r *reader) spec() *Spec {
 	if s.isEmpty() && len(r.faults) == 0 {
 		r.fail(root, "the spec checks nothing; give it a schema or criteria")
 	}
+	s.options = r.options(s)
 	s.fingerprint = fingerprint(s, root)
 	return s
 }
 
-func specKeys() []string { return []string{"name", "prompt", "schema", "max_retries", "criteria"} }
+func specKeys() []string {
+	return []string{"name", "prompt", "schema", "max_retries", "criteria", "examples", "second_reading", "reject_doubts"}
+}
 
 func isBareSchema(root *jsontree.Value) bool {
 	has := func(key string) bool { return root.Get(key) != nil }
 	opensSchema := []string{"type", "properties", "items", "enum", "allOf", "anyOf", "oneOf", "$ref", "$defs", "definitions", "components"}
-	return slices.ContainsFunc(opensSchema, has) && !slices.ContainsFunc(specKeys(), has)
+	isOwn := func(key string) bool { return has(key) && key != "examples" } // a schema may have those too
+	return slices.ContainsFunc(opensSchema, has) && !slices.ContainsFunc(specKeys(), isOwn)
 }
 
 func fingerprint(s *Spec, root *jsontree.Value) string {
 	hash := sha256.New()
 	schema, _ := s.schema.MarshalJSON() // it is empty without a schema
 	hash.Write(schema)                  // as written, since the order of its properties reaches the prompt
-	for _, key := range []string{"prompt", "criteria"} {
+	for _, key := range []string{"prompt", "criteria", "examples", "second_reading", "reject_doubts"} {
 		if v := given(root, key); v != nil {
 			fmt.Fprintf(hash, "\n%s %s", key, jsontree.Canonical(v.Plain()))
 		}

@@ -1,8 +1,9 @@
 // Package spec loads the criteria for a model's output from a YAML or JSON file,
 // which a team can read and edit without touching Go code.
 //
-// The file has the keys name, prompt, schema, max_retries and criteria. It needs
-// only a schema or one criterion. The manual's page on specs lists the criteria.
+// The file has the keys name, prompt, schema, max_retries, criteria, examples,
+// second_reading and reject_doubts. It needs only a schema or one criterion.
+// The manual's page on specs lists the criteria.
 package spec
 
 import (
@@ -36,6 +37,8 @@ type Spec struct {
 	schema      *schema.Schema     // likewise
 	criteria    []criterion
 	fingerprint string
+	// options are those that the keys examples, second_reading and reject_doubts stand for.
+	options []retry.LoopOption
 }
 
 // A criterion is one entry of the file's list.
@@ -57,14 +60,15 @@ func (s *Spec) Name() string {
 	return s.name
 }
 
-// Options returns the spec's name and cap, as one option for any wrapper. A
-// wrapper that has the Spec among its checks applies them by itself, and its own
-// retry.WithName and retry.WithMaxRetries then win.
+// Options returns the spec's name, its cap, its examples and what it says of doubts, as one
+// option. A wrapper that has the Spec among its checks applies them by itself, and its
+// own retry.WithName and retry.WithMaxRetries then win.
 func (s *Spec) Options() retry.WrapperOption {
 	return option.Set(func(c *retry.Config) {
 		if s.isEmpty() {
 			return
 		}
+		*c = c.With(option.ListOf(s.options))
 		c.Name = s.name
 		if s.maxRetries != nil {
 			c.MaxRetries = s.maxRetries
@@ -72,9 +76,9 @@ func (s *Spec) Options() retry.WrapperOption {
 	})
 }
 
-// Fingerprint changes when the prompt, the schema or the criteria do, so it tells
-// whether saved results are still this spec's. The name, the cap, comments and
-// layout do not count, nor does the content of a program that a command runs.
+// Fingerprint changes when any key but the name and the cap does, so it tells whether
+// saved results are still this spec's. Comments and layout do not count, nor does the
+// content of a file of examples, which grows, or of a program that a command runs.
 func (s *Spec) Fingerprint() string {
 	if s == nil {
 		return ""

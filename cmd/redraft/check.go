@@ -122,18 +122,23 @@ func checkFile(ctx context.Context, c *console, s *spec.Spec, name string, sourc
 	return code
 }
 
+// checksOf is a spec without its examples and its second reading, which are for asking a model.
+type checksOf struct{ *spec.Spec }
+
+func (c checksOf) Options() retry.WrapperOption { return retry.WithMaxRetries(1) }
+
 // judgeOutput gives the output to the loop as a first attempt, and catches the
 // feedback for the second. There is none if the output passed, or if a failure is final.
 func judgeOutput(ctx context.Context, s *spec.Spec, output string, source []string) (first retry.Attempt, feedback string, err error) {
 	const feedbackBytes = 64 << 10 // a person wants every point
 	errCaught := errors.New("the feedback is caught")
-	report, err := retry.Do(ctx, s, func(_ context.Context, told *retry.Feedback) (retry.Reply, error) {
+	report, err := retry.Do(ctx, checksOf{s}, func(_ context.Context, told *retry.Feedback) (retry.Reply, error) {
 		if told == nil {
 			return retry.Reply{Output: output}, nil
 		}
 		feedback = told.Message
 		return retry.Reply{}, errCaught
-	}, retry.WithMaxRetries(1), retry.WithMaxFeedbackBytes(feedbackBytes), retry.WithSource(source...))
+	}, retry.WithMaxFeedbackBytes(feedbackBytes), retry.WithSource(source...))
 	first, judged := report.Best()
 	switch {
 	case judged:

@@ -32,6 +32,20 @@ type Ask struct {
 	Output, Feedback string
 	// IsMend means that Feedback states the shape that is wanted now, in place of Statement.
 	IsMend bool
+	// Examples go wherever Statement goes, since they show the same shape.
+	Examples []Example
+}
+
+// An Example is a user's turn and the model's right answer to it.
+type Example struct{ Input, Output string }
+
+// inlineExamples writes the examples as text, for a client that sends only one turn.
+func (a Ask) inlineExamples() string {
+	var text string
+	for _, e := range a.Examples {
+		text = Paragraphs(text, "An example of a request:\n"+Fence(e.Input)+"\nIts answer:\n"+Fence(e.Output))
+	}
+	return text
 }
 
 // After returns the words after a question, for a chain or an agent that takes one text and no turns.

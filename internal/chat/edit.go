@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -16,6 +15,9 @@ type Edit struct {
 	Joins []Join
 	// Added are the turns that follow. Each has one text that is not blank, which every client carries.
 	Added []Said
+	// Inserted are turns that go before the turn InsertAt of the request.
+	Inserted []Said
+	InsertAt int
 
 	of Conversation
 }
@@ -59,15 +61,16 @@ const (
 func (e *Edit) Ask(a Ask, layout Layout) {
 	// Signed thinking is bound to all that came before it, so its statement must stay.
 	if a.IsMend && !e.of.HasSignedThinking() {
-		a.Statement = ""
+		a.Statement, a.Examples = "", nil
 	}
 	if layout == FirstTurn && e.Kept > 0 {
-		e.join(Join{Before: a.Statement, After: a.folded()})
+		e.join(Join{Before: Paragraphs(a.inlineExamples(), a.Statement), After: a.folded()})
 		return
 	}
 	if a.Feedback != "" && e.of.Prefill != "" {
 		e.Kept-- // the model starts afresh
 	}
+	e.show(a.Examples)
 	e.state(a.Statement)
 	switch {
 	case a.Feedback == "":
@@ -81,14 +84,21 @@ func (e *Edit) Ask(a Ask, layout Layout) {
 	}
 }
 
+// show puts the examples after the system's turns and before all others, where they part no call from its result.
+func (e *Edit) show(examples []Example) {
+	for e.InsertAt < e.Kept && e.of.Turns[e.InsertAt].Role == RoleSystem {
+		e.InsertAt++
+	}
+	for _, example := range examples {
+		e.Inserted = append(e.Inserted, Said{RoleUser, example.Input}, Said{RoleModel, example.Output})
+	}
+}
+
 // state puts the statement before the question, in the user's last turn. A model then
 // fills in fewer fields that it should leave empty, and the requests of one task share
 // a prefix for a prompt cache. Under signed thinking it stays where it first stood.
 func (e *Edit) state(statement string) {
-	at := e.of.LastUserTurn()
-	if e.of.HasSignedThinking() {
-		at = slices.IndexFunc(e.of.Turns, func(t Turn) bool { return t.Role == RoleUser })
-	}
+	at := e.of.questionTurn()
 	switch {
 	case statement == "":
 	case at < 0: // the question is a system message, or the provider holds it

@@ -69,6 +69,24 @@ func (c Conversation) LastUserTurn() int {
 	return -1
 }
 
+// questionTurn returns the index of the user's turn that redraft's words go with, or -1. That is
+// the last one. Under signed thinking it is the first, so that those words never move or change.
+func (c Conversation) questionTurn() int {
+	if c.HasSignedThinking() {
+		return slices.IndexFunc(c.Turns, func(t Turn) bool { return t.Role == RoleUser })
+	}
+	return c.LastUserTurn()
+}
+
+// Question returns the text of that turn.
+func (c Conversation) Question() string {
+	at := c.questionTurn()
+	if at < 0 {
+		return ""
+	}
+	return Paragraphs(c.Turns[at].Texts...)
+}
+
 // A Reply is what a model answered. Of several alternatives it is the first.
 type Reply struct {
 	// Text is all of the text that is not thinking.

@@ -49,6 +49,8 @@ type Backend interface {
 	// Send sends the caller's request with the edit applied. A reply that the
 	// provider cut off, refused or rejected is no error: its End says so.
 	Send(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error)
+	// SendAside is Send for a request that is no attempt. Its reply is never streamed or delivered.
+	SendAside(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error)
 }
 
 // A Request is what a backend has read of its caller's request.
@@ -61,6 +63,8 @@ type Request struct {
 	// DeclaresSchema means that the request tells the provider of the output's
 	// schema by itself, so that neither the prompt nor a hook must.
 	DeclaresSchema bool
+	// RetriesElsewhere means that the backend sends each request with feedback to another model.
+	RetriesElsewhere bool
 	// NeedsValue has the accepted output decoded.
 	NeedsValue bool
 	// AsJSON returns the request as a JSON value, for a report that is to hold it.
@@ -70,18 +74,21 @@ type Request struct {
 // Run asks the backend until a reply is accepted or the loop gives up. The result
 // says which of the backend's responses to deliver, and with what text or calls.
 func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
+	config.Config = config.Settled()
 	config.OmitSchema = config.OmitSchema || request.DeclaresSchema
 	x := exchange{config: config, request: request, backend: backend, problems: Shorten(ctx, request.Conversation).Problems}
 	tools := request.Tools
 	tools.Past = func() []chat.Use { return request.Past(tools.ReAct) }
 	return retry.Perform[T](ctx, config.Loop(), retry.Task{
-		Kind:       retry.KindModel,
-		Ask:        x.ask,
-		NeedsValue: request.NeedsValue,
-		Target:     request.Target,
-		Source:     func() ground.Material { return x.source(ctx) },
-		Request:    request.AsJSON,
-		Tools:      tools,
+		Kind:             retry.KindModel,
+		Ask:              x.askBy(backend.Send),
+		Reread:           x.askBy(backend.SendAside),
+		RetriesElsewhere: request.RetriesElsewhere,
+		NeedsValue:       request.NeedsValue,
+		Target:           request.Target,
+		Source:           func() ground.Material { return x.source(ctx) },
+		Request:          request.AsJSON,
+		Tools:            tools,
 	})
 }
 
@@ -92,12 +99,26 @@ type exchange struct {
 	problems []chat.Problem
 }
 
-// ask makes one attempt.
-func (x exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
+type sender func(context.Context, *chat.Edit, *retry.Feedback) (chat.Reply, error)
+
+func (x exchange) askBy(send sender) func(context.Context, *retry.Feedback) (retry.Answer, error) {
+	return func(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
+		return x.ask(ctx, feedback, send)
+	}
+}
+
+// ask makes one request.
+func (x exchange) ask(ctx context.Context, feedback *retry.Feedback, send sender) (retry.Answer, error) {
 	statement := x.config.Statement()
 	edit := x.request.Edit()
 	edit.Problems = x.problems
-	edit.Ask(AskOf(statement, feedback), x.backend.Layout(feedback))
+	ask := AskOf(statement, feedback)
+	if x.config.Examples != nil {
+		for _, example := range x.config.Examples.Nearest(x.request.Question()) {
+			ask.Examples = append(ask.Examples, chat.Example(example))
+		}
+	}
+	edit.Ask(ask, x.backend.Layout(feedback))
 
 	// A native hook under the backend sends this schema to the provider.
 	inner := scope.Of(ctx)
@@ -105,7 +126,7 @@ func (x exchange) ask(ctx context.Context, feedback *retry.Feedback) (retry.Answ
 	if !x.request.DeclaresSchema {
 		inner.Request.Schema = compiled.Of(x.config.Wanted(feedback)).Offered(statement != "")
 	}
-	reply, err := x.backend.Send(inner.In(ctx), edit, feedback)
+	reply, err := send(inner.In(ctx), edit, feedback)
 
 	answer := retry.Answer{Calls: reply.Calls, OtherCalls: reply.OtherCalls, End: reply.End}
 	answer.Output = reply.Text

@@ -52,11 +52,12 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 		b.gate.tap = call.Watcher.Text
 	}
 	result, err := exchange.Run[T](ctx, config, exchange.Request{
-		Conversation: Read(call.Messages),
-		Tools:        tools,
-		Target:       TargetOf(m.client, options.Model),
-		NeedsValue:   call.NeedsValue,
-		AsJSON:       func() any { return call.Messages },
+		Conversation:     Read(call.Messages),
+		Tools:            tools,
+		Target:           TargetOf(m.client, options.Model),
+		NeedsValue:       call.NeedsValue,
+		RetriesElsewhere: m.Config.RetryModel != nil,
+		AsJSON:           func() any { return call.Messages },
 	}, b)
 	if err != nil {
 		return nil, result, b.gate.Abandon(ctx, err)
@@ -91,6 +92,7 @@ type backend struct {
 	call      Call
 	gate      *Gate
 	responses []*llms.ContentResponse // one for each attempt
+	sent      int                     // requests, with those aside
 }
 
 func (b *backend) Layout(feedback *retry.Feedback) chat.Layout {
@@ -116,20 +118,33 @@ func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Fee
 			return chat.Reply{}, err
 		}
 	}
+	response, reply, err := b.request(ctx, edit, feedback, slices.Concat(b.attemptOptions(feedback), b.gate.Options()))
+	b.responses = append(b.responses, response)
+	if err == nil && watcher != nil {
+		err = watcher.End(ctx)
+	}
+	return reply, err
+}
+
+func (b *backend) SendAside(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error) {
+	unstreamed := func(o *llms.CallOptions) { o.StreamingFunc, o.StreamingReasoningFunc = nil, nil }
+	_, reply, err := b.request(ctx, edit, feedback, []llms.CallOption{unstreamed})
+	return reply, err
+}
+
+// request sends one request, in which the given options come last.
+func (b *backend) request(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback, last []llms.CallOption) (*llms.ContentResponse, chat.Reply, error) {
 	llm, options := b.destination(feedback)
-	options = slices.Concat(options, b.attemptOptions(feedback), b.gate.Options())
+	options = slices.Concat(options, last)
+	b.sent++
 	apply := Apply
 	if sendsFirstMessageOnly(llm) {
 		apply = applyToFirstPart
 	}
 	response, end, err := send(ctx, llm, apply(b.call.Messages, edit), options)
-	b.responses = append(b.responses, response)
 	reply, err := readResponse(response, end, err)
 	reply.Target = TargetOf(llm, CallOptions(options).Model)
-	if err == nil && watcher != nil {
-		err = watcher.End(ctx)
-	}
-	return reply, err
+	return response, reply, err
 }
 
 // destination returns the client and the call options for an attempt. Options are
@@ -185,7 +200,7 @@ func (b *backend) deliver(ctx context.Context, choice retry.Choice, report *retr
 	if err != nil {
 		return nil, err
 	}
-	if len(report.Attempts) > 1 {
+	if b.sent > 1 || len(report.Attempts) > 1 {
 		response = withUsage(response, report.Usage)
 	}
 	return response, nil

@@ -70,7 +70,12 @@ func Apply(messages []llms.MessageContent, edit *chat.Edit) []llms.MessageConten
 	for _, join := range edit.Joins {
 		messages[join.Turn] = withText(messages[join.Turn], join)
 	}
-	for _, said := range edit.Added {
+	return slices.Concat(messages[:edit.InsertAt], messagesOf(edit.Inserted), messages[edit.InsertAt:], messagesOf(edit.Added))
+}
+
+func messagesOf(turns []chat.Said) []llms.MessageContent {
+	var messages []llms.MessageContent
+	for _, said := range turns {
 		messages = append(messages, llms.TextParts(messageTypes[said.Role], said.Text))
 	}
 	return messages

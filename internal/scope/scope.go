@@ -36,6 +36,8 @@ type Attempt struct {
 	Effects *journal.Tracker
 	// Source is set while an output is checked. A schema looks for its grounded fields in it.
 	Source ground.Indexer
+	// Notes is set beside Source. A check that searches any source notes there what it found.
+	Notes *ground.Notes
 	// OwnWords lists what the enclosing loops add to a request, which is no part of a source.
 	OwnWords []func() []string
 	// Keys is that of the innermost tool, or nil.

@@ -49,7 +49,8 @@ type DigestRow struct {
 	Criterion string
 	// Rule is the failures' Rule, which tells apart those of one criterion.
 	Rule string
-	// Advisory means that these failures rejected nothing.
+	// Advisory means that these failures rejected nothing. So it is of the doubts on returned
+	// answers, whose Criterion is retry.Doubted and whose Rule is their kind.
 	Advisory bool
 	// Failed counts the attempts that failed it.
 	Failed int
@@ -90,7 +91,7 @@ type valueTally struct {
 	weight int
 }
 
-type callTally struct{ all, atOnce, afterRetry, failed int }
+type callTally struct{ all, atOnce, afterRetry, failed, doubted int }
 
 // Observe adds the report of each EventStop.
 func (d *Digest) Observe(_ context.Context, e retry.Event) {
@@ -110,6 +111,13 @@ func (d *Digest) Add(r *retry.Report) {
 	if !passed(r) {
 		d.countStop(r)
 	}
+
+	// A doubt is counted as an advisory failure, since it too is recorded and rejects nothing.
+	var doubts []validators.Failure
+	for _, doubt := range r.Doubts() {
+		doubts = append(doubts, validators.Failure{Criterion: retry.Doubted, Rule: doubt.Kind, Path: doubt.Path, Advisory: true})
+	}
+	d.countFailures(r.Name, doubts)
 
 	var earlier []*rowTally // the rows that rejected the attempt before
 	for i, a := range r.Attempts {
@@ -139,6 +147,7 @@ func passed(r *retry.Report) bool {
 
 func (c *callTally) add(r *retry.Report) {
 	c.all++
+	c.doubted += min(len(r.Doubts()), 1)
 	switch {
 	case !passed(r):
 		c.failed++

@@ -22,6 +22,9 @@ func (d *Digest) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %d passed at once, %d after a retry, %d did not pass\n",
 		text.Count(calls.all, "call"), calls.atOnce, calls.afterRetry, calls.failed)
+	if calls.doubted > 0 {
+		fmt.Fprintf(&b, "%s had doubts\n", text.Count(calls.doubted, "answer"))
+	}
 	writeStops(&b, stops, calls.all)
 	if len(rows) == 0 {
 		return b.String()

@@ -16,7 +16,7 @@ import (
 )
 
 // A LogObserver writes events to a log/slog logger: at Warn a call that did not
-// pass, at Info a rejected or repaired attempt and a wait, and at Debug the rest.
+// pass, at Info a rejected or repaired attempt, a doubted answer and a wait, and at Debug the rest.
 //
 // A path has a * for an array index and for any key that the schema does not
 // name, since the model wrote that key. To mask more, use the handler's ReplaceAttr.
@@ -47,6 +47,7 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 		attrs = append(attrs, slog.String("stop", string(e.Report.Stop)),
 			slog.Int("attempts", len(e.Report.Attempts)), slog.Int("tokens", e.Report.Usage.TotalTokens))
 		attrs = append(attrs, explanation(e.Report)...)
+		attrs = append(attrs, doubtAttrs(e)...)
 	}
 	if p := e.Problem; p != nil {
 		attrs = append(attrs, slog.String("error_category", string(p.Category)), slog.Int("status", p.Status),
@@ -72,12 +73,24 @@ func explanation(r *retry.Report) []slog.Attr {
 	return append(attrs, slog.GroupAttrs("labels", labels...)) // a record drops an empty group
 }
 
+// doubtAttrs names each doubt by its path and kind. Its sentence may quote the source, and stays out.
+func doubtAttrs(e retry.Event) []slog.Attr {
+	var doubts []string
+	for _, d := range e.Report.Doubts() {
+		doubts = appendNew(doubts, strings.TrimSpace(e.PublicPath(d.Path)+" ("+d.Kind+")"))
+	}
+	if doubts == nil {
+		return nil
+	}
+	return []slog.Attr{slog.String("doubts", strings.Join(doubts, ", "))}
+}
+
 func levelOf(e retry.Event) slog.Level {
 	verdict := e.Attempt.Verdict
 	switch {
 	case e.Report != nil && !passed(e.Report):
 		return slog.LevelWarn
-	case e.Type == retry.EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0:
+	case e.Type == retry.EventWait || len(verdict.Failures) > 0 || len(verdict.Repairs) > 0 || len(e.Report.Doubts()) > 0:
 		return slog.LevelInfo
 	}
 	return slog.LevelDebug

@@ -75,6 +75,7 @@ type pendingAttempt struct {
 	outer    *meter
 	nested   meter
 	places   []string
+	doubts   []validators.Doubt
 	ownWords func() []string // nil for a tool, which adds none to a request
 }
 
@@ -98,8 +99,8 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 func (a *pendingAttempt) within(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
 	inner.Budget, inner.Effects = accounts{run: a.call.run, meter: &a.nested}, a.effects
-	inner.Source = nil  // a check may call a wrapper, whose own work is no check
-	inner.Request = nil // an enclosing loop's schema is not that of this attempt's requests
+	inner.Source, inner.Notes = nil, nil // a check may call a wrapper, whose own work is no check
+	inner.Request = nil                  // an enclosing loop's schema is not that of this attempt's requests
 	if a.ownWords != nil {
 		inner.OwnWords = append(slices.Clip(inner.OwnWords), a.ownWords)
 	}
@@ -127,6 +128,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 		Raw:        reply.Output,
 		Output:     cmp.Or(verdict.Output, reply.Output),
 		Verdict:    verdict,
+		Doubts:     a.doubts,
 		Usage:      usage.Add(steps.Usage),
 		Duration:   time.Since(a.start) + steps.Duration,
 		Broken:     err != nil,

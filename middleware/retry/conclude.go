@@ -17,7 +17,8 @@ func (l *loop[T]) conclude(ctx context.Context, report *Report, stop StopReason)
 	case stop == StopInterim && l.task.NeedsValue:
 		return errNoValue
 	case stop == StopAccepted || stop == StopInterim:
-		l.value = l.outcomes[report.last().Number].Value
+		accepted := l.outcomes[report.last().Number]
+		l.value, report.findings = accepted.Value, accepted.findings
 		return nil
 	case l.calls.Waiting():
 		return l.giveUpOnCalls(report, stop)
@@ -77,6 +78,8 @@ func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, erro
 			return false, err
 		}
 	}
-	l.value = result.Value
+	if result.Decoded {
+		l.value, report.findings = result.Value, findings{Found: l.outcomes[best.Number].Found, Raised: best.Doubts}
+	}
 	return result.Decoded, nil
 }

@@ -32,10 +32,13 @@ type Config struct {
 	Source []string
 	// Resume is the report that the call goes on from, or nil.
 	Resume *Report
+	// Examples is nil unless WithExamples gives some.
+	Examples *Examples
 	// Err joins the bad arguments. A call with one makes no attempt.
 	Err error
 
 	Mend, Salvage, BestEffort, Idempotent bool
+	RejectsDoubts, ReadsTwice             bool
 
 	watching watching
 }
@@ -67,15 +70,16 @@ func (c Config) Wanted(feedback *Feedback) *schema.Schema {
 	return c.Checks.Stated()
 }
 
-// settled fills in what the options left open. A check may bring defaults along,
-// as one from a spec file brings its name and its cap.
-func (c Config) settled() Config {
+// Settled fills in what the options left open. A check may bring defaults along,
+// as one from a spec file brings its name, its cap and its examples.
+func (c Config) Settled() Config {
 	c.FeedbackBytes = cmp.Or(c.FeedbackBytes, defaultFeedbackBytes)
 	for _, v := range c.Checks.All() {
 		if bringer, ok := unwrap.First[interface{ Options() WrapperOption }](v); ok {
 			brought := Config{}.With(option.ListOf([]WrapperOption{bringer.Options()}))
 			c.Name, c.MaxRetries = cmp.Or(c.Name, brought.Name), cmp.Or(c.MaxRetries, brought.MaxRetries)
-			break
+			c.Examples = cmp.Or(c.Examples, brought.Examples)
+			c.RejectsDoubts, c.ReadsTwice = c.RejectsDoubts || brought.RejectsDoubts, c.ReadsTwice || brought.ReadsTwice
 		}
 	}
 	return c

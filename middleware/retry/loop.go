@@ -7,6 +7,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/calls"
@@ -26,6 +27,8 @@ type loop[T any] struct {
 	// outcomes are those of the other attempts, by number.
 	outcomes map[int]outcome[T]
 	value    T // set once the call has succeeded
+	// readings has the reply to a second reading, by its questions.
+	readings map[string]*jsontree.Value
 }
 
 // An outcome is what the loop knows of an attempt, beyond what the report says.
@@ -33,6 +36,9 @@ type outcome[T any] struct {
 	check.Result[T]
 	// checked is the text that the checks were given.
 	checked string
+	// searches are what those checks looked for in a source, and findings what came of that.
+	searches []ground.Search
+	findings
 	// checkedInside means that another loop with checks ran within the attempt.
 	checkedInside bool
 	// interim means that the attempt gave tool calls, and no answer.
@@ -87,6 +93,12 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	if err == nil {
 		result, err = l.examine(ctx, q, reply)
 	}
+	if err == nil {
+		var reading Usage
+		reading, err = l.weigh(pending.within(ctx), call.report, q, reply, &result)
+		reply.Usage = reply.Usage.totalled().Add(reading.totalled())
+	}
+	pending.doubts = result.Raised
 	result.checkedInside = pending.nested.sawChecks.Load()
 	l.outcomes[pending.number] = result
 	pending.end(ctx, reply, result.Verdict, nil, err)
@@ -166,7 +178,7 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 			return outcome[T]{}, err
 		}
 		if i == 0 || result.OK() {
-			o = outcome[T]{Result: result, checked: output}
+			o = result
 		}
 		if result.OK() || check.HasFinal(result.Verdict) {
 			break
@@ -180,14 +192,17 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 }
 
 // check runs all the checks on an output.
-func (l *loop[T]) check(ctx context.Context, output string) (check.Result[T], error) {
-	return l.judge(l.withSource(ctx), l.Checks, output)
+func (l *loop[T]) check(ctx context.Context, output string) (outcome[T], error) {
+	inner := scope.Of(l.withSource(ctx))
+	inner.Notes = new(ground.Notes)
+	result, err := l.judge(inner.In(ctx), l.Checks, output)
+	return outcome[T]{Result: result, checked: output, searches: inner.Notes.Searches()}, err
 }
 
 // withSource returns the context for a check.
 func (l *loop[T]) withSource(ctx context.Context) context.Context {
 	inner := scope.Of(ctx)
-	inner.Source = l.source
+	inner.Source, inner.Notes = l.source, nil
 	inner.Request = nil // a check may ask a model, but not for the output
 	return inner.In(ctx)
 }

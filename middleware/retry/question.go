@@ -19,6 +19,8 @@ type question struct {
 	feedback *Feedback
 	// plan is set in a mend, which keeps a rejected value and asks only for the places that failed.
 	plan *mend.Plan
+	// kept are the doubts on that value.
+	kept []validators.Doubt
 }
 
 // places lists the parts that are asked for, or is nil for the whole output.
@@ -74,7 +76,7 @@ func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
 			told.Failures = append(failures, check.Rejecting(check.Clone(kept.Verdict))...)
 		}
 		if feedback := l.mendFeedback(plan, told.Failures); feedback != nil {
-			return question{feedback: feedback, plan: plan}
+			return question{feedback: feedback, plan: plan, kept: kept.Doubts}
 		}
 	}
 	told.Message = wording.Whole(told.Failures, l.FeedbackBytes, describe)
@@ -96,7 +98,8 @@ func (l *loop[T]) mendFeedback(plan *mend.Plan, failures []validators.Failure) *
 // planFor returns the places to ask for, or nil if the whole output must be asked for again.
 func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func(string) compiled.Place) *mend.Plan {
 	// A wrapper inside the attempt would judge a few places as if they were the output.
-	if !l.Mend || value == nil || l.outcomes[rejected.Number].checkedInside {
+	// Where doubts reject, so would the one on the mended field.
+	if !l.Mend || l.RejectsDoubts || value == nil || l.outcomes[rejected.Number].checkedInside {
 		return nil
 	}
 	plan := mend.NewPlan(value, l.reader().Graph.Root, check.Rejecting(rejected.Verdict), describe, l.source)

@@ -69,6 +69,9 @@ type Report struct {
 	// []llms.MessageContent, or the inputs of a chain or an agent. Credentials in it
 	// are masked, and nothing that the loop added is in it. Do, Value and a tool have none.
 	Request json.RawMessage `json:"request,omitempty"`
+
+	// Evidence and Doubts read these, which are saved under "evidence" and "doubts".
+	findings
 }
 
 // An Attempt is one reply and its verdict.
@@ -87,6 +90,8 @@ type Attempt struct {
 	Raw     string             `json:"raw,omitempty"`
 	Output  string             `json:"output,omitempty"`
 	Verdict validators.Verdict `json:"verdict,omitzero"`
+	// Doubts are those on Output, whether it passed or not.
+	Doubts []validators.Doubt `json:"doubts,omitempty"`
 	// Score is the mean of the verdict's scores. With none, it is 1 for a pass and 0 otherwise.
 	Score float64 `json:"score"`
 	// Usage includes that of the wrappers called inside the attempt, but not a judge's.
@@ -179,6 +184,7 @@ func sameOutput(a, b string) bool {
 func (r *Report) clone() *Report {
 	c := *r
 	c.Labels, c.Request = maps.Clone(r.Labels), slices.Clone(r.Request)
+	c.findings = findings{r.Evidence(), r.Doubts()}
 	c.Attempts = slices.Clone(r.Attempts)
 	for i, a := range c.Attempts {
 		c.Attempts[i] = a.clone()
@@ -191,6 +197,6 @@ func (r *Report) clone() *Report {
 }
 
 func (a Attempt) clone() Attempt {
-	a.Places, a.Verdict = slices.Clone(a.Places), check.Clone(a.Verdict)
+	a.Places, a.Verdict, a.Doubts = slices.Clone(a.Places), check.Clone(a.Verdict), slices.Clone(a.Doubts)
 	return a
 }

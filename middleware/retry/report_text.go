@@ -55,6 +55,9 @@ func (r *Report) String() string {
 		}
 		fmt.Fprintf(&b, "\nsalvaged attempt %d, without %s", r.Salvaged.Number, quote.Line(quote.Clip(strings.Join(paths, ", "), pointBytes)))
 	}
+	for _, d := range r.Raised[:min(len(r.Raised), mostPoints)] {
+		fmt.Fprintf(&b, "\ndoubt: %s", quote.Line(quote.Clip(d.Path+" ("+d.Kind+"): "+d.Detail, pointBytes)))
+	}
 	if r.Cause != (Cause{}) {
 		b.WriteString("\ncause: " + r.Cause.String())
 	}

@@ -16,7 +16,7 @@ const longestPause = time.Hour
 func (c *call) resume(earlier *Report) {
 	own := earlier.clone()
 	own.Kind, own.Name = c.report.Kind, c.report.Name
-	own.Salvaged, own.Cause = nil, Cause{}
+	own.Salvaged, own.Cause, own.findings = nil, Cause{}, findings{}
 	for i := range own.Attempts {
 		own.Attempts[i].Number = i + 1 // a report from a file may number them otherwise
 	}

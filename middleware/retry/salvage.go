@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry/internal/doubt"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -23,7 +25,7 @@ func (l *loop[T]) salvage(ctx context.Context, report *Report) (bool, error) {
 	attempts := slices.Clone(report.Attempts)
 	slices.SortStableFunc(attempts, func(a, b Attempt) int { return compareAttempts(b, a) })
 	for _, a := range attempts {
-		salvaged, err := l.salvageOne(ctx, a)
+		salvaged, err := l.salvageOne(ctx, report, a)
 		if err != nil || salvaged != nil {
 			report.Salvaged = salvaged
 			return err == nil, err
@@ -33,7 +35,7 @@ func (l *loop[T]) salvage(ctx context.Context, report *Report) (bool, error) {
 }
 
 // salvageOne returns the attempt without its failing parts, or nil if the rest does not pass.
-func (l *loop[T]) salvageOne(ctx context.Context, a Attempt) (*Attempt, error) {
+func (l *loop[T]) salvageOne(ctx context.Context, report *Report, a Attempt) (*Attempt, error) {
 	value := l.valueOf(ctx, a)
 	if value == nil || a.Broken {
 		return nil, nil
@@ -58,10 +60,29 @@ func (l *loop[T]) salvageOne(ctx context.Context, a Attempt) (*Attempt, error) {
 			verdict.Output = cmp.Or(verdict.Output, rest)
 			verdict.Repairs = slices.Concat(a.Verdict.Repairs, dropRecords(s.Drops), verdict.Repairs)
 			a.Output, a.Verdict, a.Score = verdict.Output, verdict, score(verdict)
+			report.findings = l.findingsOfRest(a, result.searches, s.Drops)
+			a.Doubts = report.Doubts()
 			return &a, nil
 		}
 	}
 	return nil, nil
+}
+
+// findingsOfRest reviews what salvage left of an attempt.
+func (l *loop[T]) findingsOfRest(a Attempt, searches []ground.Search, drops []mend.Drop) findings {
+	var rest findings
+	rest.Found, rest.Raised = l.answerOf(a.Output, searches).Review()
+	for _, d := range a.Doubts { // the rest alone does not show these
+		if doubt.IsChange(d) || d.Kind == doubt.Disputed {
+			rest.Raised = append(rest.Raised, d)
+		}
+	}
+	for _, drop := range drops {
+		if len(searches) > 0 {
+			rest.Raised = append(rest.Raised, doubt.Removal(drop.Path))
+		}
+	}
+	return rest
 }
 
 func dropRecords(drops []mend.Drop) []validators.Repair {

@@ -17,6 +17,11 @@ type Task struct {
 	Kind Kind
 	// Ask makes one attempt. feedback is nil the first time.
 	Ask func(ctx context.Context, feedback *Feedback) (Answer, error)
+	// Reread asks for a second reading, in the feedback's words and shape. Its reply is no
+	// attempt, and is neither streamed nor delivered. It is nil for a wrapper that has no turns.
+	Reread func(ctx context.Context, feedback *Feedback) (Answer, error)
+	// RetriesElsewhere means that every request with feedback goes to another model.
+	RetriesElsewhere bool
 	// NeedsValue has the accepted output decoded by the checks' schema. A tool call is then an error.
 	NeedsValue bool
 	// Target is where the first attempt will go, for a span that starts before it.
@@ -68,8 +73,8 @@ type Choice struct {
 
 // Perform is the one way into the loop. Do, Value and every wrapper that asks for an answer call it.
 func Perform[T any](ctx context.Context, config Config, task Task) (Result[T], error) {
-	config = config.settled()
-	if err := errors.Join(config.Err, config.checkSchema(), config.checkResumable(task)); err != nil {
+	config = config.Settled()
+	if err := errors.Join(config.Err, config.checkSchema(), config.checkResumable(task), config.checkTurns(task), config.CheckDoubting()); err != nil {
 		return Result[T]{Report: &Report{Kind: task.Kind, Name: config.Name, Stop: StopError, Cause: classify(err)}}, err
 	}
 	l := newLoop[T](ctx, config, task)

@@ -22,21 +22,27 @@ func (r *Request) withMessages(messages []*value) *Request {
 // nothing changes. It must come before any other edit of the messages.
 func (r *Request) WithEdit(edit *chat.Edit) *Request {
 	r = r.withProblems(edit.Problems)
-	if edit.Kept == len(r.Turns) && len(edit.Joins) == 0 && len(edit.Added) == 0 {
+	if edit.Kept == len(r.Turns) && len(edit.Joins) == 0 && len(edit.Added) == 0 && len(edit.Inserted) == 0 {
 		return r
 	}
 	messages := slices.Clone(r.messages()[:edit.Kept])
 	for _, join := range edit.Joins {
 		messages[join.Turn] = r.Format.withTextIn(messages[join.Turn], join.Around)
 	}
-	for _, said := range edit.Added {
+	messages = slices.Insert(messages, edit.InsertAt, r.messagesOf(edit.Inserted)...)
+	return r.withMessages(append(messages, r.messagesOf(edit.Added)...))
+}
+
+func (r *Request) messagesOf(turns []chat.Said) []*value {
+	var messages []*value
+	for _, said := range turns {
 		role := "user"
 		if said.Role == chat.RoleModel {
 			role = r.Format.modelRole
 		}
 		messages = append(messages, r.Format.newTurn(role, said.Text))
 	}
-	return r.withMessages(messages)
+	return messages
 }
 
 // withProblems sets is_error too, where the API has it and the caller has not said.

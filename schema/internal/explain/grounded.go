@@ -11,12 +11,12 @@ import (
 )
 
 // Ungrounded lists the grounded strings, numbers and undeclared keys of v that
-// the source does not give. The source is indexed only if there is such a value to look for, and
-// an error is the indexer's.
-func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer) ([]validators.Failure, error) {
+// the source does not give, and the values that it does. The source is indexed only if
+// there is such a value to look for, and an error is the indexer's.
+func Ungrounded(s *validity.Session, root *graph.Node, v *jsontree.Value, index ground.Indexer) ([]validators.Failure, []ground.Claim, error) {
 	g := grounder{session: s, index: index}
 	g.walk([]*graph.Node{root}, v, false)
-	return g.failures, g.err
+	return g.failures, g.claims, g.err
 }
 
 type grounder struct {
@@ -25,6 +25,7 @@ type grounder struct {
 
 	path     jsontree.Path
 	failures []validators.Failure
+	claims   []ground.Claim
 	err      error
 }
 
@@ -37,8 +38,9 @@ func (g *grounder) walk(schemas []*graph.Node, v *jsontree.Value, covered bool) 
 	}
 	part := Part{session: g.session, schemas: schemas, value: v, tested: v, everyFit: true}.gathered()
 	covered = covered || slices.ContainsFunc(part.nodes, func(n *graph.Node) bool { return n.Grounded })
-	if covered && (v.Kind == jsontree.String || v.Kind == jsontree.Number) {
-		g.search(v, ground.Expected)
+	isSought := covered && (v.Kind == jsontree.String || v.Kind == jsontree.Number)
+	if isSought && g.search(v, ground.Expected) {
+		g.claims = append(g.claims, ground.Claim{Path: g.path.Pointer(), Value: v})
 	}
 	for i, item := range v.Items {
 		g.path.Push(v, i)

@@ -10,6 +10,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // A record is a line of the results, or what a dead letter has beside its report.
@@ -22,6 +23,9 @@ type record struct {
 	Review      string          `json:"review,omitempty"`
 	ModelOutput json.RawMessage `json:"model_output,omitempty"`
 	Correct     *bool           `json:"correct,omitempty"`
+	// Evidence and Doubts are those of the model's output. One that a person has settled has none.
+	Evidence []validators.Evidence `json:"evidence,omitempty"`
+	Doubts   []validators.Doubt    `json:"doubts,omitempty"`
 	// Input is the line as JSON, or as a string if it is none.
 	Input json.RawMessage `json:"input"`
 }
@@ -102,6 +106,9 @@ func (w *writer) add(e Entry) error {
 	}
 
 	r.Output = json.RawMessage(w.setup.OutputJSON(e))
+	if settled == "" {
+		r.Evidence, r.Doubts = e.Report.Evidence(), e.Report.Doubts()
+	}
 	if settled != "" {
 		if err := w.settle(e, &r, settled); err != nil {
 			return err
