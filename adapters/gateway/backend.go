@@ -3,7 +3,10 @@ package gateway
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/exchange"
@@ -21,6 +24,8 @@ type backend struct {
 	limit    bodyLimit
 	// checksText is false if only the request's tools are checked.
 	checksText bool
+	// prefill is what the caller will put before the text that it gets.
+	prefill string
 
 	sent        int                // requests so far
 	last        *http.Response     // the latest, with its body read
@@ -42,44 +47,62 @@ func (b *backend) run(ctx context.Context, config exchange.Config, schemas *sche
 		DeclaresSchema: b.declaresSchema() || config.Checks.Stated() == nil,
 		AsJSON:         func() any { return json.RawMessage(b.request.Encode()) },
 	}
-	if len(b.request.Tools) > 0 {
-		request.Tools = chat.Tooling{Checking: chat.ByLoop, Offered: b.request.Tools}
+	if len(b.request.Tools) > 0 || b.request.Choice.Required || b.request.Choice.None {
+		request.Tools = chat.Tooling{Checking: chat.ByLoop, Offered: b.request.Tools, Choice: b.request.Choice}
 	}
+	if b.request.Resumed && b.checksText {
+		return nil, badRequest("The rest of a reply cannot be checked without its start. Leave continuationToken out, and the gateway will join the pieces.")
+	}
+	b.prefill = b.request.Prefill
+	b.request.WantsJSON = b.request.WantsJSON || config.Checks.Stated() != nil
 	var err error
 	config.Checks, err = withDeclared(config.Checks, b.request, schemas)
 	if err != nil {
 		return nil, err
 	}
 	config.Idempotent = config.Idempotent && !b.request.Stateful // it speaks for tools, and not for a stored conversation
+	if b.request.Signed {
+		config.MaxRetries = new(int) // a re-ask is another body
+	}
 
 	result, err := exchange.Run[struct{}](ctx, config, request, b)
+	if errors.Is(err, exchange.ErrNoAnswerTool) && b.sent == 0 {
+		return nil, badRequest("The request cannot be checked: " + strings.TrimPrefix(err.Error(), "redraft: ") + ".")
+	}
 	if err != nil {
 		return b.fail(ctx, result.Report, err)
 	}
 	return b.deliver(result.Choice, result.Report)
 }
 
-func (*backend) Layout(*retry.Feedback) chat.Layout { return chat.NewTurns }
+func (b *backend) Layout(*retry.Feedback) chat.Layout {
+	if slices.ContainsFunc(b.responses, (*format.Response).ParsedFiles) {
+		return chat.AfterReply
+	}
+	return chat.NewTurns
+}
 
 func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Feedback) (chat.Reply, error) {
 	if b.request.Stateful {
 		b.noteActed(ctx)
 	}
-	response, err := b.send(ctx, b.request.WithEdit(edit), feedback)
+	response, err := b.send(ctx, b.request.WithEdit(edit, b.responses...), feedback)
 	if err != nil {
 		return chat.Reply{Target: b.request.Target}, err
 	}
 	b.responses = append(b.responses, response)
-	if response.RanTools {
-		b.noteActed(ctx)
+	if feedback == nil {
+		b.prefill = response.Prefill
 	}
 
 	reply := response.Reply
 	reply.Target = b.request.Target
-	isFreeProse := !b.checksText && feedback == nil && !reply.IsInterim() && !reply.End.Malformed
+	isFreeProse := !b.checksText && !b.request.Choice.Required && feedback == nil && !reply.IsInterim() && !reply.End.Malformed
 	switch {
 	case response.Failure != "":
 		err = &providerError{response: withResponseBody(b.last, response.Failure), cause: response.End.Err()}
+	case isFreeProse && response.End == wire.Unfinished() && reply.Text != "":
+		// Some servers never give a finish reason. The caller gets their stream as it came.
 	case response.End.BrokenOff:
 		err = b.brokenOff(response.End.Cause)
 	}

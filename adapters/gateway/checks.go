@@ -16,7 +16,8 @@ import (
 // withDeclared joins the app's checks with the schema that a request declares, if it declares one.
 func withDeclared(checks retry.Checks, request *format.Request, schemas *schemaCache) (retry.Checks, error) {
 	expected := checks.Stated()
-	if request.Schema == nil || request.JSONMode && expected != nil {
+	// A declared schema describes text, which a request that requires a call does not get.
+	if request.Schema == nil || request.Choice.Required || request.JSONMode && expected != nil {
 		return checks, nil
 	}
 	declared, err := schemas.compile(request.Schema)

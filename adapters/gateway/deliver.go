@@ -49,7 +49,10 @@ func (b *backend) deliver(choice retry.Choice, report *retry.Report) (*http.Resp
 	case choice.Calls != nil:
 		response = response.WithCalls(choice.Calls)
 	case report.Stop != retry.StopInterim:
-		text, ok := afterPrefill(choice.Output, b.request.Prefill)
+		if b.checksText {
+			response = response.WithoutCommentary()
+		}
+		text, ok := afterPrefill(choice.Output, b.prefill)
 		if !ok {
 			return nil, &failure{status: http.StatusUnprocessableEntity, code: "output_rejected", header: b.last.Header,
 				detail: "The accepted output does not continue the request's last turn. Leave that prefill out."}

@@ -17,6 +17,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/upstream"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -58,7 +59,7 @@ func TestBrokenOffReplyIsNeverDelivered(t *testing.T) {
 	for _, api := range apis {
 		t.Run(api.name, func(t *testing.T) {
 			m := mode{api, true}
-			a, _ := m.ask(expecting(t), t, m.body(""), upstream.Reply{Text: right, Unfinished: true})
+			a, _ := m.ask(gateway.Expect(t.Context(), schema.MustFor[int]()), t, m.body(""), upstream.Reply{Text: "12", Unfinished: true})
 			expect.Equal(t, "status", a.StatusCode, 502)
 
 			a, _ = m.ask(expecting(t), t, m.body(""), upstream.Reply{Text: right, Error: true})

@@ -16,17 +16,42 @@ import (
 // send returns the provider's reply. Where the caller declared an output schema,
 // a mend declares that of its places, and goes without if the provider refuses it.
 func (b *backend) send(ctx context.Context, request *format.Request, feedback *retry.Feedback) (*format.Response, error) {
+	// Some servers apply a declared schema to the reasoning, and then write no answer.
+	if n := len(b.responses); n > 0 && b.request.Schema != nil && b.responses[n-1].OnlyThoughts() != "" {
+		return b.ask(ctx, request.WithoutSchema())
+	}
 	if !exchange.IsMend(feedback) || !b.declaresSchema() {
-		return b.post(ctx, request)
+		return b.ask(ctx, request)
 	}
 	request = request.WithoutSchema()
 	if constrained, ok := request.WithSchema(compiled.Of(feedback.Shape).Graph); ok {
-		response, err := b.post(ctx, constrained)
+		response, err := b.ask(ctx, constrained)
 		if !refusedSchema(response, err) {
 			return response, err
 		}
 	}
-	return b.post(ctx, request)
+	return b.ask(ctx, request)
+}
+
+// ask returns one reply, which Gemini may give in pieces, each for a request of its own.
+func (b *backend) ask(ctx context.Context, request *format.Request) (*format.Response, error) {
+	const mostPieces = 32
+	var reply *format.Response
+	for range mostPieces {
+		piece, err := b.post(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		if piece.RanTools {
+			b.noteActed(ctx)
+		}
+		reply = piece.After(reply)
+		request = piece.Rest()
+		if request == nil || len(reply.Text) > int(b.limit) {
+			break
+		}
+	}
+	return reply, nil // one that still has a rest counts as broken off
 }
 
 func refusedSchema(response *format.Response, err error) bool {
@@ -42,7 +67,9 @@ func refusedSchema(response *format.Response, err error) bool {
 // post sends one request.
 func (b *backend) post(ctx context.Context, request *format.Request) (*format.Response, error) {
 	req := withBody(ctx, b.original, request.Encode())
-	req.Header.Del("Accept-Encoding") // the transport then asks for what it can decode
+	if !request.Signed {
+		req.Header.Del("Accept-Encoding") // the transport then asks for what it can decode
+	}
 	b.sent++
 	if key := req.Header.Get("Idempotency-Key"); key != "" && b.sent > 1 { // or a server would repeat its first reply
 		req.Header.Set("Idempotency-Key", fmt.Sprintf("%s-%d", key, b.sent))

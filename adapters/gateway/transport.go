@@ -76,6 +76,7 @@ func (t *transport) serve(req *http.Request, api *format.Format) (*http.Response
 		return t.next().RoundTrip(withBody(ctx, req, body))
 	}
 
+	request.Signed = format.IsSigned(req.Header)
 	isExpected := expected != nil || len(config.Checks.All()) > 0
 	if request.Deferred && isExpected {
 		return nil, badRequest("A reply that is made in the background cannot be checked. Ask for a stream, or leave background out.")

@@ -48,7 +48,9 @@ func (a *toolAgent) newOutlet(callOptions []llms.CallOption, inputs map[string]s
 // losesSignatures reports whether a streamed response may come without the signatures of its thinking.
 func (a *toolAgent) losesSignatures(call llms.CallOptions) bool {
 	switch a.client {
-	case "anthropic", "bedrock":
+	case "anthropic":
+		return !lcclient.RestoresSignatures(a.model)
+	case "bedrock":
 		return true
 	case "": // it may be either of them, behind a decorator
 		thinking := llms.GetThinkingConfig(&call)

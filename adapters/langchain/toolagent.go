@@ -35,7 +35,7 @@ import (
 // A streaming callback gets only the final answer, once it is known to be that,
 // unless an Agent or a Chain around it has WithLiveStreaming.
 // Requests are not streamed where the client
-// would lose signatures: on Anthropic's and Bedrock's, or on an unknown one that is asked to think.
+// would lose signatures: on Anthropic's without native.Anthropic, on Bedrock's, or on an unknown one that is asked to think.
 func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agents.Agent {
 	options := option.ListOf(opts)
 	a := &toolAgent{config: configOf(nil, options), client: lcclient.NameOf(llm)}

@@ -19,6 +19,8 @@ const maxRequest = 64 << 20
 type hook struct {
 	api  format.API
 	base http.RoundTripper
+	// restoresSignatures is for lcclient.RestoresSignatures, which can reach a hook only by reflection.
+	restoresSignatures bool
 }
 
 func (h *hook) next() http.RoundTripper { return cmp.Or(h.base, http.DefaultTransport) }
@@ -34,7 +36,7 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 	isChat := req.Method == http.MethodPost && api != nil && api.API == h.api
 	hasBody := req.Body != nil && req.Body != http.NoBody
 	hasWork := call != nil || h.api == format.Anthropic // only that API has a flag for failures
-	if !isChat || !hasBody || !hasWork {
+	if !isChat || !hasBody || !hasWork || format.IsSigned(req.Header) {
 		return h.next().RoundTrip(req)
 	}
 	call.Note(wire.Dropped{}) // forget an earlier request of the same call
@@ -55,14 +57,25 @@ func (h *hook) RoundTrip(req *http.Request) (*http.Response, error) {
 		request = request.WithEdit(exchange.Flag(req.Context(), request.Conversation))
 	}
 	if call != nil {
+		request.WantsJSON = request.WantsJSON || call.Schema != nil
 		request = request.WithHistory(call.History)
+		if call.Previous != nil && call.Previous.Reasoning != nil {
+			request = request.WithReasoning()
+		}
 	}
 	if request != given {
 		plain = request.Encode()
 	}
 
-	reader := responseReader{api: api, frames: framingOf(req, request)}
+	reader := responseReader{request: request, frames: framingOf(req, request)}
 	resp, err := h.send(req, h.constrained(request, call), plain, reader)
+	// An answer from an earlier call has lost its reasoning, and nothing showed that the server wants it.
+	if err == nil && wantsReasoning(resp) {
+		if supplied := request.WithReasoning(); supplied != request {
+			resp.Body.Close()
+			resp, err = h.send(req, h.constrained(supplied, call), supplied.Encode(), reader)
+		}
+	}
 	if err == nil && call != nil && resp.Body != nil {
 		reader.watch(resp, call)
 	}

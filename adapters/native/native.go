@@ -10,7 +10,7 @@
 //
 // A hook knows its requests by the end of the path, whatever the host or model.
 // Any other request goes out unchanged, as does one that it cannot edit: a body
-// that is not a JSON object, or is over 64 MiB. A hook never changes a response,
+// that is signed, is not a JSON object, or is over 64 MiB. A hook never changes a response,
 // keeps no state, and is safe for concurrent use. It leaves a response over 16 MiB,
 // or an event over 1 MiB, unread.
 //
@@ -62,7 +62,7 @@ import (
 
 // Anthropic returns a copy of base, which may be nil, for anthropic.WithHTTPClient.
 //
-// It sends the schema as output_config.format, and reports a refusal that has no
+// It sends the schema as output_config.format, and reports a reply that has no
 // content. It also sets is_error on each tool result that is a problem, with or
 // without a wrapped model. In a run, a success that only looks like a problem is
 // not flagged. Under a wrapped model it restores the digits of tool arguments,
@@ -76,7 +76,8 @@ func Anthropic(base *http.Client) *http.Client {
 // It sends the schema of an object as response_format, in strict mode where that
 // excludes no valid answer. A request that offers tools gets no schema. It reports
 // a refusal, and a cut-off that a later chunk of a stream would hide. Under a wrapped
-// model it replays DeepSeek's reasoning_content and Gemini's extra_content.
+// model it replays DeepSeek's reasoning_content, OpenRouter's reasoning_details and
+// Gemini's extra_content, and restores a reply that the client would misread.
 func OpenAI(base *http.Client) *http.Client {
 	return hooked(base, format.Chat)
 }
@@ -101,6 +102,6 @@ func hooked(base *http.Client, api format.API) *http.Client {
 	if base != nil {
 		client = *base
 	}
-	client.Transport = &hook{base: client.Transport, api: api}
+	client.Transport = &hook{base: client.Transport, api: api, restoresSignatures: api == format.Anthropic}
 	return &client
 }

@@ -2,6 +2,7 @@ package native
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/format"
@@ -25,16 +26,26 @@ func (r responseReader) refusedSchema(resp *http.Response) bool {
 	case http.StatusOK:
 		// A server that has sent its status can only fail in the body.
 		seen := r.opening(resp)
-		return !seen.Began() && seen.End().BrokenOff && wire.MayBlameSchema(resp.StatusCode, seen.Failure())
+		end, _ := seen.Outcome()
+		return !seen.Began() && end.BrokenOff && wire.MayBlameSchema(resp.StatusCode, seen.Failure())
 	default:
 		return false
 	}
 }
 
+// wantsReasoning reports whether the response is DeepSeek's refusal of a turn that lacks its reasoning.
+func wantsReasoning(resp *http.Response) bool {
+	if resp.StatusCode != http.StatusBadRequest || resp.Body == nil {
+		return false
+	}
+	text, _ := peek(&resp.Body, maxErrorBody)
+	return strings.Contains(text, "reasoning_content")
+}
+
 // opening reads a response until the model has written something or the response
 // has ended, so it holds back no text. It leaves the body readable from the start.
 func (r responseReader) opening(resp *http.Response) *format.Watcher {
-	seen := r.api.Watch()
+	seen := r.request.Watch()
 	if r.frames == oneValue {
 		head, _ := peek(&resp.Body, maxErrorBody)
 		seen.Whole(head)

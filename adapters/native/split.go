@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
@@ -38,9 +39,7 @@ type splitter struct {
 
 	event   []byte
 	tooLong bool
-	// These say where in an array the last piece ended.
-	depth             int
-	inString, escaped bool
+	nesting jsontree.Nesting // where in an array the last piece ended
 }
 
 func (s *splitter) write(piece []byte) {
@@ -58,23 +57,12 @@ func (s *splitter) write(piece []byte) {
 
 func (s *splitter) writeItems(piece []byte) {
 	for i, c := range piece {
-		if s.depth == 0 && c != '{' {
+		if s.nesting.Depth == 0 && c != '{' {
 			continue
 		}
 		s.keep(piece[i : i+1])
-		switch {
-		case s.escaped:
-			s.escaped = false
-		case s.inString:
-			s.inString, s.escaped = c != '"', c == '\\'
-		case c == '"':
-			s.inString = true
-		case c == '{':
-			s.depth++
-		case c == '}':
-			s.depth--
-		}
-		if s.depth == 0 {
+		s.nesting.Step(c)
+		if s.nesting.Depth == 0 {
 			s.end()
 		}
 	}

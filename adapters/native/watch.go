@@ -1,6 +1,7 @@
 package native
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -15,8 +16,8 @@ const maxResponse = 16 << 20
 
 // A responseReader reads the responses to one request, and leaves them whole for the client.
 type responseReader struct {
-	api    *format.Format
-	frames framing
+	request *format.Request
+	frames  framing
 }
 
 // watch notes on call what the response says, before the client can read that far.
@@ -30,21 +31,26 @@ func (r responseReader) watch(resp *http.Response, call *wire.Call) {
 	if resp.StatusCode != http.StatusOK {
 		return
 	}
-	seen := r.api.Watch()
+	seen := r.request.Watch()
 	noteEnd := func() {
-		if seen.Ended() {
-			call.Note(seen.End())
-			call.NoteTurn(seen.Turn())
-		}
+		end, turn := seen.Outcome()
+		call.Note(end)
+		call.NoteTurn(turn)
 	}
 	if r.frames != oneValue {
 		events := &splitter{frames: r.frames, note: func(event string) {
 			seen.Event(event)
-			noteEnd()
+			if seen.Ended() {
+				noteEnd()
+			}
 		}}
-		resp.Body = &watcher{body: resp.Body, events: events, stopped: func() {
-			if !seen.Ended() {
-				call.Note(seen.End().With(wire.Unfinished()))
+		resp.Body = &watcher{body: resp.Body, events: events, stopped: func(err error) {
+			if seen.Ended() {
+				return
+			}
+			noteEnd()
+			if !errors.Is(err, io.EOF) { // a value that looks whole counts only if the server closed the stream
+				call.Note(call.Dropped().With(wire.Unfinished()))
 			}
 		}}
 		return
@@ -61,7 +67,7 @@ type watcher struct {
 	body   io.ReadCloser
 	events *splitter
 	// stopped is called when the server has no more to give.
-	stopped func()
+	stopped func(error)
 	closed  atomic.Bool // some clients read on one goroutine, and close on another
 }
 
@@ -70,7 +76,7 @@ func (w *watcher) Read(p []byte) (int, error) {
 	w.events.write(p[:n])
 	if err != nil && !w.closed.Load() {
 		w.events.end()
-		w.stopped()
+		w.stopped(err)
 	}
 	return n, err
 }

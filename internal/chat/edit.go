@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -18,6 +19,8 @@ type Edit struct {
 	// Inserted are turns that go before the turn InsertAt of the request.
 	Inserted []Said
 	InsertAt int
+	// Reasks means that the edit holds feedback, so the model is to write a new turn.
+	Reasks bool
 
 	of Conversation
 }
@@ -54,6 +57,7 @@ const (
 	NewTurns     Layout = iota // the rejected output and the feedback are turns of their own
 	OneTurn                    // they are folded into the user's last turn
 	AfterResults               // as OneTurn, but no reply came between the tools' results and the feedback
+	AfterReply                 // as NewTurns, with a turn of the model's even if its output is not shown
 	FirstTurn                  // they and the statement are folded into the first turn, since the client sends no other
 )
 
@@ -67,13 +71,17 @@ func (e *Edit) Ask(a Ask, layout Layout) {
 		e.join(Join{Before: Paragraphs(a.inlineExamples(), a.Statement), After: a.folded()})
 		return
 	}
-	if a.Feedback != "" && e.of.Prefill != "" {
+	e.Reasks = a.Feedback != ""
+	if e.Reasks && e.of.Prefill != "" {
 		e.Kept-- // the model starts afresh
 	}
 	e.show(a.Examples)
 	e.state(a.Statement)
 	switch {
-	case a.Feedback == "":
+	case !e.Reasks:
+	case layout == AfterReply:
+		e.Say(RoleModel, cmp.Or(strings.TrimSpace(a.Output), NoReply))
+		e.Say(RoleUser, a.Feedback)
 	case layout == NewTurns:
 		e.Say(RoleModel, a.Output)
 		e.Say(RoleUser, a.Feedback)
@@ -114,7 +122,9 @@ func (e *Edit) Say(role Role, text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
-	if role == RoleUser && e.endsWith(RoleTool) {
+	// Anthropic takes a system turn within a conversation only if the model's comes next.
+	afterSystem := e.endsWith(RoleSystem) && e.of.LastUserTurn() >= 0
+	if role == RoleUser && (e.endsWith(RoleTool) || afterSystem) {
 		e.add(RoleModel, NoReply)
 	}
 	e.add(role, text)

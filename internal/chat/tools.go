@@ -23,6 +23,8 @@ type Tooling struct {
 	Checking Checking
 	// Offered are the tools that calls are checked against.
 	Offered []Tool
+	// Choice is enforced under ByLoop. If it requires a call, that call is the answer, and the loop's checks apply to its arguments.
+	Choice ToolChoice
 	// Refused are calls whose tools rejected their arguments with these problems.
 	// If there are any, the first attempt already asks for corrected ones.
 	Refused []Use

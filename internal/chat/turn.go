@@ -91,6 +91,8 @@ func (c Conversation) Question() string {
 type Reply struct {
 	// Text is all of the text that is not thinking.
 	Text string
+	// Prefill is the request's last turn, if Text goes on from it.
+	Prefill string
 	// Calls are those to the functions that the request describes.
 	Calls []Call
 	// OtherCalls are for the caller to make too, but cannot be checked, as is so of a

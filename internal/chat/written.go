@@ -12,8 +12,13 @@ import (
 var (
 	// marker matches what open models put before a call. It stays in the text when their server cannot parse the call.
 	marker = regexp.MustCompile(`<\|?(?:tool_calls?|tool_use|function_calls?|python_tag|tool_calls?_(?:section_)?begin)\|?>|` +
-		`<｜tool▁calls?▁begin｜>|\[TOOL_CALLS\]|<function=|<invoke name=|to=functions\.`)
-	word = regexp.MustCompile(`[\w-]+`)
+		`<｜tool▁calls?▁begin｜>|\[TOOL_CALLS\]|<function=|<invoke name=|to=functions\.|` +
+		`<start_function_call>|<\w+:tool_call>|<\|tool_call_start\|>|<｜DSML｜|\[TOOL_REQUEST\]`)
+	// bareCall matches the start of Gemma's call, and of GLM's, once a server has stripped the special tokens around it.
+	bareCall = regexp.MustCompile(`call: ?([\w.-]+) ?[{(]|([\w.-]+)\s*<arg_key>`)
+	// nameAndObject matches a whole text that is what then remains of Mistral's call, or of Kimi's.
+	nameAndObject = regexp.MustCompile(`(?s)^([\w.-]+)(?::\d+|\[ARGS\])?\s*\{.*\}$`)
+	word          = regexp.MustCompile(`[\w-]+`)
 	// asCode matches a whole text such as get_weather(city="Oslo").
 	asCode    = regexp.MustCompile(`(?s)^\[?(?:print\()?(?:\w+\.)?([\w-]+)\((?:\)|\s*(?:[{"']|\w+\s*[=:]).*\))[\]);]*$`)
 	jsonStart = regexp.MustCompile(`(?m)(?:^|:)[ \t]*([\[{])`)
@@ -36,14 +41,37 @@ func IsWrittenCall(reply string, tools []Tool) bool {
 			return true
 		}
 	}
-	if code := asCode.FindStringSubmatch(text); code != nil && isTool(code[1]) {
+	for _, whole := range []*regexp.Regexp{asCode, nameAndObject} {
+		if call := whole.FindStringSubmatch(text); call != nil && isTool(call[1]) {
+			return true
+		}
+	}
+	if hasBareCall(reply, text, isTool) {
 		return true
 	}
-	const mostStarts = 20 // each may be parsed to the end of the reply
 	for _, start := range jsonStart.FindAllStringSubmatchIndex(text, mostStarts) {
 		parsed := jsontree.Prefix(text, start[2], jsontree.Lenient)
 		isAtAnEnd := start[2] == 0 || parsed.End == len(text)
 		if parsed.Err == nil && isAtAnEnd && isCallValue(parsed.Value, isTool) {
+			return true
+		}
+	}
+	return false
+}
+
+// mostStarts bounds the places at which a call is looked for, since each may be read to the end of the reply.
+const mostStarts = 20
+
+// hasBareCall finds a bareCall that starts or ends the text, or starts a line where no fence makes an example of it.
+func hasBareCall(reply, text string, isTool func(string) bool) bool {
+	if !strings.Contains(text, "call:") && !strings.Contains(text, "<arg_key>") { // much the quicker test
+		return false
+	}
+	endsInCall := strings.HasSuffix(text, "}") || strings.HasSuffix(text, ">")
+	for _, at := range bareCall.FindAllStringSubmatchIndex(text, mostStarts) {
+		name := string(bareCall.ExpandString(nil, "$1$2", text, at))
+		startsLine := at[0] == 0 || text[at[0]-1] == '\n' && len(markup.Fences(reply)) == 0
+		if isTool(name) && (startsLine || endsInCall) || at[0] == 0 && endsInCall {
 			return true
 		}
 	}

@@ -8,6 +8,8 @@ package exchange
 import (
 	"cmp"
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
@@ -75,14 +77,14 @@ type Request struct {
 // says which of the backend's responses to deliver, and with what text or calls.
 func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
 	config.Config = config.Settled()
-	config.OmitSchema = config.OmitSchema || request.DeclaresSchema
-	x := exchange{config: config, request: request, backend: backend, problems: Shorten(ctx, request.Conversation).Problems}
+	config.Err = errors.Join(config.Err, checkForcedCall(config, request.Tools))
+	x := &exchange{config: config, request: request, backend: backend, problems: Shorten(ctx, request.Conversation).Problems}
 	tools := request.Tools
 	tools.Past = func() []chat.Use { return request.Past(tools.ReAct) }
 	return retry.Perform[T](ctx, config.Loop(), retry.Task{
 		Kind:             retry.KindModel,
-		Ask:              x.askBy(backend.Send),
-		Reread:           x.askBy(backend.SendAside),
+		Ask:              x.attempt,
+		Reread:           x.reread,
 		RetriesElsewhere: request.RetriesElsewhere,
 		NeedsValue:       request.NeedsValue,
 		Target:           request.Target,
@@ -92,53 +94,100 @@ func Run[T any](ctx context.Context, config Config, request Request, backend Bac
 	})
 }
 
+// ErrNoAnswerTool refuses a request whose checks could take effect neither on text nor on a call.
+var ErrNoAnswerTool = errors.New("redraft: the tool choice rules out an answer in text, so the checks apply to " +
+	"the call's arguments: name the one function that gives the answer, or leave the checks out of this request")
+
+// checkForcedCall lets a schema describe only one tool's arguments, and other checks any function's.
+func checkForcedCall(config Config, tools chat.Tooling) error {
+	if !tools.Choice.Required || len(config.Checks.All()) == 0 {
+		return nil
+	}
+	callable := len(tools.Callable())
+	if callable == 0 || callable > 1 && config.Checks.Stated() != nil {
+		return ErrNoAnswerTool
+	}
+	return nil
+}
+
 type exchange struct {
 	config   Config
 	request  Request
 	backend  Backend
 	problems []chat.Problem
+
+	// last is the latest attempt's reply, and lastTurn what a hook saw of it.
+	last     chat.Reply
+	lastTurn *wire.Turn
 }
 
 type sender func(context.Context, *chat.Edit, *retry.Feedback) (chat.Reply, error)
 
-func (x exchange) askBy(send sender) func(context.Context, *retry.Feedback) (retry.Answer, error) {
-	return func(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
-		return x.ask(ctx, feedback, send)
-	}
+func (x *exchange) attempt(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
+	return x.ask(ctx, feedback, x.backend.Send)
+}
+
+// reread asks on a copy, since its reply is not the one that a re-ask answers.
+func (x *exchange) reread(ctx context.Context, feedback *retry.Feedback) (retry.Answer, error) {
+	aside := *x
+	return aside.ask(ctx, feedback, x.backend.SendAside)
 }
 
 // ask makes one request.
-func (x exchange) ask(ctx context.Context, feedback *retry.Feedback, send sender) (retry.Answer, error) {
-	statement := x.config.Statement()
-	edit := x.request.Edit()
-	edit.Problems = x.problems
-	ask := AskOf(statement, feedback)
+func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback, send sender) (retry.Answer, error) {
+	// The parameters of a forced call say what shape is wanted.
+	isDeclared := x.request.DeclaresSchema || x.request.Tools.Choice.Required
+	statement := ""
+	if !isDeclared {
+		statement = x.config.Statement()
+	}
+	words := AskOf(statement, feedback)
+	if x.request.DeclaresSchema && x.missedSchema(ctx, feedback) {
+		// It follows the feedback, so that the turns before stay as a cache or a signature has them.
+		words.Feedback = chat.Paragraphs(words.Feedback, x.config.Statement())
+	}
 	if x.config.Examples != nil {
 		for _, example := range x.config.Examples.Nearest(x.request.Question()) {
-			ask.Examples = append(ask.Examples, chat.Example(example))
+			words.Examples = append(words.Examples, chat.Example(example))
 		}
 	}
-	edit.Ask(ask, x.backend.Layout(feedback))
+	edit := x.request.Edit()
+	edit.Problems = x.problems
+	edit.Ask(words, x.backend.Layout(feedback))
 
 	// A native hook under the backend sends this schema to the provider.
 	inner := scope.Of(ctx)
-	inner.Request = &wire.Call{}
-	if !x.request.DeclaresSchema {
+	inner.Request = &wire.Call{Previous: x.lastTurn}
+	if !isDeclared {
 		inner.Request.Schema = compiled.Of(x.config.Wanted(feedback)).Offered(statement != "")
 	}
 	reply, err := send(inner.In(ctx), edit, feedback)
+	x.last, x.lastTurn = reply, inner.Request.Turn()
+	x.request.Prefill = cmp.Or(x.request.Prefill, reply.Prefill) // only a reply shows that some servers continue a turn
 
 	answer := retry.Answer{Calls: reply.Calls, OtherCalls: reply.OtherCalls, End: reply.End}
-	answer.Output = reply.Text
-	if feedback == nil { // a re-ask drops the prefill
-		answer.Output = x.request.Prefill + reply.Text
-	}
+	answer.Output = reply.Prefill + reply.Text
 	if reply.Text == "" {
 		answer.Output = cmp.Or(reply.End.Output(), answer.Output)
 	}
 	answer.Usage, answer.Interim = retry.Usage(reply.Usage), reply.IsInterim()
 	answer.Provider, answer.Model = reply.Target.Provider, reply.Target.Model
 	return answer, err
+}
+
+// missedSchema reports whether a whole output is asked for again after an answer that did not fit
+// the schema. Many servers ignore a declared schema, and their model has then never seen it.
+func (x *exchange) missedSchema(ctx context.Context, feedback *retry.Feedback) bool {
+	stated := compiled.Of(x.config.Checks.Stated())
+	wasAnswer := !x.last.IsInterim() && !x.last.End.BadCall && !x.request.Tools.Choice.Required
+	if feedback == nil || IsMend(feedback) || stated == nil || !wasAnswer {
+		return false
+	}
+	if x.last.End.CutOff { // JSON that was cut off may well have been going to fit
+		return !strings.HasPrefix(feedback.Output, "{") && !strings.HasPrefix(feedback.Output, "[")
+	}
+	value, _ := stated.Read(ctx, feedback.Output) // an error leaves the value nil
+	return value == nil || !stated.Valid(ctx, stated.Graph.Root, value)
 }
 
 // AskOf returns the words of the attempt with this feedback, which is nil at first.

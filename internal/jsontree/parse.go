@@ -53,7 +53,8 @@ type parser struct {
 	lists   []*Value
 	doubled int // how many open objects began with {{
 	inKey   bool
-	starts  map[*Value]int // nil unless WithOffsets asks for them
+	starts  map[*Value]int  // nil unless WithOffsets asks for them
+	isBulk  func(Path) bool // nil but for Skim
 
 	// growing means that what was read is kept when the text ends. open lists
 	// the values that had not ended by then.
@@ -185,6 +186,8 @@ func (p *parser) value() *Value {
 		return p.doubledObject()
 	case c == '{':
 		return p.container(Object, '}')
+	case c == '[' && p.isBulk != nil && p.isBulk(p.path):
+		return p.bulk()
 	case c == '[':
 		return p.container(Array, ']')
 	case p.growing:

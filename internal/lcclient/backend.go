@@ -43,7 +43,7 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 		call.Messages = Compact(ctx, call.Messages)
 	}
 	options := CallOptions(call.Options)
-	tools, err := m.Config.tooling(call.Tools, options)
+	tools, err := m.Config.tooling(call, options)
 	config := m.configFor(tools.ReAct)
 	config.Err = errors.Join(config.Err, err)
 

@@ -9,10 +9,12 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // tooling completes what a call says of its tools with what its options say.
-func (c Config) tooling(tools chat.Tooling, options llms.CallOptions) (chat.Tooling, error) {
+func (c Config) tooling(call Call, options llms.CallOptions) (chat.Tooling, error) {
+	tools := call.Tools
 	tools.ReAct = slices.ContainsFunc(options.StopWords, isReActStopWord)
 	definitions := slices.Clone(options.Functions)
 	for _, tool := range options.Tools {
@@ -21,7 +23,13 @@ func (c Config) tooling(tools chat.Tooling, options llms.CallOptions) (chat.Tool
 		}
 	}
 	// With no definitions, a decorator further in may be offering some.
-	if c.ChecksCalls && tools.Refused == nil && len(definitions) > 0 {
+	canCheck := tools.Refused == nil && len(definitions) > 0
+	// An agent that must always call could never finish, and a typed call has no use for one.
+	if canCheck && tools.Checking != chat.ByTools && !call.NeedsValue {
+		tools.Choice = toolChoice(options)
+	}
+	isAnswer := tools.Choice.Required && len(c.Checks.All()) > 0
+	if canCheck && c.ChecksCalls || isAnswer {
 		tools.Checking = chat.ByLoop
 	}
 	if tools.Checking == chat.Unchecked {
@@ -40,6 +48,15 @@ func (c Config) tooling(tools chat.Tooling, options llms.CallOptions) (chat.Tool
 		tools.Offered = append(tools.Offered, tool)
 	}
 	return tools, nil
+}
+
+// toolChoice reads the option as OpenAI's client would send it.
+func toolChoice(options llms.CallOptions) chat.ToolChoice {
+	if options.ToolChoice == nil && options.FunctionCallBehavior == llms.FunctionCallBehaviorNone { //nolint:staticcheck // clients still heed it
+		return chat.ToolChoice{None: true}
+	}
+	encoded, _ := json.Marshal(options.ToolChoice) // the client reports one that is not JSON
+	return chat.ReadToolChoice(jsontree.Unambiguous(string(encoded)))
 }
 
 func callOf(call llms.ToolCall) chat.Call {

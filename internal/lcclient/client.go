@@ -30,12 +30,7 @@ func sendsFirstMessageOnly(llm llms.Model) bool {
 	case "cohere", "ernie", "huggingface", "local", "watsonx", "googleai/palm":
 		return true
 	case "anthropic":
-		inner := structOf(v.FieldByName("client"))
-		if !inner.IsValid() {
-			return false
-		}
-		legacy := inner.FieldByName("UseLegacyTextCompletionsAPI")
-		return legacy.Kind() == reflect.Bool && legacy.Bool()
+		return isSetAt(v, "client.UseLegacyTextCompletionsAPI")
 	}
 	return false
 }

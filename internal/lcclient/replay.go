@@ -3,11 +3,13 @@ package lcclient
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
@@ -53,6 +55,9 @@ func isTurn(part llms.ContentPart) bool {
 
 // withTurn returns a copy of the response with what the client lost of it.
 func withTurn(response *llms.ContentResponse, turn wire.Turn) *llms.ContentResponse {
+	if turn.Misread && len(answerChoices(response)) > 0 {
+		response = asMeant(response, turn)
+	}
 	if response == nil || len(turn.Calls) == 0 && len(turn.ThinkingSignatures) == 0 {
 		return response
 	}
@@ -87,6 +92,28 @@ func withTurn(response *llms.ContentResponse, turn wire.Turn) *llms.ContentRespo
 		restored.Choices[0].Parts = append([]llms.ContentPart{carrier}, restored.AssistantMessage().Parts...)
 	}
 	return restored
+}
+
+// asMeant returns the response's first choice, with the text and the calls that the hook has read.
+func asMeant(response *llms.ContentResponse, turn wire.Turn) *llms.ContentResponse {
+	choice := *answerChoices(response)[0]
+	choice.Content, choice.ToolCalls = turn.Text, nil
+	for _, call := range turn.Calls {
+		function := &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}
+		choice.ToolCalls = append(choice.ToolCalls, llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: function})
+		choice.FuncCall = choice.ToolCalls[0].FunctionCall
+	}
+	return &llms.ContentResponse{Choices: []*llms.ContentChoice{&choice}}
+}
+
+// RestoresSignatures reports whether llm is Anthropic's client with its hook as the HTTP client, so that
+// streamed thinking keeps its signatures. A cache does not count, since it would keep a reply without them.
+func RestoresSignatures(llm llms.Model) bool {
+	unwrap.Walk(llm, func(inner llms.Model) bool {
+		llm = inner
+		return true
+	})
+	return isSetAt(reflect.ValueOf(llm), "client.httpClient.Transport.restoresSignatures")
 }
 
 func restoreArguments(choice *llms.ContentChoice, call llms.ToolCall, exact string) {

@@ -23,6 +23,7 @@ func send(ctx context.Context, client llms.Model, messages []llms.MessageContent
 	response, err := client.GenerateContent(ctx, messages, options...)
 	end, turn := call.Dropped(), call.Turn()
 	if err != nil {
+		end.Empty = turn != nil && turn.Empty && end == wire.Dropped{}
 		return nil, end.With(endingInError(err)), err
 	}
 	if turn != nil {

@@ -43,15 +43,26 @@ func builtFor(name string, v reflect.Value) wire.Target {
 		return wire.Target{}
 	}
 	target := wire.Target{Provider: known.provider}
-	for step := range strings.SplitSeq(known.field, ".") {
+	if model := fieldAt(v, known.field); model.Kind() == reflect.String {
+		target.Model = model.String()
+	}
+	return target
+}
+
+// fieldAt follows names with dots between them, and returns the zero Value if there is no such field.
+func fieldAt(v reflect.Value, path string) reflect.Value {
+	for step := range strings.SplitSeq(path, ".") {
 		v = structOf(v)
 		if !v.IsValid() {
-			return target
+			return v
 		}
 		v = v.FieldByName(step)
 	}
-	if v.Kind() == reflect.String {
-		target.Model = v.String()
-	}
-	return target
+	return v
+}
+
+// isSetAt reports whether the field at that path is true.
+func isSetAt(v reflect.Value, path string) bool {
+	field := fieldAt(v, path)
+	return field.Kind() == reflect.Bool && field.Bool()
 }

@@ -22,6 +22,10 @@ func MayBlameSchema(status int, text string) bool {
 }
 
 func blamesSchema(text string) bool {
+	// A router such as LiteLLM hands the schema to Claude as a tool, whose keys may hold no "/", as a mend's do.
+	if mentions(text, "property keys should match") {
+		return true
+	}
 	return mentions(text,
 		"response_format", "output_config", "output_format", "output format", "structured output",
 		"json_schema", "json schema", "schema is too", "grammar", "initialize samplers",

@@ -15,6 +15,8 @@ type Call struct {
 	Schema *graph.Graph
 	// History has a Turn for each of the request's messages that calls tools, in order.
 	History []Turn
+	// Previous is the reply to the attempt before this one, if a hook saw it.
+	Previous *Turn
 
 	mu      sync.Mutex
 	dropped Dropped

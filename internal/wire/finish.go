@@ -27,6 +27,8 @@ type Dropped struct {
 	Cause string
 	// Rounded means that the client may have changed a number in a tool call.
 	Rounded bool
+	// Empty means that the reply held nothing, of which the client made an error.
+	Empty bool
 }
 
 // With returns all that d and other say. Where both have a text, d's stands.
@@ -41,12 +43,13 @@ func (d Dropped) With(other Dropped) Dropped {
 		Generation: cmp.Or(d.Generation, other.Generation),
 		Cause:      cmp.Or(d.Cause, other.Cause),
 		Rounded:    d.Rounded || other.Rounded,
+		Empty:      d.Empty || other.Empty,
 	}
 }
 
-// IsModelsFault reports whether the reply was cut off, refused or malformed. That is a
+// IsModelsFault reports whether the reply was cut off, refused, malformed or empty. That is a
 // failure of the attempt, where a broken-off reply is an error of the call.
-func (d Dropped) IsModelsFault() bool { return d.CutOff || d.Refused || d.Malformed }
+func (d Dropped) IsModelsFault() bool { return d.CutOff || d.Refused || d.Malformed || d.Empty }
 
 // Err returns the error for a broken-off reply, and nil for any other.
 func (d Dropped) Err() error {

@@ -14,10 +14,18 @@ import (
 type Turn struct {
 	// Reasoning is DeepSeek's reasoning_content, which it wants back even if empty.
 	Reasoning *string `json:"reasoning_content,omitempty"`
+	// ReasoningDetails is OpenRouter's, which holds the signatures of the models behind it.
+	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
 	// Calls has an entry for each tool call, in order.
 	Calls []TurnCall `json:"calls,omitempty"`
 	// ThinkingSignatures has an entry for each of Anthropic's thinking blocks in a stream.
 	ThinkingSignatures []string `json:"-"`
+
+	// Misread means that the client cannot read the reply as it was meant, which is as Text and Calls have it.
+	Misread bool   `json:"-"`
+	Text    string `json:"-"`
+	// Empty means that the reply has neither text nor calls.
+	Empty bool `json:"-"`
 }
 
 // A TurnCall is one tool call of a Turn.
@@ -28,6 +36,8 @@ type TurnCall struct {
 	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
 	// Arguments has every digit that the model wrote, or is empty if that is not known.
 	Arguments string `json:"-"`
+	// ID and Name are set where the client may misread the call.
+	ID, Name string `json:"-"`
 }
 
 // MustReplay reports whether the provider wants any of the turn back.
@@ -37,7 +47,7 @@ func (t Turn) MustReplay() bool {
 			return true
 		}
 	}
-	return t.Reasoning != nil
+	return t.Reasoning != nil || t.ReasoningDetails != nil
 }
 
 // Differ reports whether two texts are both JSON, and mean different values.

@@ -64,7 +64,8 @@ func (l *loop[T]) choice(report *Report) Choice {
 // settleForBest takes the best attempt as the answer, and reports whether it may.
 func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, error) {
 	best, ok := report.Best()
-	if !ok || !check.Readable(best.Verdict) || check.HasFinal(best.Verdict) {
+	wasCall := l.outcomes[best.Number].interim // a call that failed is no answer, however near it came
+	if !ok || wasCall || !check.Readable(best.Verdict) || check.HasFinal(best.Verdict) {
 		return false, nil
 	}
 	guarded, err := check.Run(ctx, l.Checks.Guards(), best.Output)

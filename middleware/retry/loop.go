@@ -51,7 +51,7 @@ func newLoop[T any](ctx context.Context, config Config, task Task) *loop[T] {
 		l.judge = check.Decode[T]
 	}
 	l.source = l.sourceIndexer(ctx)
-	l.calls = calls.Checker{Tooling: task.Tools, Output: config.Checks.Stated(), Mend: config.Mend, FeedbackBytes: config.FeedbackBytes}
+	l.calls = calls.Checker{Tooling: task.Tools, Checks: config.Checks, Mend: config.Mend, FeedbackBytes: config.FeedbackBytes}
 	return l
 }
 

@@ -3,6 +3,7 @@ package format
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -18,7 +19,7 @@ type anthropic struct{}
 func (anthropic) names() layout {
 	return layout{
 		provider: "anthropic", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
-		callItems: "content", usage: []string{"usage"}, namedEvents: true,
+		callItems: "content", ending: `{"stop_reason":"end_turn"}`, usage: []string{"usage"}, delta: "/delta", namedEvents: true,
 	}
 }
 
@@ -30,10 +31,23 @@ func (anthropic) readRequest(r *Request) bool {
 	for _, tool := range listOf(r.body.Get("tools")) {
 		r.offer(tool, "input_schema") // Anthropic's own tools have a name and no schema
 	}
+	for _, message := range r.messages() {
+		for _, block := range listOf(message.Get("content")) {
+			if textOf(block, "type") == "tool_addition" { // its definition replaces an earlier one
+				definition := block.At("/tool/definition")
+				r.Tools = slices.DeleteFunc(r.Tools, func(t Tool) bool { return t.Name == textOf(definition, "name") })
+				r.offer(definition, "input_schema")
+			}
+		}
+	}
+	r.readChoice(r.body.Get("tool_choice"))
 	addContent(&r.System, r.body.Get("system"))
 	container := r.body.Get("container") // an ID, or an object that may have one
 	r.Stateful = isString(container) || isSet(container.Get("id"))
-	r.continueLastTurn()
+	r.continueLastTurn(continued)
+	if r.Format.modelInPath != "" && !isSet(r.body.Get("anthropic_version")) {
+		return false // Bedrock has this path for every maker's models
+	}
 	// Many other APIs have a path that ends in /messages, but their messages have no roles.
 	return textOf(r.body.At("/messages/0"), "role") != ""
 }
@@ -65,6 +79,7 @@ func (a anthropic) readTurn(message *value) turn {
 			default:
 				turn.Opaque = true
 			}
+		case "tool_addition", "tool_removal":
 		case "search_result":
 			addContent(&turn.Turn, block.Get("content"))
 		default:

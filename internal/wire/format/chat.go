@@ -18,8 +18,11 @@ type completions struct{}
 func (completions) names() layout {
 	return layout{
 		provider: "openai", messages: "messages", content: "content", modelRole: "assistant", textType: "text",
-		callItems: "tool_calls", reply: "/choices/0/message", reasoning: "reasoning_content",
-		alternatives: "choices", usage: []string{"usage"}, lastEvent: "[DONE]",
+		callItems: "tool_calls", reply: "/choices/0/message",
+		thoughts: []string{"/choices/0/message/reasoning_content", "/choices/0/message/reasoning"},
+		ending:   `{"finish_reason":"stop"}`, endingAt: "/choices/0",
+		leftOpen:     []string{"continue_final_message", "add_generation_prompt"},
+		alternatives: "choices", usage: []string{"usage"}, delta: "/choices/0/delta", lastEvent: "[DONE]",
 	}
 }
 
@@ -32,12 +35,18 @@ func (completions) readRequest(r *Request) bool {
 	for _, function := range listOf(r.body.Get("functions")) {
 		r.offer(function, "parameters")
 	}
-	r.Stateful = r.body.Get("store").IsTrue()
+	r.readChoice(cmp.Or(r.body.Get("tool_choice"), r.body.Get("function_call")))
+	r.Stateful, r.wantsSeveral = r.body.Get("store").IsTrue(), countAt(r.body, "/n") > 1
 
-	// OpenAI answers a last turn of the model's with a new one. Mistral, DeepSeek and vLLM continue it if asked.
 	messages := r.messages()
-	if len(messages) > 0 && (messages[len(messages)-1].Get("prefix").IsTrue() || r.body.Get("continue_final_message").IsTrue()) {
-		r.continueLastTurn()
+	isOpen := r.body.Get("continue_final_message").IsTrue()
+	switch {
+	case isOpen && !r.body.Get("echo").IsTrue():
+		r.continueLastTurn(continued)
+	case isOpen, len(messages) > 0 && messages[len(messages)-1].Get("prefix").IsTrue():
+		r.continueLastTurn(continuedOrEchoed)
+	default:
+		r.continueLastTurn(continuedOrAnswered)
 	}
 	return isArray(r.body.Get("messages"))
 }
@@ -85,7 +94,7 @@ func openAISchema(rewrite subset.Rewrite) *value {
 
 func (completions) withoutSchema(body *value) *value { return body.Without("response_format") }
 
-func (completions) calls() callList {
+func (c completions) calls() callList {
 	return callList{
 		read: func(item *value) (Call, bool) {
 			function := item.Get("function")
@@ -96,7 +105,8 @@ func (completions) calls() callList {
 		},
 		signature: "extra_content", // Gemini's compatible endpoint
 		keep: func(item *value) wire.TurnCall {
-			return wire.TurnCall{ExtraContent: sourceOf(item.Get("extra_content"))}
+			call, _ := c.calls().read(item)
+			return wire.TurnCall{ID: call.ID, Name: call.Name, Arguments: call.Arguments, ExtraContent: sourceOf(item.Get("extra_content"))}
 		},
 		restore: func(item *value, kept wire.TurnCall) *value {
 			return supply(item, member("extra_content", parse(string(kept.ExtraContent))))
@@ -135,7 +145,7 @@ func (c completions) readReply(body *value) (chat.Reply, bool) {
 		OtherCalls: c.customCallsIn(message),
 		End:        wire.Finish(textOf(choice, "finish_reason")),
 		// A search leaves citations, and Groq lists the tools that it ran.
-		RanTools: len(listOf(message.Get("annotations"))) > 0 || len(listOf(message.Get("executed_tools"))) > 0,
+		RanTools: len(listOf(message.Get("annotations"))) > len(parsedFiles(message)) || len(listOf(message.Get("executed_tools"))) > 0,
 		Usage: chat.Usage{
 			InputTokens:      countAt(body, "/usage/prompt_tokens"),
 			OutputTokens:     countAt(body, "/usage/completion_tokens"),
@@ -166,7 +176,9 @@ func (c completions) withText(body *value, text string) *value {
 		holdsText := func(part *value) bool { return isString(part.Get("text")) }
 		content = array(replaceText(parts.Items, holdsText, func(*value) *value { return c.names().textPart(text) })...)
 	}
+	// Citations point into the text that is gone.
 	message := with(without(choice.Get("message"), "annotations"), member("content", content))
+	message = withParsedFiles(message, parsedFiles(choice.Get("message")))
 	if isSet(choice.Get("logprobs")) { // they are of the tokens that are gone
 		choice = choice.With("logprobs", jsontree.NewNull())
 	}

@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,69 +9,78 @@ import (
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
-// A chatAssembler joins the deltas of the first choice.
+// A chatAssembler joins the deltas of each choice.
 type chatAssembler struct {
 	progress
-	body, choice, message merger
-	// parts is the content, if it came as a list of parts and not as text.
-	parts        []*value
-	calls        []*merger
-	callAt       map[int]*merger // by the index that the stream gives it
-	finishReason string
-	sawOthers    bool
+	body    merger
+	choices indexed[streamedChoice]
 }
 
-func (completions) newAssembler() assembler { return &chatAssembler{callAt: map[int]*merger{}} }
+type streamedChoice struct {
+	choice, message merger
+	// parts is the content that is no text, if it came as a list of parts.
+	parts        []*value
+	calls        []*streamedCall
+	callAt       indexed[streamedCall] // the latest call with each index
+	finishReason string
+}
+
+type streamedCall struct {
+	merger
+	// nesting follows the arguments, since to parse them at each delta would take quadratic time.
+	nesting jsontree.Nesting
+}
+
+func (completions) newAssembler() assembler { return &chatAssembler{} }
 
 func (a *chatAssembler) add(event *value) {
 	a.body.replaceMembers(event, "choices", "obfuscation")
 	for _, choice := range listOf(event.Get("choices")) {
-		if countAt(choice, "/index") != 0 {
-			a.sawOthers = true
-			continue
-		}
-		a.choice.replaceMembers(choice, "delta", "logprobs", "finish_reason")
-		a.choice.at("logprobs").extend(choice.Get("logprobs"))
+		index := countAt(choice, "/index")
+		c := a.choices.at(index)
+		c.choice.replaceMembers(choice, "delta", "logprobs", "finish_reason")
+		c.choice.at("logprobs").extend(choice.Get("logprobs"))
 		// OpenRouter sends another chunk after the last, whose reason must not hide a cut-off.
-		if reason := textOf(choice, "finish_reason"); reason != "" && reason != "null" && wire.Finish(a.finishReason) == (wire.Dropped{}) {
-			a.finishReason, a.ended = reason, true
+		if reason := textOf(choice, "finish_reason"); reason != "" && reason != "null" && wire.Finish(c.finishReason) == (wire.Dropped{}) {
+			c.finishReason, a.ended = reason, a.ended || index == 0
 		}
 		// A server that cannot stream may send its whole message as one event.
 		for _, delta := range membersOf(cmp.Or(choice.Get("delta"), choice.Get("message"))) {
 			a.began = a.began || delta.Key != "role" && (len(delta.Items) > 0 || isString(delta) && delta.Text != "")
-			a.addDelta(delta)
+			a.sawParts = a.sawParts || delta.Key == "content" && isArray(delta)
+			c.addDelta(delta)
 		}
 	}
 }
 
-func (a *chatAssembler) addDelta(delta *value) {
+func (c *streamedChoice) addDelta(delta *value) {
 	switch {
 	case delta.Key == "role" || delta.Key == "channel":
-		a.message.at(delta.Key).replace(delta)
+		c.message.at(delta.Key).replace(delta)
 	case delta.Key == "tool_calls":
 		for _, call := range listOf(delta) {
-			a.addCall(call)
+			c.addCall(call)
 		}
 	case delta.Key == "content" && isArray(delta):
 		for _, part := range delta.Items {
 			if text := part.Get("text"); isString(text) {
-				a.message.at("content").extend(text)
+				c.message.at("content").extend(text)
 			} else {
-				a.parts = append(a.parts, part)
+				c.parts = append(c.parts, part)
 			}
 		}
 	default:
-		a.message.at(delta.Key).extend(delta)
+		c.message.at(delta.Key).extend(delta)
 	}
 }
 
-func (a *chatAssembler) addCall(delta *value) {
+func (c *streamedChoice) addCall(delta *value) {
 	index := countAt(delta, "/index")
-	call := a.callAt[index]
-	if call == nil || startsAnother(call, delta) {
-		call = &merger{}
-		a.calls, a.callAt[index] = append(a.calls, call), call
+	if known := c.callAt[index]; known == nil || known.isFollowedBy(delta) {
+		delete(c.callAt, index)
+		c.calls = append(c.calls, c.callAt.at(index))
 	}
+	call := c.callAt[index]
 	call.replaceMembers(delta, "index", "function", "custom")
 	if custom := delta.Get("custom"); isSet(custom) {
 		call.at("custom").extend(custom)
@@ -83,11 +91,14 @@ func (a *chatAssembler) addCall(delta *value) {
 			merged.extend(part)
 		}
 	}
+	for _, b := range []byte(textOf(delta.Get("function"), "arguments")) {
+		call.nesting.Step(b)
+	}
 }
 
-// startsAnother is for the servers that give no index or, as Gemini does, the same one
-// for every call. A name alone is no sign, since others repeat it in each delta.
-func startsAnother(call *merger, delta *value) bool {
+// isFollowedBy reports whether a delta starts another call. It is for the servers that give no index or,
+// as Gemini does, the same one for every call. A name alone is no sign, since others repeat it in each delta.
+func (call *streamedCall) isFollowedBy(delta *value) bool {
 	function := delta.Get("function")
 	name, id := textOf(function, "name"), textOf(delta, "id")
 	if name == "" {
@@ -97,30 +108,53 @@ func startsAnother(call *merger, delta *value) bool {
 		return true
 	}
 	soFar := call.at("function").at("arguments").text.String()
-	isComplete := strings.HasSuffix(soFar, "}") && json.Valid([]byte(soFar))
-	return isComplete && (textOf(function, "arguments") != "" || name != call.at("function").at("name").text.String())
+	isComplete := strings.HasSuffix(soFar, "}") && call.nesting.Depth == 0
+	return isComplete && (strings.TrimSpace(textOf(function, "arguments")) != "" || name != call.at("function").at("name").text.String())
 }
 
 func (a *chatAssembler) finish() *value {
-	if a.choice.last == nil {
-		return a.body.value()
+	return with(a.body.value(), a.choices.list("choices", (*streamedChoice).finish))
+}
+
+func (c *streamedChoice) finish() *value {
+	message := with(c.message.value())
+	if c.parts != nil {
+		message = message.With("content", array(append(c.parts, completions{}.names().textPart(textOf(message, "content")))...))
 	}
-	message := with(a.message.value())
-	if a.parts != nil {
-		message = message.With("content", array(append(a.parts, completions{}.names().textPart(textOf(message, "content")))...))
+	if details := message.Get("reasoning_details"); isArray(details) {
+		message = with(message, details.WithItems(joinDetails(details.Items)))
 	}
-	if len(a.calls) > 0 {
-		calls := make([]*value, len(a.calls))
-		for i, call := range a.calls {
+	if len(c.calls) > 0 {
+		calls := make([]*value, len(c.calls))
+		for i, call := range c.calls {
 			calls[i] = with(call.value())
 		}
 		message = message.With("tool_calls", array(calls...))
 	}
-	choices := []*value{with(a.choice.value(), member("message", message), textMember("finish_reason", a.finishReason))}
-	if a.sawOthers {
-		choices = append(choices, object()) // stands for them, so that the stream is written anew without them
+	return with(c.choice.value(), member("message", message), textMember("finish_reason", c.finishReason))
+}
+
+// joinDetails makes blocks of OpenRouter's streamed reasoning_details, since a signature
+// holds only for a block's whole text: https://github.com/agno-agi/agno/issues/8794.
+func joinDetails(fragments []*value) []*value {
+	var blocks []*merger
+	var last *value
+	for _, fragment := range fragments {
+		isOfSame := textOf(fragment, "type") == textOf(last, "type") && countAt(fragment, "/index") == countAt(last, "/index")
+		isSealed := isSet(last.Get("data")) || textOf(last, "signature") != "" && textOf(fragment, "text") != "" && last.Get("index") == nil
+		if last == nil || !isOfSame || isSealed {
+			blocks = append(blocks, &merger{})
+		}
+		block := blocks[len(blocks)-1]
+		block.replaceMembers(fragment, "text", "summary")
+		block.extend(object(fragment.Get("text"), fragment.Get("summary")))
+		last = fragment
 	}
-	return with(a.body.value(), member("choices", array(choices...)))
+	joined := make([]*value, len(blocks))
+	for i, block := range blocks {
+		joined[i] = block.value()
+	}
+	return joined
 }
 
 func (completions) events(body *value, r *Request) []*value {

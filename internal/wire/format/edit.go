@@ -10,7 +10,7 @@ import (
 
 func (r *Request) withBody(body *value) *Request {
 	edited := *r
-	edited.body = body
+	edited.body, edited.original = body, ""
 	return &edited
 }
 
@@ -19,8 +19,12 @@ func (r *Request) withMessages(messages []*value) *Request {
 }
 
 // WithEdit applies an edit of the request's Conversation, and returns r itself if
-// nothing changes. It must come before any other edit of the messages.
-func (r *Request) WithEdit(edit *chat.Edit) *Request {
+// nothing changes. It must come before any other edit of the messages. earlier are
+// the responses to the call's earlier attempts.
+func (r *Request) WithEdit(edit *chat.Edit, earlier ...*Response) *Request {
+	if r.Signed {
+		return r
+	}
 	r = r.withProblems(edit.Problems)
 	if edit.Kept == len(r.Turns) && len(edit.Joins) == 0 && len(edit.Added) == 0 && len(edit.Inserted) == 0 {
 		return r
@@ -29,18 +33,25 @@ func (r *Request) WithEdit(edit *chat.Edit) *Request {
 	for _, join := range edit.Joins {
 		messages[join.Turn] = r.Format.withTextIn(messages[join.Turn], join.Around)
 	}
-	messages = slices.Insert(messages, edit.InsertAt, r.messagesOf(edit.Inserted)...)
-	return r.withMessages(append(messages, r.messagesOf(edit.Added)...))
+	messages = slices.Insert(messages, edit.InsertAt, r.messagesOf(edit.Inserted, nil)...)
+	edited := r.withMessages(append(messages, r.messagesOf(edit.Added, earlier)...))
+	if endsAsGiven := edit.Kept == len(r.Turns) && len(edit.Added) == 0; !endsAsGiven {
+		edited.open = openTurn{}
+	}
+	if edit.Reasks {
+		edited.body = edited.body.Without(r.Format.leftOpen...)
+	}
+	return edited
 }
 
-func (r *Request) messagesOf(turns []chat.Said) []*value {
+func (r *Request) messagesOf(turns []chat.Said, earlier []*Response) []*value {
 	var messages []*value
 	for _, said := range turns {
-		role := "user"
+		turn := r.Format.newTurn("user", said.Text)
 		if said.Role == chat.RoleModel {
-			role = r.Format.modelRole
+			turn = r.withMarks(r.Format.newTurn(r.Format.modelRole, said.Text), earlier)
 		}
-		messages = append(messages, r.Format.newTurn(role, said.Text))
+		messages = append(messages, turn)
 	}
 	return messages
 }

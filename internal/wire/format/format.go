@@ -5,6 +5,8 @@
 package format
 
 import (
+	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -51,7 +53,21 @@ func ForPath(path string) *Format {
 		f.streamedByPath = strings.HasSuffix(path, ":streamGenerateContent")
 		return f
 	}
+	if match := claudeOnCloud.FindStringSubmatch(path); match != nil && match[1] != "count-tokens" {
+		f := of(Anthropic, anthropic{})
+		f.modelInPath, f.streamedByPath = match[1]+match[3], match[2] == "streamR"
+		return f
+	}
 	return nil
+}
+
+// claudeOnCloud matches the paths of Messages on Vertex AI and on Bedrock, after vertex/vertex.go and
+// bedrock/bedrock.go in anthropic-sdk-go. Bedrock's stream is binary, so its path is not among them.
+var claudeOnCloud = regexp.MustCompile(`/publishers/anthropic/models/([^/]+):(r|streamR)awPredict$|/model/(.+)/invoke$`)
+
+// IsSigned reports whether a request's signature covers its body, as AWS's does, so that an edit would void it.
+func IsSigned(header http.Header) bool {
+	return strings.HasPrefix(header.Get("Authorization"), "AWS4-")
 }
 
 func of(api API, d dialect) *Format { return &Format{API: api, dialect: d, layout: d.names()} }
@@ -90,8 +106,12 @@ type layout struct {
 	textType string
 	// callItems is the list in a turn that holds its calls, and reply the path to that turn in a response.
 	callItems, reply string
-	// reasoning is the member of a turn that the server wants back with its calls, if any.
-	reasoning string
+	// thoughts are the paths to a response's reasoning, where a server may file the answer there.
+	thoughts []string
+	// ending is the members that say that a reply is whole, as JSON, and endingAt the path to their object.
+	ending, endingAt string
+	// leftOpen lists the request's members that have the model go on with a reply, which a re-ask does not want.
+	leftOpen []string
 	// alternatives is the response's list of replies, if it may hold several.
 	alternatives string
 	// usage lists the response's members that count tokens or time.
@@ -99,6 +119,7 @@ type layout struct {
 	// echoed lists the response's members that repeat what a re-ask changes in the request.
 	echoed []string
 
+	delta       string // the path to what an event adds to the reply
 	namedEvents bool   // each event is named for its type
 	lastEvent   string // the data that ends a stream, if any
 	lines       bool   // a stream is JSON Lines
@@ -114,8 +135,9 @@ type assembler interface {
 
 // progress is what the events so far have said. Each assembler embeds it.
 type progress struct {
-	began bool // the model has written something
-	ended bool // the reply is over
+	began    bool // the model has written something
+	ended    bool // the reply is over
+	sawParts bool // content came as a list of parts, where the API has a text
 }
 
 func (p *progress) state() progress { return *p }

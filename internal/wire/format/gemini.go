@@ -19,7 +19,8 @@ func (gemini) names() layout {
 	return layout{
 		provider: "gcp.gemini", messages: "contents", content: "parts", modelRole: "model",
 		callItems: "parts", reply: "/candidates/0/content",
-		alternatives: "candidates", usage: []string{"usageMetadata"},
+		ending: `{"finishReason":"STOP"}`, endingAt: "/candidates/0", leftOpen: []string{"continuationToken", "continuation_token"},
+		alternatives: "candidates", usage: []string{"usageMetadata"}, delta: "/candidates/0/content",
 	}
 }
 
@@ -65,6 +66,9 @@ func (g gemini) readRequest(r *Request) bool {
 		}
 		r.moreTools = r.moreTools || field(tool, "computerUse") != nil
 	}
+	r.readCallingMode()
+	r.wantsSeveral = countAt(field(config, "candidateCount"), "") > 1
+	r.Resumed = isSet(field(r.body, "continuationToken"))
 	addContent(&r.System, field(r.body, "systemInstruction").Get("parts"))
 	r.Remote = isSet(field(r.body, "cachedContent"))
 	return len(r.Turns) > 0
@@ -77,7 +81,7 @@ func (r *Request) WithWholeCalls() *Request {
 	if !field(calling, "streamFunctionCallArguments").IsTrue() {
 		return r
 	}
-	return r.withBody(r.body.Replace(map[*value]*value{calling: withoutFields(calling, "streamFunctionCallArguments")}))
+	return r.withBody(replaced(r.body, calling, withoutFields(calling, "streamFunctionCallArguments")))
 }
 
 func (gemini) textFormat(config *value) *value {
@@ -183,6 +187,9 @@ func (g gemini) readReply(body *value) (chat.Reply, bool) {
 	if reason != "" && reason != "STOP" && reason != "1" {
 		reply.End = cmp.Or(reply.End, wire.Dropped{BrokenOff: true, Cause: "finish reason " + reason})
 	}
+	if reason == "" && textOf(candidate, "continuationToken") != "" {
+		reply.End = wire.Dropped{BrokenOff: true, Cause: "it gave only a piece"}
+	}
 	if reply.End.Malformed {
 		reply.End.Cause = cmp.Or(textOf(candidate, "finishMessage"), reply.End.Cause)
 	}
@@ -201,8 +208,12 @@ func (g gemini) readReply(body *value) (chat.Reply, bool) {
 }
 
 func (gemini) withParts(body, candidate *value, parts []*value) *value {
+	return with(body, member("candidates", array(candidateWith(candidate, parts))))
+}
+
+func candidateWith(candidate *value, parts []*value) *value {
 	content := with(candidate.Get("content"), textMember("role", "model"), member("parts", array(parts...)))
-	return with(body, member("candidates", array(with(candidate, member("content", content)))))
+	return with(candidate, member("content", content))
 }
 
 func (g gemini) withText(body *value, text string) *value {

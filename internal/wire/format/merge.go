@@ -1,6 +1,7 @@
 package format
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -91,4 +92,30 @@ func (m *merger) value() *value {
 		members[i] = member(key, m.members[key].value())
 	}
 	return object(members...)
+}
+
+// indexed holds what a stream numbers, such as its choices.
+type indexed[T any] map[int]*T
+
+// at returns the entry with that index, which it makes if there is none.
+func (x *indexed[T]) at(index int) *T {
+	if *x == nil {
+		*x = indexed[T]{}
+	}
+	if (*x)[index] == nil {
+		(*x)[index] = new(T)
+	}
+	return (*x)[index]
+}
+
+// list returns the member that lists the entries in order, or nil if there are none.
+func (x indexed[T]) list(key string, finish func(*T) *value) *value {
+	if len(x) == 0 {
+		return nil
+	}
+	var items []*value
+	for _, index := range slices.Sorted(maps.Keys(x)) {
+		items = append(items, finish(x[index]))
+	}
+	return member(key, array(items...))
 }

@@ -14,6 +14,8 @@ type ollama struct{}
 func (ollama) names() layout {
 	return layout{
 		provider: "ollama", messages: "messages", content: "content", modelRole: "assistant", textType: "text", lines: true,
+		callItems: "tool_calls", reply: "/message", delta: "/message",
+		thoughts: []string{"/message/thinking"}, ending: `{"done":true,"done_reason":"stop"}`,
 		usage: []string{"total_duration", "load_duration", "prompt_eval_count", "prompt_eval_duration", "eval_count", "eval_duration"},
 	}
 }
@@ -28,7 +30,8 @@ func (ollama) readRequest(r *Request) bool {
 	for _, tool := range listOf(r.body.Get("tools")) {
 		r.offer(tool.Get("function"), "parameters")
 	}
-	r.continueLastTurn()
+	r.readChoice(r.body.Get("tool_choice")) // Ollama ignores it, but clients send it
+	r.continueLastTurn(continued)
 	return isArray(r.body.Get("messages")) && len(r.Turns) > 0 // a request without turns only loads the model
 }
 

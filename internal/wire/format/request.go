@@ -24,8 +24,15 @@ type Request struct {
 	Schema []byte
 	// JSONMode means that Schema only stands for a wish for JSON of any shape.
 	JSONMode bool
-	Tools    []Tool
+	// WantsJSON means that the reply must be JSON. Whoever knows of another schema than Schema sets it.
+	WantsJSON bool
+	Tools     []Tool
+	Choice    chat.ToolChoice
 
+	// Signed means that an edit would void the request's signature, so WithEdit makes none. See IsSigned.
+	Signed bool
+	// Resumed means that the request asks for the rest of a reply whose start only the caller has.
+	Resumed bool
 	// Stateful means that the request adds to, or goes on from, state that the provider keeps.
 	Stateful bool
 	// Deferred means that the response will only say where to ask for the reply.
@@ -33,7 +40,12 @@ type Request struct {
 
 	// moreTools means that the model may know of tools that Tools lacks.
 	moreTools bool
-	body      *value
+	// wantsSeveral means that the request asks for more than one reply.
+	wantsSeveral bool
+	open         openTurn
+	body         *value
+	// original is the body as it came, until an edit outdates it.
+	original string
 	// holders has an entry for each result of each turn.
 	holders [][]resultHolder
 }
@@ -78,6 +90,7 @@ func (f *Format) ReadRequest(body string) (*Request, error) {
 	case len(parsed.Conflicts) > 0: // servers differ on which value counts
 		return nil, fmt.Errorf("the key at %q comes twice", parsed.Conflicts[0].Path)
 	}
+	r.original = body
 	return r, nil
 }
 
@@ -100,11 +113,18 @@ func (f *Format) request(body *value) (r *Request, isOurs bool) {
 		read := f.readTurn(message)
 		r.Turns, r.holders = append(r.Turns, read.Turn), append(r.holders, read.holders)
 	}
-	return r, f.readRequest(r)
+	isOurs = f.readRequest(r)
+	r.WantsJSON = r.Schema != nil
+	return r, isOurs
 }
 
 // Encode returns the body.
-func (r *Request) Encode() string { return encode(r.body) }
+func (r *Request) Encode() string {
+	if r.original != "" {
+		return r.original
+	}
+	return encode(r.body)
+}
 
 func (r *Request) messages() []*value {
 	list := r.body.Get(r.Format.messages)
@@ -112,18 +132,6 @@ func (r *Request) messages() []*value {
 		return []*value{r.Format.newTurn("user", list.Text)}
 	}
 	return listOf(list)
-}
-
-// continueLastTurn notes that the model will go on from the last turn, if that is its own.
-func (r *Request) continueLastTurn() {
-	if len(r.Turns) == 0 {
-		return
-	}
-	last := r.Turns[len(r.Turns)-1]
-	// A turn with more than text in it is one that the provider paused.
-	if last.Role == chat.RoleModel && !last.Opaque && len(last.Calls) == 0 && len(last.Texts) > 0 {
-		r.Prefill = last.Texts[len(last.Texts)-1]
-	}
 }
 
 // checks reports whether the request says all that there is to know of a call by that name.

@@ -3,7 +3,7 @@ package format
 import (
 	"cmp"
 	"errors"
-	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,6 +23,8 @@ type Response struct {
 	request *Request
 	body    *value // as the API gives it when it does not stream
 	framing framing
+	// stoppedShort means that a stream ended without saying so.
+	stoppedShort bool
 	// original is the body as it came, until an edit outdates it.
 	original string
 }
@@ -41,34 +43,45 @@ const (
 func (r *Request) ReadResponse(body string) (*Response, error) {
 	body = validUTF8(body)
 	response := &Response{request: r, framing: r.framingOf(body), original: body}
-	ended := true
 	var failure *value
 	var err error
 	if response.framing == whole {
 		response.body, err = parseCertain(body)
 		failure = failureIn(response.body)
 	} else {
-		response.body, failure, ended, err = r.assemble(body, response.framing)
+		stream := streamReader{layout: r.Format.layout, parts: r.Format.newAssembler()}
+		err = stream.read(body, response.framing)
+		response.body, failure = stream.parts.finish(), stream.failure
+		response.stoppedShort = !stream.parts.state().ended && !stream.sawLastEvent
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	reply, isReply := r.Format.readReply(response.body)
-	response.Reply = reply
+	isReply := response.read()
 	switch {
 	case failure != nil:
 		response.End = endBy(failure)
 		if response.End.BrokenOff {
 			response.Failure = response.frame([]*value{failure})
 		}
-	case !ended:
-		response.End = wire.Unfinished()
-	case !isReply:
+	case isReply:
+		response.mendQuirks()
+	case !response.stoppedShort:
 		return nil, errors.New("it holds no reply")
 	}
-	response.sortCalls()
 	return response.firstAlternative(), nil
+}
+
+// read sets the Reply from the body, and reports whether that holds one.
+func (r *Response) read() (isReply bool) {
+	r.Reply, isReply = r.request.Format.readReply(r.body)
+	r.Prefill = r.request.continuedBy(r.body, r.Text)
+	if r.stoppedShort {
+		r.End = r.End.With(wire.Unfinished())
+	}
+	r.sortCalls()
+	return isReply
 }
 
 // validUTF8 replaces half of a character, which a local server may send, as the clients' decoders do.
@@ -107,64 +120,6 @@ func (r *Request) framingOf(body string) framing {
 	return whole
 }
 
-// parseCertain refuses a key that comes twice, since the client might read the value that was not checked.
-func parseCertain(text string) (*value, error) {
-	return certain(jsontree.Whole(text, jsontree.Document))
-}
-
-func certain(parsed jsontree.Parsed) (*value, error) {
-	switch {
-	case parsed.Err != nil:
-		return nil, fmt.Errorf("expected %s, at byte %d", parsed.Err.Expected, parsed.Err.Offset)
-	case len(parsed.Conflicts) > 0:
-		return nil, errors.New("a key comes twice, with different values")
-	}
-	return parsed.Value, nil
-}
-
-// assemble reads a stream up to its end, or to the event that reports a failure.
-func (r *Request) assemble(stream string, f framing) (body, failure *value, ended bool, err error) {
-	parts := r.Format.newAssembler()
-	sawLastEvent, err := r.Format.eachEvent(stream, f, func(event *value) bool {
-		failure = failureIn(event)
-		parts.add(event)
-		return failure == nil
-	})
-	return parts.finish(), failure, parts.state().ended || sawLastEvent, err
-}
-
-func (l layout) eachEvent(stream string, f framing, visit func(*value) bool) (sawLastEvent bool, err error) {
-	if f == eventStream {
-		for event := range sse.Events(stream) {
-			if l.lastEvent != "" && strings.HasPrefix(event.Data, l.lastEvent) {
-				return true, nil
-			}
-			if event.Data == "" || event.Data == "[DONE]" { // proxies add these to any stream
-				continue
-			}
-			parsed, err := parseCertain(event.Data)
-			if err != nil || !visit(parsed) {
-				return false, err
-			}
-		}
-		return false, nil
-	}
-	for at := jsontree.SkipSpace(stream, 0); at < len(stream); {
-		parsed := jsontree.Prefix(stream, at, jsontree.Document)
-		events, err := certain(parsed)
-		if err != nil {
-			return false, err
-		}
-		for _, event := range listOf(events) {
-			if !visit(event) {
-				return false, nil
-			}
-		}
-		at = jsontree.SkipSpace(stream, parsed.End)
-	}
-	return false, nil
-}
-
 // failureIn returns what the caller may see of a body or an event that reports an error, and else nil.
 func failureIn(v *value) *value {
 	noOutput := member("output", array())
@@ -198,6 +153,9 @@ func (r *Response) sortCalls() {
 		}
 	}
 	r.Calls = checked
+	others := len(r.OtherCalls)
+	r.OtherCalls = slices.DeleteFunc(r.OtherCalls, r.request.isXSearch)
+	r.RanTools = r.RanTools || len(r.OtherCalls) < others
 }
 
 // firstAlternative drops the others, which nothing checks.
@@ -250,11 +208,11 @@ func (r *Response) frame(events []*value) string {
 	for _, event := range events {
 		switch {
 		case r.framing == jsonLines:
-			b.WriteString(event.JSON() + "\n")
+			b.WriteString(oneLine(event) + "\n")
 		case f.namedEvents:
-			sse.Write(&b, sse.Event{Name: eventName(event), Data: event.JSON()})
+			sse.Write(&b, sse.Event{Name: eventName(event), Data: oneLine(event)})
 		default:
-			sse.Write(&b, sse.Event{Data: event.JSON()})
+			sse.Write(&b, sse.Event{Data: oneLine(event)})
 		}
 	}
 	if r.framing == eventStream && f.lastEvent != "" {
@@ -262,6 +220,11 @@ func (r *Response) frame(events []*value) string {
 	}
 	return b.String()
 }
+
+// lineBreaks can only be white space in JSON.
+var lineBreaks = strings.NewReplacer("\n", "", "\r", "")
+
+func oneLine(event *value) string { return lineBreaks.Replace(encode(event)) }
 
 // eventName names an error that has no type, and keeps any name to one line.
 func eventName(event *value) string {

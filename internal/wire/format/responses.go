@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -17,7 +18,8 @@ type responses struct{}
 func (responses) names() layout {
 	return layout{
 		provider: "openai", messages: "input", content: "content", modelRole: "assistant", textType: "input_text",
-		usage: []string{"usage"}, echoed: []string{"text"}, namedEvents: true,
+		callItems: "output", thoughts: []string{"/output/*/content/*/text"}, ending: `{"status":"completed"}`,
+		usage: []string{"usage"}, echoed: []string{"text"}, delta: "/delta", namedEvents: true,
 	}
 }
 
@@ -45,7 +47,36 @@ func (responses) readRequest(r *Request) bool {
 	for _, item := range r.messages() {
 		r.moreTools = r.moreTools || textOf(item, "type") == "additional_tools"
 	}
+	r.readChoice(r.body.Get("tool_choice"))
 	return isSet(r.body.Get("input")) || r.Remote
+}
+
+// isXSearch reports whether a call is a search of X that xAI has run, and lists as a call to a custom tool.
+func (r *Request) isXSearch(call Call) bool {
+	tools := listOf(r.body.Get("tools"))
+	maySearch := slices.ContainsFunc(tools, func(tool *value) bool { return textOf(tool, "type") == "x_search" })
+	isCallers := slices.ContainsFunc(tools, func(tool *value) bool { return textOf(tool, "name") == call.Name })
+	return maySearch && !isCallers && strings.HasPrefix(call.Name, "x_")
+}
+
+// isCommentary reports whether an item is a message in another phase than the answer. It may hold a
+// draft that fits the schema: https://github.com/openai/openai-python/pull/3861.
+func isCommentary(item *value) bool {
+	phase := textOf(item, "phase")
+	return textOf(item, "type") == "message" && phase != "" && phase != "final_answer"
+}
+
+// WithoutCommentary leaves only the answer, since an SDK joins the text of all messages.
+func (r *Response) WithoutCommentary() *Response {
+	items := listOf(r.body.Get("output"))
+	if !slices.ContainsFunc(items, isCommentary) {
+		return r
+	}
+	body := with(r.body, member("output", array(slices.DeleteFunc(slices.Clone(items), isCommentary)...)))
+	if body.Get("output_text") != nil {
+		body = with(body, textMember("output_text", r.Text))
+	}
+	return r.withBody(body)
 }
 
 func (responses) readTurn(item *value) turn {
@@ -113,7 +144,9 @@ func (o responses) readReply(body *value) (chat.Reply, bool) {
 		switch textOf(item, "type") {
 		case "message":
 			for _, part := range listOf(item.Get("content")) {
-				text.WriteString(textOf(part, "text"))
+				if !isCommentary(item) {
+					text.WriteString(textOf(part, "text"))
+				}
 				if textOf(part, "type") == "refusal" {
 					reply.End.Refused, reply.End.Refusal = true, textOf(part, "refusal")
 				}
@@ -154,8 +187,11 @@ func hasOutputFor(items []*value, call *value) bool {
 
 func (responses) end(body *value) wire.Dropped {
 	status := textOf(body, "status")
-	if status == "" || status == "completed" {
+	switch status {
+	case "", "completed":
 		return wire.Dropped{}
+	case "in_progress":
+		return wire.Unfinished()
 	}
 	reason := textOf(body.Get("incomplete_details"), "reason")
 	return cmp.Or(wire.Finish(reason), wire.Dropped{BrokenOff: true, Cause: strings.TrimSpace("status " + status + " " + reason)})
@@ -163,7 +199,7 @@ func (responses) end(body *value) wire.Dropped {
 
 func (responses) withText(body *value, text string) *value {
 	part := object(textMember("type", "output_text"), textMember("text", text), member("annotations", array()), member("logprobs", array()))
-	isMessage := func(item *value) bool { return textOf(item, "type") == "message" }
+	isMessage := func(item *value) bool { return textOf(item, "type") == "message" && !isCommentary(item) }
 	items := replaceText(listOf(body.Get("output")), isMessage, func(old *value) *value {
 		return with(old, textMember("type", "message"), textMember("id", cmp.Or(textOf(old, "id"), "msg_"+rand.Text())),
 			textMember("role", "assistant"), textMember("status", "completed"), member("content", array(part)))

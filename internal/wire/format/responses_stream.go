@@ -7,15 +7,20 @@ type responsesAssembler struct {
 	progress
 	body  *value
 	items []*value
+	open  int // how many items have begun, and are not done
 }
 
 func (responses) newAssembler() assembler { return &responsesAssembler{} }
 
 func (a *responsesAssembler) add(event *value) {
 	switch textOf(event, "type") {
+	case "response.created":
+		a.body = without(event.Get("response"), "output")
 	case "response.output_item.added":
+		a.open++
 		a.began = true
 	case "response.output_item.done":
+		a.open--
 		a.items = append(a.items, with(event.Get("item")))
 	case "response.completed", "response.incomplete", "response.failed":
 		a.body, a.ended = event.Get("response"), true
@@ -23,7 +28,7 @@ func (a *responsesAssembler) add(event *value) {
 }
 
 func (a *responsesAssembler) finish() *value {
-	if len(listOf(a.body.Get("output"))) > 0 {
+	if len(listOf(a.body.Get("output"))) > 0 || !a.ended && a.open > 0 {
 		return a.body
 	}
 	// Some servers leave the items out of the last event, and a broken stream has none.

@@ -116,6 +116,11 @@ func without(v *value, keys ...string) *value {
 	return v.Without(keys...)
 }
 
+// replaced returns v with another value in the place of one inside it.
+func replaced(v, old, other *value) *value {
+	return v.Replace(map[*value]*value{old: other.WithKey(old.Key)})
+}
+
 // encode writes v as JSON. The containers that no edit has touched keep their bytes.
 func encode(v *value) string {
 	var b strings.Builder

@@ -8,7 +8,7 @@ import (
 )
 
 // ForAll makes the response stand for all those of one call, itself among them. It
-// reports their summed usage, and echoes the request as the first of them did.
+// reports their summed usage, and echoes the request and its files as the first of them did.
 func (r *Response) ForAll(all []*Response) *Response {
 	if len(all) < 2 {
 		return r
@@ -23,6 +23,9 @@ func (r *Response) ForAll(all []*Response) *Response {
 	}
 	for _, key := range r.request.Format.echoed {
 		body = with(body, all[0].body.Get(key))
+	}
+	if message := body.At("/choices/0/message"); isObject(message) {
+		body = replaced(body, message, withParsedFiles(message, parsedFiles(all[0].body.At("/choices/0/message"))))
 	}
 	return r.withBody(body)
 }

@@ -2,26 +2,28 @@ package format
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
 )
 
 // A Watcher follows a response that is on its way to a client, for what that
 // client drops. What it cannot read says nothing.
 type Watcher struct {
-	format *Format
-	parts  assembler
+	request *Request
+	parts   assembler
 	// whole is the body of a response that is no stream, or nil.
 	whole, failure *value
 	sawLastEvent   bool
 }
 
 // Watch returns a Watcher that has seen nothing yet.
-func (f *Format) Watch() *Watcher { return &Watcher{format: f, parts: f.newAssembler()} }
+func (r *Request) Watch() *Watcher { return &Watcher{request: r, parts: r.Format.newAssembler()} }
 
 // Event takes the data of a stream's next event.
 func (w *Watcher) Event(data string) {
-	if w.format.lastEvent != "" && data == w.format.lastEvent {
+	if last := w.request.Format.lastEvent; last != "" && data == last {
 		w.sawLastEvent = true
 	}
 	if event := parse(validUTF8(data)); event != nil {
@@ -32,7 +34,7 @@ func (w *Watcher) Event(data string) {
 
 // Whole takes the body of a response that is no stream.
 func (w *Watcher) Whole(body string) {
-	w.whole = with(parse(validUTF8(body)))
+	w.whole = with(jsontree.Skim(validUTF8(strings.TrimSpace(body)), 0, isRunnersUp).Value)
 	w.failure = failureIn(w.whole)
 }
 
@@ -47,39 +49,39 @@ func (w *Watcher) Ended() bool {
 // Failure returns the error that the response reported, as JSON, or "".
 func (w *Watcher) Failure() string { return string(sourceOf(w.failure)) }
 
-func (w *Watcher) body() *value {
-	if w.whole != nil {
-		return w.whole
+// Outcome says how the reply has ended so far, and what langchaingo's client loses of it.
+func (w *Watcher) Outcome() (wire.Dropped, *wire.Turn) {
+	f := w.request.Format
+	r := &Response{request: w.request, body: w.whole, stoppedShort: !w.Ended()}
+	if w.whole == nil {
+		r.body, r.framing = w.parts.finish(), eventStream
 	}
-	return w.parts.finish()
-}
+	isReply := r.read()
+	turn := &wire.Turn{}
+	if w.failure != nil {
+		return endBy(w.failure).With(r.End), turn
+	}
+	// Only OpenAI's client meets other makers' servers. It skips content that is a list, as Mistral's is with thinking.
+	if isReply && f.API == Chat {
+		turn.Misread = r.mendQuirks() || w.parts.state().sawParts || isArray(r.body.At("/choices/0/message/content"))
+	}
+	turn.Text, turn.Empty = r.Text, isReply && r.Text == "" && !r.IsInterim()
 
-// End says how the reply ended, as far as is known.
-func (w *Watcher) End() wire.Dropped {
-	reply, _ := w.format.readReply(w.body())
-	if w.failure == nil {
-		return reply.End
-	}
-	return endBy(w.failure).With(reply.End)
-}
-
-// Turn returns what langchaingo's client loses of the reply.
-func (w *Watcher) Turn() *wire.Turn {
-	turn, calls := &wire.Turn{}, w.format.calls()
-	if calls.keep == nil {
-		return turn
-	}
-	message := w.body().At(w.format.reply)
-	if reasoning := message.Get(w.format.reasoning); w.format.reasoning != "" && isString(reasoning) {
+	message := r.body.At("/choices/0/message")
+	if reasoning := message.Get("reasoning_content"); isString(reasoning) {
 		turn.Reasoning = &reasoning.Text
 	}
-	for _, item := range listOf(message.Get(w.format.callItems)) {
-		if _, isCall := calls.read(item); isCall {
+	if details := message.Get("reasoning_details"); len(listOf(details)) > 0 {
+		turn.ReasoningDetails = sourceOf(details)
+	}
+	calls := f.calls()
+	for _, item := range f.itemsIn(r.body) {
+		if _, isCall := calls.read(item); isCall && calls.keep != nil {
 			turn.Calls = append(turn.Calls, calls.keep(item))
 		}
 		if w.whole == nil && textOf(item, "type") == "thinking" {
 			turn.ThinkingSignatures = append(turn.ThinkingSignatures, textOf(item, "signature"))
 		}
 	}
-	return turn
+	return r.End, turn
 }

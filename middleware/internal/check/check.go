@@ -18,6 +18,7 @@ const (
 	SideEffect = "repeated_side_effect"
 	CallAsText = "tool_call_as_text"
 	Empty      = "empty"
+	ToolChoice = "tool_choice"
 )
 
 // Dropped is the kind of the repair that records a part which salvage removed.
@@ -97,7 +98,7 @@ func Rejecting(v validators.Verdict) []validators.Failure {
 func Readable(v validators.Verdict) bool {
 	return !slices.ContainsFunc(v.Failures, func(f validators.Failure) bool {
 		switch f.Criterion {
-		case validators.Unreadable, CutOff, Refused, SideEffect, CallAsText, Empty:
+		case validators.Unreadable, CutOff, Refused, SideEffect, CallAsText, Empty, ToolChoice:
 			return !f.Advisory
 		}
 		return false

@@ -8,7 +8,7 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// Ending returns the failures of a reply that was refused, cut off, malformed or
+// Ending returns the failures of a reply that was refused, cut off, malformed, empty or
 // rounded, and nil for any other. wanted is the schema that was asked for, or nil.
 // isData says that the reply is not prose, even with no schema.
 func Ending(ctx context.Context, d wire.Dropped, wanted *schema.Schema, isData bool) []validators.Failure {
@@ -33,6 +33,8 @@ func Ending(ctx context.Context, d wire.Dropped, wanted *schema.Schema, isData b
 			Expected:  "a tool call with no bare number of 16 or more digits",
 			Hint:      "Such a number may lose digits on its way, so nothing ran. Call again, with that number in quotes, as a string.",
 		}}
+	case d.Empty:
+		return []validators.Failure{{Criterion: Empty, Expected: "an answer", Hint: "The reply was empty."}}
 	case d.BadCall:
 		return []validators.Failure{{
 			Criterion: validators.Unreadable,

@@ -24,6 +24,8 @@ type slot struct {
 	verdict validators.Verdict
 	// parameters is nil if there is no such tool.
 	parameters *schema.Schema
+	// isGarbled means that one argument may have swallowed others, so the call is asked for whole.
+	isGarbled bool
 }
 
 func (s *slot) passed() bool { return s.verdict.OK() }

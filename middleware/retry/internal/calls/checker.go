@@ -23,9 +23,8 @@ const unknownTool = "unknown_tool"
 // A Checker follows the replies of one call of the loop.
 type Checker struct {
 	chat.Tooling
-	// Output is the schema of the answer, or nil.
-	Output *schema.Schema
-	// Mend and FeedbackBytes are the loop's.
+	// Checks, Mend and FeedbackBytes are the loop's.
+	Checks        check.Chain
 	Mend          bool
 	FeedbackBytes int
 
@@ -72,6 +71,9 @@ func (c *Checker) Examine(ctx context.Context) (verdict validators.Verdict, inte
 	if c.Checking == chat.Unchecked {
 		return c.repeatedSideEffects(ctx, nil), reply.Interim, nil
 	}
+	if c.callsAgainstChoice(ctx) {
+		return c.choiceVerdict(), false, nil
+	}
 	calls := reply.Calls
 	if len(calls) == 0 && c.batch != nil {
 		calls = c.argumentsIn(ctx, reply.Text)
@@ -88,6 +90,9 @@ func (c *Checker) Examine(ctx context.Context) (verdict validators.Verdict, inte
 			return validators.Verdict{Failures: failures}, false, nil
 		}
 		c.withdrawFailedCalls()
+		if c.batch == nil && c.Choice.Required {
+			return c.choiceVerdict(), false, nil
+		}
 	}
 	if err != nil || c.batch == nil {
 		return validators.Verdict{}, false, err
@@ -98,7 +103,7 @@ func (c *Checker) Examine(ctx context.Context) (verdict validators.Verdict, inte
 // settleBatch accepts the batch if every call in it may be made.
 func (c *Checker) settleBatch(ctx context.Context) validators.Verdict {
 	b := c.batch
-	if repeats := c.repeatedSideEffects(ctx, b); !repeats.OK() {
+	if repeats := c.forNamedTool(b).repeatedSideEffects(ctx, b); !repeats.OK() {
 		c.batch = nil
 		return repeats
 	}
@@ -191,7 +196,7 @@ func verdictOf(result string) validators.Verdict {
 // checkCall repairs and judges one call, unless its tool will.
 func (c *Checker) checkCall(ctx context.Context, call chat.Call) (*slot, error) {
 	if c.Checking == chat.ByTools {
-		return &slot{Call: call}, nil
+		return &slot{Call: call, verdict: c.markupIn(call)}, nil
 	}
 	name, parameters, err := c.toolNamed(call.Name)
 	if err != nil {
@@ -211,7 +216,16 @@ func (c *Checker) checkCall(ctx context.Context, call chat.Call) (*slot, error) 
 	if trimmed := strings.TrimSpace(s.Arguments); trimmed == "" || trimmed == "null" {
 		s.Arguments = "{}" // what a model sends for no arguments
 	}
+	if s.verdict = c.markupIn(s.Call); s.failed() {
+		s.isGarbled = true
+		return s, nil
+	}
 	verdict, err := check.Run(ctx, validators.Sequence(parameters, check.AnyObject()), s.Arguments)
+	if err == nil && verdict.OK() && c.isAnswer() {
+		var answer check.Result[struct{}]
+		answer, err = check.Judge[struct{}](ctx, c.Checks, cmp.Or(verdict.Output, s.Arguments))
+		verdict = check.Then(verdict, answer.Verdict)
+	}
 	s.verdict = check.MaskExcerpts(verdict, s.Arguments)
 	s.Arguments = cmp.Or(verdict.Output, s.Arguments)
 	return s, err
@@ -228,6 +242,9 @@ func (c *Checker) toolNamed(given string) (name string, parameters *schema.Schem
 		return tool.Name, check.AnyObject(), nil
 	}
 	parameters, err = schema.Compile(tool.Parameters)
+	if err != nil {
+		parameters, err = schema.Compile(chat.WithoutDanglingRefs(tool.Parameters))
+	}
 	if err != nil {
 		return "", nil, fmt.Errorf("the parameters of the tool %q: %w", tool.Name, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // mendBatch puts the calls that answer a re-ask in the places of the failed ones.
@@ -97,8 +98,12 @@ func (c *Checker) mendCall(ctx context.Context, s *slot, answer chat.Call) (*slo
 	if err != nil {
 		return nil, check.Broken(ctx, err)
 	}
+	shape := validators.Validator(s.parameters)
+	if stated := c.Checks.Stated(); c.isAnswer() && stated != nil {
+		shape = validators.Sequence(s.parameters, stated)
+	}
 	fits := func(arguments string) bool {
-		verdict, err := check.Run(ctx, s.parameters, arguments)
+		verdict, err := check.Run(ctx, shape, arguments)
 		return err == nil && verdict.OK()
 	}
 	answer.Arguments = readings[max(slices.IndexFunc(readings, fits), 0)]
@@ -140,7 +145,7 @@ func overlaid(arguments, answer string) []string {
 // planForCall returns the places of a call's arguments that failed, or nil if the call must be made anew.
 func (c *Checker) planForCall(ctx context.Context, s *slot) *mend.Plan {
 	value := jsontree.Unambiguous(s.Arguments)
-	if !c.Mend || s.parameters == nil || value == nil || value.Kind != jsontree.Object {
+	if !c.Mend || s.parameters == nil || s.isGarbled || value == nil || value.Kind != jsontree.Object {
 		return nil
 	}
 	reader := compiled.Of(s.parameters)

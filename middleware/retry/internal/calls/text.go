@@ -17,7 +17,7 @@ func (c *Checker) neitherCallNorAnswer(ctx context.Context, text string) []valid
 	switch {
 	case c.Checking == chat.ByTools && strings.TrimSpace(text) == "":
 		return []validators.Failure{{Criterion: check.Empty, Expected: "a tool call or an answer", Hint: "The reply was empty."}}
-	case len(c.Offered) > 0 && chat.IsWrittenCall(text, c.Offered) && !c.isAskedFor(ctx, text):
+	case c.isWrittenCall(ctx, text):
 		return []validators.Failure{{
 			Criterion: check.CallAsText,
 			Expected:  "a real tool call",
@@ -27,10 +27,29 @@ func (c *Checker) neitherCallNorAnswer(ctx context.Context, text string) []valid
 	return nil
 }
 
+func (c *Checker) isWrittenCall(ctx context.Context, text string) bool {
+	return len(c.Offered) > 0 && chat.IsWrittenCall(text, c.Offered) && !c.isAskedFor(ctx, text)
+}
+
+// markupIn fails a call with the model's own call markup in an argument. That is
+// not cut out, since nothing shows where the value was meant to end.
+func (c *Checker) markupIn(call chat.Call) validators.Verdict {
+	key := chat.MarkupIn(call, c.Offered)
+	if key == "" {
+		return validators.Verdict{}
+	}
+	return validators.Verdict{Failures: []validators.Failure{{
+		Criterion: "call_markup",
+		Path:      jsontree.Segment(key),
+		Expected:  "the value alone, with no tags of a tool call",
+		Hint:      "The value runs on into the tags of the call. Give each argument by itself.",
+	}}}
+}
+
 // isAskedFor reports whether text that looks like a call is JSON of the stated
 // schema, as it is when an app has a model plan calls without making them.
 func (c *Checker) isAskedFor(ctx context.Context, text string) bool {
-	stated := compiled.Of(c.Output)
+	stated := compiled.Of(c.Checks.Stated())
 	if stated == nil {
 		return false
 	}
