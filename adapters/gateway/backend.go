@@ -61,12 +61,15 @@ func (b *backend) run(ctx context.Context, config exchange.Config, schemas *sche
 		return nil, err
 	}
 	config.Idempotent = config.Idempotent && !b.request.Stateful // it speaks for tools, and not for a stored conversation
+	if b.request.Signed && (config.ReadsTwice || config.Examples != nil) {
+		return nil, badRequest("Examples and a second reading would void the request's signature. Sign it below the gateway.")
+	}
 	if b.request.Signed {
 		config.MaxRetries = new(int) // a re-ask is another body
 	}
 
 	result, err := exchange.Run[struct{}](ctx, config, request, b)
-	if errors.Is(err, exchange.ErrNoAnswerTool) && b.sent == 0 {
+	if errors.Is(err, exchange.ErrForcedCall) && b.sent == 0 {
 		return nil, badRequest("The request cannot be checked: " + strings.TrimPrefix(err.Error(), "redraft: ") + ".")
 	}
 	if err != nil {

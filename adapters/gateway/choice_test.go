@@ -94,6 +94,8 @@ func TestChecksApplyToAForcedCall(t *testing.T) {
 		several := m.body("", m.toolsAnd(choice.secondTool), choice.required)
 		a, _ = m.ask(expecting(t), t, several)
 		expect.Equal(t, "status with two tools that may answer", a.StatusCode, 400)
+		a, _ = m.ask(expecting(t, retry.WithSecondReading()), t, m.body("", m.tools, choice.named))
+		expect.Equal(t, "status with a second reading", a.StatusCode, 400)
 		a, _ = m.ask(gateway.Expect(t.Context(), validators.Words(1, 5)), t, several, shred)
 		expect.Equal(t, "status under a check that is no schema", a.StatusCode, 200)
 

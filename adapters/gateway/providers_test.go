@@ -110,6 +110,16 @@ func TestReasoningGoesBackOnlyInARequestWithTools(t *testing.T) {
 	}
 }
 
+func TestExamplesGetReasoningWhereTheServerWantsIt(t *testing.T) {
+	refusal := upstream.Reply{Status: 400, Body: `{"error":{"message":"The reasoning_content in the thinking mode must be passed back to the API."}}`}
+	ctx := expecting(t, retry.WithExamples(retry.Example{Input: "Globex billed 1.", Output: other}))
+	_, requests := chat.ask(ctx, t, chat.body("", chat.tools), refusal, says(right))
+	expect.Equal(t, "reasoning", sentAt(requests[1], "/messages/1/reasoning_content"), `""`)
+
+	a, _ := chat.ask(t.Context(), t, chat.body(fmt.Sprintf(chat.ran, "Filed."), chat.tools), refusal)
+	expect.Equal(t, "the refusal of the caller's own turn", a.raw, refusal.Body)
+}
+
 func TestParsedFileIsSentBackAndDelivered(t *testing.T) {
 	const files = `[{"type":"file","file":{"hash":"f00d"}}]`
 	for _, texts := range [][2]string{{wrong, mend}, {"Unsure.", right}} {

@@ -105,6 +105,20 @@ func TestCallSentTwiceIsOneInEveryFormat(t *testing.T) {
 	})
 }
 
+func TestDeltasThatContradictTheLastEventAreWrittenAnew(t *testing.T) {
+	m := responses.streamed()
+	last := fmt.Sprintf(`{"type":"response.completed","response":{"output":[{"type":"function_call","name":"file","arguments":%q}]}}`, right)
+	delta := func(text string) string {
+		return fmt.Sprintf(`{"type":"response.function_call_arguments.delta","delta":%q}`, text)
+	}
+	a, _ := m.ask(t.Context(), t, m.body("", m.tools), stream(delta(right[:9]), delta(right), last))
+	expect.Equal(t, "deltas", a.find([2]string{"/delta"}), right)
+
+	sound := stream(delta(right[:9]), delta(right[9:]), last)
+	a, _ = m.ask(t.Context(), t, m.body("", m.tools), sound)
+	expect.Equal(t, "a sound stream", a.raw, sound.Body)
+}
+
 func TestGeminiCallAcrossChunks(t *testing.T) {
 	m := gemini.streamed()
 	part := func(call string) string {

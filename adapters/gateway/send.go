@@ -99,6 +99,11 @@ func (b *backend) post(ctx context.Context, request *format.Request) (*format.Re
 		if rejection := request.ReadRejection(body); rejection != nil {
 			return rejection, nil
 		}
+		// The turns that lack it are the gateway's own, such as examples, if the caller's lack nothing.
+		supplied := request.WithReasoning()
+		if wire.BlamesReasoning(body) && supplied != request && b.request.WithReasoning() == b.request {
+			return b.post(ctx, supplied)
+		}
 	}
 	return nil, &providerError{
 		response:       withResponseBody(resp, body),

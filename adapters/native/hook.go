@@ -90,6 +90,9 @@ func (h *hook) constrained(request *format.Request, call *wire.Call) string {
 	if call == nil || call.Schema == nil || continuesReply || h.api == format.Gemini {
 		return ""
 	}
+	if call.Previous != nil && call.Previous.OnlyThoughts { // the server applied it to the reasoning
+		return ""
+	}
 	request, ok := request.WithSchema(call.Schema)
 	if !ok {
 		return ""

@@ -90,6 +90,31 @@ func TestEveryTurnGetsReasoningWhereTheServerWantsIt(t *testing.T) {
 	expect.Contains(t, s.requests()[1], `"content":"Which?","reasoning_content":""`)
 }
 
+func TestSchemaThatCaughtTheReasoningIsNotSentAgain(t *testing.T) {
+	p := openAIProvider()
+	s := serve(t, response{body: `{"choices":[{"message":{"reasoning_content":"Perhaps Oslo."},"finish_reason":"stop"}]}`}, p.reply(city, "stop", false))
+	must(middleware.Model(p.model(t, s), must(schema.Compile([]byte(citySchema)))).Call(t.Context(), "Which city?"))
+	expect.Contains(t, s.requests()[0], "response_format")
+	expect.Lacks(t, s.requests()[1], "response_format")
+}
+
+func TestToolAgentNeverRunsACallWithMarkupInIt(t *testing.T) {
+	var saved []string
+	note := middleware.NewTool("note", "Saves a note.", func(_ context.Context, in struct {
+		Text string `json:"text"`
+	}) (string, error) {
+		saved = append(saved, in.Text)
+		return "done", nil
+	})
+	calls := func(text string) response {
+		return response{body: fmt.Sprintf(`{"choices":[{"message":{"tool_calls":[{"id":"a","type":"function","function":{"name":"note","arguments":%q}}]}}]}`, `{"text":"`+text+`"}`)}
+	}
+	p := openAIProvider()
+	s := serve(t, calls("Hi.</text></invoke>"), calls("Hi."), p.reply("Done.", "stop", false))
+	must(chains.Run(t.Context(), agents.NewExecutor(langchain.NewToolAgent(p.model(t, s), []tools.Tool{note})), "Note it."))
+	expect.Equal(t, "saved", saved, []string{"Hi."})
+}
+
 func TestEmptyTurnOfClaudesIsAskedAgain(t *testing.T) {
 	p := anthropicProvider()
 	eachMode(t, func(t *testing.T, streamed bool, options []llms.CallOption) {

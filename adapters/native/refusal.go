@@ -2,7 +2,6 @@ package native
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/format"
@@ -39,7 +38,7 @@ func wantsReasoning(resp *http.Response) bool {
 		return false
 	}
 	text, _ := peek(&resp.Body, maxErrorBody)
-	return strings.Contains(text, "reasoning_content")
+	return wire.BlamesReasoning(text)
 }
 
 // opening reads a response until the model has written something or the response

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -94,18 +95,19 @@ func Run[T any](ctx context.Context, config Config, request Request, backend Bac
 	})
 }
 
-// ErrNoAnswerTool refuses a request whose checks could take effect neither on text nor on a call.
-var ErrNoAnswerTool = errors.New("redraft: the tool choice rules out an answer in text, so the checks apply to " +
-	"the call's arguments: name the one function that gives the answer, or leave the checks out of this request")
+// ErrForcedCall refuses a request whose checks could take effect neither on text nor on a call.
+var ErrForcedCall = errors.New("redraft: the tool choice rules out an answer in text, so the checks apply to the call's arguments")
 
 // checkForcedCall lets a schema describe only one tool's arguments, and other checks any function's.
 func checkForcedCall(config Config, tools chat.Tooling) error {
 	if !tools.Choice.Required || len(config.Checks.All()) == 0 {
 		return nil
 	}
-	callable := len(tools.Callable())
-	if callable == 0 || callable > 1 && config.Checks.Stated() != nil {
-		return ErrNoAnswerTool
+	switch callable := len(tools.Callable()); {
+	case callable == 0, callable > 1 && config.Checks.Stated() != nil:
+		return fmt.Errorf("%w: name the one function that gives the answer, or leave the checks out of this request", ErrForcedCall)
+	case config.ReadsTwice || config.RejectsDoubts:
+		return fmt.Errorf("%w, on which there are no doubts and no second reading", ErrForcedCall)
 	}
 	return nil
 }
@@ -157,7 +159,10 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback, send sende
 
 	// A native hook under the backend sends this schema to the provider.
 	inner := scope.Of(ctx)
-	inner.Request = &wire.Call{Previous: x.lastTurn}
+	inner.Request = &wire.Call{}
+	if !x.request.RetriesElsewhere { // another server may refuse what this one wants
+		inner.Request.Previous = x.lastTurn
+	}
 	if !isDeclared {
 		inner.Request.Schema = compiled.Of(x.config.Wanted(feedback)).Offered(statement != "")
 	}

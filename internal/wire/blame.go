@@ -21,6 +21,9 @@ func MayBlameSchema(status int, text string) bool {
 	return false
 }
 
+// BlamesReasoning reports whether the body of a 400 may be DeepSeek's refusal of a turn that lacks its reasoning.
+func BlamesReasoning(text string) bool { return mentions(text, "reasoning_content") }
+
 func blamesSchema(text string) bool {
 	// A router such as LiteLLM hands the schema to Claude as a tool, whose keys may hold no "/", as a mend's do.
 	if mentions(text, "property keys should match") {

@@ -24,7 +24,9 @@ type Turn struct {
 	// Misread means that the client cannot read the reply as it was meant, which is as Text and Calls have it.
 	Misread bool   `json:"-"`
 	Text    string `json:"-"`
-	// Empty means that the reply has neither text nor calls.
+	// OnlyThoughts means that the reply holds reasoning, and no answer.
+	OnlyThoughts bool `json:"-"`
+	// Empty means that it has no block at all, of which Anthropic's client makes an error.
 	Empty bool `json:"-"`
 }
 

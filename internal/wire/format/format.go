@@ -135,9 +135,10 @@ type assembler interface {
 
 // progress is what the events so far have said. Each assembler embeds it.
 type progress struct {
-	began    bool // the model has written something
-	ended    bool // the reply is over
-	sawParts bool // content came as a list of parts, where the API has a text
+	began       bool // the model has written something
+	ended       bool // the reply is over
+	sawParts    bool // content came as a list of parts, where the API has a text
+	contradicts bool // the deltas do not add up to what the last event gives, which is known after finish
 }
 
 func (p *progress) state() progress { return *p }

@@ -28,6 +28,8 @@ var quirks = []func(*Response) *value{
 	overCalls(keepLastCopy),
 	// A call is sent again, whole: https://github.com/elizaOS/eliza/pull/16973
 	overCalls(dropResent),
+	// The deltas of Responses do so too, beside a right last event: https://github.com/icoretech/codex-pooler/pull/193
+	trustLastEvent,
 	// A stream ends with no finish reason: https://github.com/anomalyco/opencode/issues/43882
 	endWholeValue,
 	// The answer is filed as reasoning: https://github.com/lmstudio-ai/lmstudio-bug-tracker/issues/1773
@@ -80,10 +82,18 @@ func joinChoices(r *Response) *value {
 		return nil
 	}
 	body := f.withItems(alone(first), items)
-	if text != r.Text {
+	if body != nil && text != r.Text {
 		body = f.withText(body, text)
 	}
 	return body
+}
+
+// trustLastEvent has a stream written anew, since a client that joins its deltas would read what was not checked.
+func trustLastEvent(r *Response) *value {
+	if !r.contradicts {
+		return nil
+	}
+	return r.body
 }
 
 // endWholeValue ends a stream whose brackets show that it is whole. Prose or a number

@@ -25,6 +25,8 @@ type Response struct {
 	framing framing
 	// stoppedShort means that a stream ended without saying so.
 	stoppedShort bool
+	// contradicts means that a stream's deltas do not add up to its body.
+	contradicts bool
 	// original is the body as it came, until an edit outdates it.
 	original string
 }
@@ -53,6 +55,7 @@ func (r *Request) ReadResponse(body string) (*Response, error) {
 		err = stream.read(body, response.framing)
 		response.body, failure = stream.parts.finish(), stream.failure
 		response.stoppedShort = !stream.parts.state().ended && !stream.sawLastEvent
+		response.contradicts = stream.parts.state().contradicts
 	}
 	if err != nil {
 		return nil, err

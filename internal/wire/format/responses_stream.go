@@ -1,13 +1,18 @@
 package format
 
-import "github.com/redraft-go/redraft/internal/jsontree"
+import (
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
 
 // A responsesAssembler has little to do, since the last event holds the whole response.
 type responsesAssembler struct {
 	progress
-	body  *value
-	items []*value
-	open  int // how many items have begun, and are not done
+	body   *value
+	items  []*value
+	deltas indexed[strings.Builder] // the text or the arguments of each item
+	open   int                      // how many items have begun, and are not done
 }
 
 func (responses) newAssembler() assembler { return &responsesAssembler{} }
@@ -19,6 +24,8 @@ func (a *responsesAssembler) add(event *value) {
 	case "response.output_item.added":
 		a.open++
 		a.began = true
+	case "response.output_text.delta", "response.function_call_arguments.delta":
+		a.deltas.at(countAt(event, "/output_index")).WriteString(textOf(event, "delta"))
 	case "response.output_item.done":
 		a.open--
 		a.items = append(a.items, with(event.Get("item")))
@@ -28,11 +35,19 @@ func (a *responsesAssembler) add(event *value) {
 }
 
 func (a *responsesAssembler) finish() *value {
-	if len(listOf(a.body.Get("output"))) > 0 || !a.ended && a.open > 0 {
+	if !a.ended && a.open > 0 {
 		return a.body
 	}
-	// Some servers leave the items out of the last event, and a broken stream has none.
-	return with(a.body, member("output", array(a.items...)))
+	body, items := a.body, listOf(a.body.Get("output"))
+	if len(items) == 0 { // some servers leave them out of the last event, and a broken stream has none
+		body, items = with(body, member("output", array(a.items...))), a.items
+	}
+	a.contradicts = len(a.items) > len(items)
+	for i, item := range items {
+		said := textOf(item, "arguments") + completions{}.textIn(item.Get("content"))
+		a.contradicts = a.contradicts || a.deltas[i] != nil && a.deltas[i].String() != said
+	}
+	return body
 }
 
 // A responsesStream numbers its events, and says which item and part each is about.

@@ -51,7 +51,7 @@ func newRun(source, delta string) *run {
 	source = strings.TrimSpace(source)
 	parsed, keyAt := jsontree.WithOffsets(source)
 	r := &run{event: parsed.Value, piece: onlyPiece(parsed.Value, delta)}
-	if r.piece == nil {
+	if r.piece == nil || len(parsed.Conflicts) > 0 { // a later event could change one of a key's two values
 		return nil
 	}
 	holes := []*value{r.piece}

@@ -10,6 +10,14 @@ import (
 	"github.com/redraft-go/redraft/internal/wire/format"
 )
 
+func TestKeyThatComesTwiceIsSeenInAnyEvent(t *testing.T) {
+	request, err := format.ForPath("/chat/completions").ReadRequest(anyRequest(true))
+	expect.NoError(t, err)
+	const event = `data: {"choices":[{"delta":{"content":%q,"content":"a"}}]}` + "\n\n"
+	_, err = request.ReadResponse(fmt.Sprintf(event+event, "a", "b"))
+	expect.Error(t, err, "twice")
+}
+
 // Events that are laid out alike are joined unparsed. The same events must read the same when no two are.
 func TestLikeEventsReadAsUnlikeOnes(t *testing.T) {
 	shapes := map[string][]string{

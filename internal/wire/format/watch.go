@@ -65,7 +65,8 @@ func (w *Watcher) Outcome() (wire.Dropped, *wire.Turn) {
 	if isReply && f.API == Chat {
 		turn.Misread = r.mendQuirks() || w.parts.state().sawParts || isArray(r.body.At("/choices/0/message/content"))
 	}
-	turn.Text, turn.Empty = r.Text, isReply && r.Text == "" && !r.IsInterim()
+	turn.Text, turn.OnlyThoughts = r.Text, r.OnlyThoughts() != ""
+	turn.Empty = isReply && f.API == Anthropic && len(f.itemsIn(r.body)) == 0
 
 	message := r.body.At("/choices/0/message")
 	if reasoning := message.Get("reasoning_content"); isString(reasoning) {
