@@ -28,7 +28,18 @@ func anyRequest(streams bool) string {
 
 var seedReply = upstream.Reply{Text: "Some text.", Thinking: "Hm.", Calls: []upstream.Call{{ID: "c1", Name: "f", Arguments: `{"a":1}`}}}
 
+// faultySeeds have the servers' faults, by the index of their path.
+var faultySeeds = map[int]string{
+	0: `{"choices":[{"message":{"content":"","reasoning":"{}"},"finish_reason":"stop"},{"index":1,"message":{"tool_calls":[{"id":"a","function":{"name":"f","arguments":""}},` +
+		`{"function":{"arguments":"{\"a\":1}"}},{"id":"a","function":{"name":"f","arguments":"{}{}"}}]},"finish_reason":"tool_calls"}]}`,
+	5: `{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f"}},{"functionCall":{"args":{"a":1}}}]}},{"index":1,"content":{"parts":[{"text":"A"}]}}]}`,
+}
+
 func eachSeed(visit func(api int, request, response string)) {
+	for _, api := range []int{0, 5} {
+		visit(api, anyRequest(false), faultySeeds[api])
+		visit(api, anyRequest(true), "data: "+faultySeeds[api]+"\n\n")
+	}
 	for api, path := range paths {
 		for _, streams := range []bool{false, true} {
 			w := httptest.NewRecorder()

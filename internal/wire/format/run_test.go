@@ -69,3 +69,25 @@ func TestLikeEventsReadAsUnlikeOnes(t *testing.T) {
 		}
 	}
 }
+
+// However a sound call is cut into pieces, none may be taken for a copy or for another call.
+func TestSoundCallIsLeftAsItCame(t *testing.T) {
+	request, err := format.ForPath("/chat/completions").ReadRequest(anyRequest(true))
+	expect.NoError(t, err)
+	random := rand.New(rand.NewPCG(5, 6))
+	const event = `data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":%q,"arguments":%q}}]},"finish_reason":"tool_calls"}]}` + "\n\n"
+	for _, arguments := range []string{`{"a":{"a":{"a":{}}}}`, `{"a":"{}{}\"}{\\","b":[{},{}]}`, `{"a":"aaaa"} `, `{}`} {
+		for try := range 100 {
+			var stream strings.Builder
+			for rest, name := arguments, "f"; rest != ""; name = name[:try%2] {
+				n := 1 + random.IntN(min(len(rest), 6))
+				fmt.Fprintf(&stream, event, name, rest[:n])
+				rest = rest[n:]
+			}
+			response, err := request.ReadResponse(stream.String())
+			expect.NoError(t, err)
+			expect.Equal(t, "calls", response.Calls, []format.Call{{ID: "a", Name: "f", Arguments: arguments}})
+			expect.Equal(t, "stream", response.Encode(), stream.String())
+		}
+	}
+}
