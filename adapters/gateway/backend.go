@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,8 +25,9 @@ type backend struct {
 	limit    bodyLimit
 	// checksText is false if only the request's tools are checked.
 	checksText bool
-	// prefill is what the caller will put before the text that it gets.
+	// prefill is the caller's own start of the output. It puts that before the text that it gets, unless the server echoes it.
 	prefill string
+	echoes  bool
 
 	sent        int                // requests so far
 	last        *http.Response     // the latest, with its body read
@@ -95,7 +97,7 @@ func (b *backend) Send(ctx context.Context, edit *chat.Edit, feedback *retry.Fee
 	}
 	b.responses = append(b.responses, response)
 	if feedback == nil {
-		b.prefill = response.Prefill
+		b.prefill, b.echoes = cmp.Or(response.Prefill, b.prefill), response.Echoes()
 	}
 
 	reply := response.Reply

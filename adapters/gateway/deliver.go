@@ -53,7 +53,12 @@ func (b *backend) deliver(choice retry.Choice, report *retry.Report) (*http.Resp
 			response = response.WithoutCommentary()
 		}
 		text, ok := afterPrefill(choice.Output, b.prefill)
-		if !ok {
+		switch {
+		case b.echoes && choice.Asked == 0 && choice.Output == response.Text:
+			text = response.Text
+		case b.echoes && ok:
+			text = b.prefill + text
+		case !ok:
 			return nil, &failure{status: http.StatusUnprocessableEntity, code: "output_rejected", header: b.last.Header,
 				detail: "The accepted output does not continue the request's last turn. Leave that prefill out."}
 		}

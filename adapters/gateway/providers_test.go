@@ -81,8 +81,11 @@ func TestCheckSeesWhatTheCallerJoins(t *testing.T) {
 		}
 	}
 
+	a, _ := chat.ask(expecting(t), t, chat.body(`,{"role":"assistant","content":"Invoice: ","prefix":true}`), says("Invoice: "+wrong), says(mend))
+	expect.Equal(t, "Mistral's words before the value", a.text(), "Invoice: "+right)
+
 	small := gateway.Expect(t.Context(), must(schema.Compile([]byte(`{"type":"integer","maximum":100}`))), retry.WithMaxRetries(0))
-	a, _ := chat.ask(small, t, chat.body(`,{"role":"assistant","content":"12"}`), completion("50", "", `,"provider":"DeepInfra"`))
+	a, _ = chat.ask(small, t, chat.body(`,{"role":"assistant","content":"12"}`), completion("50", "", `,"provider":"DeepInfra"`))
 	expect.Equal(t, "status of 12 and then 50", a.StatusCode, 422)
 
 	a, requests := chat.ask(expecting(t), t, chat.body(unmarked, `"continue_final_message":true,"add_generation_prompt":false`), says("no"), says(right))

@@ -67,3 +67,6 @@ func (r *Request) continuedBy(body *value, text string) string {
 	}
 	return ""
 }
+
+// Echoes reports whether the reply starts with the request's prefill, which its caller may cut off by its length.
+func (r *Response) Echoes() bool { return r.request.open.use == continuedOrEchoed && r.Prefill == "" }
