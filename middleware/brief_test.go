@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
@@ -59,10 +60,27 @@ func TestCompactKeepsBriefProblemsBrief(t *testing.T) {
 		}
 		compacted := middleware.Compact(t.Context(), messages)
 		expect.Equal(t, "messages", len(compacted), len(messages)-4)
-		expect.Contains(t, resultAt(compacted, 2), `"is_error":true`, `"times":3`)
+		expect.Contains(t, resultAt(compacted, 2), "error", "(times: 3)")
 		expect.Lacks(t, resultAt(compacted, 2), "title", "false")
 		expect.Equal(t, "a second pass", middleware.Compact(t.Context(), compacted), compacted)
 	}
+}
+
+// logging is a user's decorator that adds words of its own to a tool's result.
+type logging struct{ tools.Tool }
+
+func (l logging) Unwrap() tools.Tool { return l.Tool }
+
+func (l logging) Call(ctx context.Context, input string) (string, error) {
+	result, err := l.Tool.Call(ctx, input)
+	return "[audited] " + result, err
+}
+
+func TestADecoratorPassesOnABriefProblem(t *testing.T) {
+	inner := middleware.Tool(returning("", problem.FromStatus(404)), middleware.WithRendering(problem.Brief()))
+	_, p, err := middleware.CallTool(t.Context(), middleware.Tool(logging{inner}), "order 7")
+	expect.NoError(t, err)
+	expect.Equal(t, "failed as not found", p != nil && p.Category == problem.NotFound, true)
 }
 
 type columnError struct{}
@@ -74,8 +92,8 @@ func TestAToolsOwnQueryIsNotTheModelsFault(t *testing.T) {
 	tool := middleware.Tool(returning("", columnError{}), retry.Idempotent(), middleware.WithRendering(problem.Brief()))
 	text, err := tool.Call(t.Context(), "order 7")
 	expect.NoError(t, err)
-	expect.Contains(t, text, `"internal"`, "Do not repeat this call to stub.")
+	expect.Contains(t, text, "Fault in the tool", "Do not repeat this call to stub.")
 	text, err = tool.Call(t.Context(), "select colour from items")
 	expect.NoError(t, err)
-	expect.Contains(t, text, `"invalid_input"`, "call stub again")
+	expect.Contains(t, text, "Fix the arguments and call stub again")
 }

@@ -49,8 +49,12 @@ func (r *relay) problem(behind *tool, text string) *problem.Problem {
 	case r.ending.Load() == nil: // a cache answered for it, so the text is all there is to go by
 		p, _ := problem.Parse(text)
 		return p
-	case !strings.Contains(text, `"is_error"`): // the decorator recovered, perhaps by another tool
+	case r.failure() == nil:
 		return nil
 	}
-	return r.failure()
+	_, isProblem := problem.Parse(text)
+	if isProblem || strings.Contains(text, `"is_error"`) || strings.Contains(text, behind.render(r.failure())) {
+		return r.failure()
+	}
+	return nil // the decorator recovered, perhaps by another tool
 }

@@ -31,7 +31,7 @@ func afterCalling(t *testing.T, tool *counter) (string, lcschema.AgentStep) {
 
 func TestTheModelReadsTheBriefFormAndTheStepKeepsTheFullOne(t *testing.T) {
 	request, step := afterCalling(t, &counter{name: "pay", err: problem.FromStatus(403)})
-	expect.Contains(t, request, "is_error", "Do not call pay again")
+	expect.Contains(t, request, "error: Forbidden Do not call pay again")
 	expect.Lacks(t, request, "about:blank")
 	expect.Contains(t, step.Observation, `"status":403`)
 

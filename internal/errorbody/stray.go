@@ -45,7 +45,7 @@ var (
 
 // doubt says how doubtful a stray may be, by what the known places said.
 func (said *Statement) doubt(status int) doubt {
-	vague := func(text string) bool { return isVague(text) || text == http.StatusText(status) }
+	vague := func(text string) bool { return IsVague(text) || text == http.StatusText(status) }
 	switch {
 	case slices.ContainsFunc(said.Fields, func(field Field) bool { return isProse(field.Detail) }), !vague(said.Detail):
 		return sure
@@ -55,7 +55,8 @@ func (said *Statement) doubt(status int) doubt {
 	return likely
 }
 
-func isVague(message string) bool {
+// IsVague is true of a message that says little more than that something failed.
+func IsVague(message string) bool {
 	const fewWords, longest = 2, 200
 	if len(message) > longest {
 		return false
@@ -103,7 +104,7 @@ func (said *Statement) addStrays(root object, status int, allowed doubt) {
 				lines = append(lines, found.label+found.text)
 				shown += "\n" + found.text
 			}
-			if !isVague(found.text) {
+			if !IsVague(found.text) {
 				allowed = min(allowed, likely) // there is a message, so no guess is needed
 			}
 		}

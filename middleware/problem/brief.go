@@ -2,16 +2,20 @@ package problem
 
 import (
 	"maps"
-	"regexp"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/errorbody"
 )
 
-// Brief writes the form that a model acts on best, for fewer tokens: is_error,
-// the category, the diagnosis in detail, the field errors and the hint. A flag
-// or a wait appears only when it is set. The type, the status, the instance and
-// extensions such as a request's id are left out.
+// Brief writes the form that a model acts on best, as one line of plain sentences:
+// that the call failed, why, and what to do next.
+//
+//	error: Search allowance spent. Wait 30 seconds, then call search again.
+//
+// Where the last sentences do not imply the category, the wait and the flags, the
+// opening states them, as in "error (timed out, may have taken effect): ". The type, the
+// status, the instance and extensions such as a request's id are left out. So is a
+// service's own code, unless the message is too vague to act on.
 func Brief() RenderOption {
 	return renderOption(func(r *renderer) { r.brief = true })
 }
@@ -35,27 +39,6 @@ func Shorten(result, tool string) string {
 	return r.render(fromObject(object))
 }
 
-// briefMembers is the brief form on the wire, less the extensions and the hint.
-type briefMembers struct {
-	IsError             bool         `json:"is_error"`
-	Category            Category     `json:"error_category"`
-	Retryable           bool         `json:"retryable,omitempty"`
-	RetryAfter          float64      `json:"retry_after,omitempty"`
-	OwnerActionRequired bool         `json:"owner_action_required,omitempty"`
-	MayHaveRun          bool         `json:"may_have_run,omitempty"`
-	Detail              string       `json:"detail,omitempty"`
-	Errors              []FieldError `json:"errors,omitempty"`
-}
-
-// encodeBrief puts the hint last, where a model reads it just before it acts.
-func (p *Problem) encodeBrief() []byte {
-	object := marshal(briefMembers{
-		IsError: true, Category: p.Category, Retryable: p.Retryable, RetryAfter: p.RetryAfter.Seconds(),
-		OwnerActionRequired: p.OwnerActionRequired, MayHaveRun: p.MayHaveRun, Detail: p.Detail, Errors: p.Errors,
-	})
-	return addMembers(addMembers(object, p.Extensions), map[string]any{"hint": p.Hint})
-}
-
 // bookkeeping names the extensions that help a service's staff, and not the caller.
 var bookkeeping = errorbody.Set(`request_id trace_id correlation_id ray_id timestamp documentation_url doc_url
 	zone cloudflare_error footer`)
@@ -66,8 +49,11 @@ func (r *renderer) abridged(p *Problem) *Problem {
 	out.Detail = p.diagnosis()
 	out.Extensions = maps.Clone(p.Extensions)
 	maps.DeleteFunc(out.Extensions, func(name string, _ any) bool { return bookkeeping[errorbody.Fold(name)] })
+	if p.Retryable || !errorbody.IsVague(out.Detail) {
+		delete(out.Extensions, "code")
+	}
 	if !p.hasOwnHint() {
-		out.Hint = p.nextAction(r.tool)
+		out.Hint = "" // the next action is written last, and is never cut to fit
 	} else if p.MayHaveRun && !r.again {
 		out.Hint = p.cautiousHint()
 	}
@@ -87,23 +73,4 @@ func (p *Problem) diagnosis() string {
 		return p.Detail
 	}
 	return strings.TrimRight(p.Title, ".:") + ": " + p.Detail
-}
-
-// plainName matches a name that can stand in a sentence. A conversation may hold
-// any name that a model made up.
-var plainName = regexp.MustCompile(`^[\pL\d_./:-]{1,64}$`)
-
-// nextAction is the default hint of the brief form.
-func (p *Problem) nextAction(tool string) string {
-	if !plainName.MatchString(tool) {
-		tool = "the tool"
-	}
-	action := p.advice().brief
-	switch {
-	case p.MayHaveRun && p.OwnerActionRequired:
-		action = "Do not call {tool} again: it may have taken effect. Tell the user that a person has to check."
-	case p.MayHaveRun:
-		action = "Do not call {tool} again yet: it may have taken effect. Check with another tool, or else tell the user."
-	}
-	return strings.NewReplacer("{tool}", tool, "{wait}", spell(p.RetryAfter)).Replace(action)
 }

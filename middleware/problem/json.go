@@ -121,16 +121,22 @@ func (p *Problem) UnmarshalJSON(data []byte) error {
 }
 
 // Parse reads the text that [Problem.Render] or MarshalJSON wrote, in the full
-// form or the [Brief] one. So that a tool's ordinary result is not taken for a
-// failure, it reports false for anything but one JSON object with is_error true,
-// a hint and one of the ten categories, which has either a title and both flags,
-// or no title and no flag that is false.
+// form or the [Brief] one. Of the brief form it gives the category, the wait, the
+// flags and the hint; the field errors and extensions are part of the detail.
+//
+// So that a tool's ordinary result is not taken for a failure, it reports false for
+// anything else. A JSON object must have is_error true, a hint and one of the ten
+// categories, and either a title and both flags, or no title and no flag that is false.
+// A line of text must open as the brief form does, and state or imply a category in its words.
 func Parse(text string) (*Problem, bool) {
+	if p := readSentences(strings.TrimSpace(text)); p != nil {
+		return p, true
+	}
 	object, form := recognize(text)
 	switch form {
 	case noProblem:
 		return nil, false
-	case briefForm:
+	case untitledForm:
 		// An absent flag is false here, whatever the category's default.
 		object["retryable"] = as[bool](object["retryable"])
 		object["owner_action_required"] = as[bool](object["owner_action_required"])
@@ -143,7 +149,7 @@ type form int
 const (
 	noProblem form = iota
 	fullForm
-	briefForm
+	untitledForm // how checkpoints and conversations saved at c42374f hold a brief problem
 )
 
 func recognize(text string) (map[string]any, form) {
@@ -163,7 +169,7 @@ func recognize(text string) (map[string]any, form) {
 	case is[string](title) && is[bool](retryable) && is[bool](needsOwner):
 		return object, fullForm
 	case title == nil && absentOrTrue(retryable) && absentOrTrue(needsOwner):
-		return object, briefForm
+		return object, untitledForm
 	}
 	return nil, noProblem
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -56,11 +57,11 @@ type renderer struct {
 	again bool
 }
 
-// Render writes the text for a model: one line of valid JSON within the size
-// limit, without credentials, HTML pages' markup or stack frames. To fit, it drops
-// extensions first, then shortens texts and lists, and counts the field errors
-// that it left out in errors_omitted. The wait is rounded up to whole seconds.
-// A nil problem gives "".
+// Render writes the text for a model: one line of valid JSON, or of [Brief]
+// sentences, within the size limit, without credentials, HTML pages' markup or stack
+// frames. To fit, it drops extensions first, then shortens texts and lists, and
+// counts the field errors that it left out in errors_omitted. The wait is rounded
+// up to whole seconds. A nil problem gives "".
 func (p *Problem) Render(opts ...RenderOption) string {
 	if p == nil {
 		return ""
@@ -83,12 +84,12 @@ func (r *renderer) render(p *Problem) string {
 	out = out.bounded(r.maxBytes).mapText(r.clean).filled() // cleaning may have emptied the title or the hint
 	out.Type = cmp.Or(out.Type, blankType)
 	if r.brief {
-		return string(fit(r.abridged(out), r.maxBytes, (*Problem).encodeBrief))
+		return fit(r.abridged(out), r.maxBytes, func(p *Problem) string { return p.sentences(r.tool) })
 	}
 	if out.MayHaveRun {
 		out.Hint = out.cautiousHint()
 	}
-	return string(fit(out, r.maxBytes, (*Problem).encode))
+	return fit(out, r.maxBytes, func(p *Problem) string { return string(p.encode()) })
 }
 
 // bounded returns a copy without the field errors and extensions that could
@@ -129,7 +130,7 @@ func (r *renderer) redactOwn(text string) string {
 }
 
 // fit encodes as much of p as limit allows.
-func fit(p *Problem, limit int, encode func(*Problem) []byte) []byte {
+func fit(p *Problem, limit int, encode func(*Problem) string) string {
 	if whole := encode(p); len(whole) <= limit {
 		return whole
 	}
@@ -138,9 +139,17 @@ func fit(p *Problem, limit int, encode func(*Problem) []byte) []byte {
 	if count, ok := p.Extensions[omittedName]; ok && number(count) < 1e9 && len(marshal(count)) < 10 {
 		bare.Extensions[omittedName] = count
 	}
-	if room := limit - len(encode(&bare)); room >= 0 {
-		addSmallest(bare.Extensions, p.Extensions, room)
-		return encode(&bare)
+	if len(encode(&bare)) <= limit {
+		names := smallestFirst(p.Extensions)
+		with := func(n int) string {
+			some := bare
+			some.Extensions = maps.Clone(bare.Extensions)
+			for _, name := range names[:n] {
+				some.Extensions[name] = p.Extensions[name]
+			}
+			return encode(&some)
+		}
+		return with(sort.Search(len(names), func(n int) bool { return len(with(n+1)) > limit }))
 	}
 	// The largest share that fits is found by bisection; share 0 always does.
 	best := encode(shrink(&bare, 0))
@@ -156,20 +165,14 @@ func fit(p *Problem, limit int, encode func(*Problem) []byte) []byte {
 	return best
 }
 
-// addSmallest copies the smallest members of from that fit in room bytes.
-func addSmallest(to, from map[string]any, room int) {
-	sizes := make(map[string]int, len(from))
-	for name, value := range from {
-		sizes[name] = len(marshal(name)) + len(marshal(value)) + len(",:")
+// smallestFirst lists the members' names by the room that each takes.
+func smallestFirst(members map[string]any) []string {
+	sizes := make(map[string]int, len(members))
+	for name, value := range members {
+		sizes[name] = len(marshal(name)) + len(marshal(value))
 	}
 	bySize := func(a, b string) int { return cmp.Or(cmp.Compare(sizes[a], sizes[b]), cmp.Compare(a, b)) }
-	for _, name := range slices.SortedFunc(maps.Keys(sizes), bySize) {
-		room -= sizes[name]
-		if room < 0 {
-			return
-		}
-		to[name] = from[name]
-	}
+	return slices.SortedFunc(maps.Keys(sizes), bySize)
 }
 
 // shrink gives the detail, the hint and the field errors about share bytes
@@ -240,4 +243,16 @@ func clip(text string, limit int) string {
 	}
 	tail := strings.ToValidUTF8(text[len(text)-limit/4:], "")
 	return quote.Clip(text, limit-len(tail)) + tail
+}
+
+// Redactor returns the redactors among the options as one function, or nil if there
+// are none. A wrapped tool masks with it all that its reports and events hold.
+func Redactor(opts ...RenderOption) func(string) string {
+	var r renderer
+	for _, opt := range opts {
+		if opt != nil {
+			opt.applyRender(&r)
+		}
+	}
+	return redact.All(r.redactors...)
 }

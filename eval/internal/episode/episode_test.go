@@ -105,8 +105,7 @@ func TestEachWayShowsItsOwnText(t *testing.T) {
 		episode.RawError: `error: 429 Too Many Requests (Retry-After: 30): {"error":{"message":"Slow down."}}`,
 		episode.Problem:  `"status":429`,
 		episode.Brief:    `book_train`,
-		episode.Redraft:  `book_train`,
-		episode.Sentence: `error: Slow down. Wait 30 seconds, then call book_train again.`,
+		episode.Redraft:  `error: Slow down. Wait 30 seconds, then call book_train again.`,
 	} {
 		model := &script{steps: []string{`book_train {"day":"2027-04-06","destination":"Turin"}`}}
 		if _, err := e.Run(t.Context(), model, way, 80); err != nil || !strings.Contains(model.read[0], want) {

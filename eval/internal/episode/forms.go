@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
@@ -30,19 +29,6 @@ func (m reworded) GenerateContent(ctx context.Context, messages []llms.MessageCo
 		messages[i].Parts = parts
 	}
 	return m.Model.GenerateContent(ctx, messages, options...)
-}
-
-// sentence is a problem's diagnosis and hint as plain text. It tells the effect of the words from that of the JSON.
-func sentence(result string) string {
-	p, failed := problem.Parse(result)
-	if !failed {
-		return result
-	}
-	words := []string{"error:", p.Detail}
-	for _, field := range p.Errors {
-		words = append(words, field.Pointer, field.Detail)
-	}
-	return strings.Join(strings.Fields(strings.Join(append(words, p.Hint), " ")), " ")
 }
 
 // fullForms finds the full object of each problem of an episode by its brief form.

@@ -22,11 +22,10 @@ const (
 	Problem  = "problem"   // the full object
 	Brief    = "brief"     // the brief form
 	Redraft  = "redraft"   // the library's defaults: the brief form, and arguments asked for directly
-	Sentence = "sentence"  // as Redraft, with the brief form's words in plain text
 )
 
 // Ways lists them in the order of the results.
-func Ways() []string { return []string{RawError, Problem, Brief, Sentence, Redraft} }
+func Ways() []string { return []string{RawError, Problem, Brief, Redraft} }
 
 const maxSteps = 4
 
@@ -47,14 +46,11 @@ func (e Episode) Run(ctx context.Context, llm llms.Model, way string, maxTokens 
 	model := &meter.Model{Inner: llm}
 	var asked llms.Model = clipped{model, maxTokens}
 	var options []langchain.ToolAgentOption
-	switch way {
-	case Sentence:
-		asked = reworded{asked, sentence}
-	case Problem:
+	if way == Problem {
 		full := fullForms{}
 		asked, options = reworded{asked, full.restore}, append(options, middleware.WithProblemHook(full.note))
 	}
-	if way != Redraft && way != Sentence {
+	if way != Redraft {
 		options = append(options, langchain.WithoutArgumentAsk())
 	}
 	agent := langchain.NewToolAgent(asked, toolset, options...)
