@@ -26,7 +26,7 @@ func TestThirdIdenticalFailureIsTheLastToExecute(t *testing.T) {
 	inner := &stub{do: func(_ context.Context, call int64, _ string) (string, error) {
 		return "", fmt.Errorf("read tcp 127.0.0.1:%d: %w", 50000+call, errReset)
 	}}
-	tool := middleware.Tool(inner)
+	tool := middleware.Tool(inner, retry.Idempotent(), retry.WithMaxRetries(0))
 	ctx, _ := retry.NewRun(t.Context())
 	var last *problem.Problem
 	for _, a := range []string{`{"a":1,"b":2}`, `{"b":2, "a":1}`, "{\n\"a\": 1, \"b\": 2}", `{"a":1,"b":2}`, `{"a":1,"b":2}`} {
@@ -53,8 +53,8 @@ func TestWhatCountsAsTheSameFailure(t *testing.T) {
 		calls int64
 	}{
 		"polling succeeds":    {err: func(int64) error { return nil }, calls: 6},
-		"different failures":  {err: func(n int64) error { return fmt.Errorf("step %d failed", n) }, calls: 6},
-		"ids and durations":   {err: func(n int64) error { return fmt.Errorf("req_bxKq%dPzT failed after %dms", n, 100+n) }, calls: 3},
+		"different failures":  {err: func(n int64) error { return fmt.Errorf("step %d failed", n) }, opts: toolOptions{retry.Idempotent()}, calls: 6},
+		"ids and durations":   {err: func(n int64) error { return fmt.Errorf("req_bxKq%dPzT failed after %dms", n, 100+n) }, opts: toolOptions{retry.Idempotent()}, calls: 3},
 		"a success between":   {err: func(n int64) error { return map[bool]error{true: errMissing}[n%3 != 0] }, calls: 6},
 		"retry_after ignored": {err: func(int64) error { return limited(time.Minute) }, calls: 3},
 		"retry_after obeyed":  {err: func(int64) error { return limited(time.Minute) }, pause: time.Minute, calls: 6},

@@ -13,6 +13,7 @@ import (
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -42,7 +43,7 @@ func Tools(ts []tools.Tool, opts ...ToolOption) []tools.Tool {
 }
 
 type tool struct {
-	journal.Promise
+	journal.Promiser
 	// Handle holds the schema that the model is shown, if there is one, for the tool agent to read.
 	compiled.Handle
 	inner tools.Tool
@@ -59,6 +60,7 @@ type tool struct {
 
 func newTool(inner tools.Tool, options option.List) *tool {
 	t := &tool{inner: inner, identity: new(scope.Tool), toolConfig: toolConfig{maxWait: defaultMaxWait, backoff: defaultBackoff}}
+	t.Promise = journal.NewPromise()
 	if wrapped, ok := inner.(*tool); ok {
 		*t = *wrapped
 		if len(options) == 0 {
@@ -66,6 +68,7 @@ func newTool(inner tools.Tool, options option.List) *tool {
 		}
 	} else if behind, ok := unwrap.First[*tool](inner); ok {
 		t.behind, t.Idempotent, t.rendering = behind, behind.Idempotent, behind.rendering
+		t.Promise = behind.Promise
 	}
 	if inner == nil {
 		t.inner = function[string]{}
@@ -76,22 +79,12 @@ func newTool(inner tools.Tool, options option.List) *tool {
 		// The outer schema is the one shown, but the tool still needs its own to hold.
 		t.inputChecks = slices.Concat([]validators.Validator{earlier}, t.inputChecks)
 	}
-	t.Promise = journal.PromiseThat(t.Idempotent)
+	t.Redact = problem.Redactor(t.rendering...)
+	t.Promise.Idempotent, t.Promise.Redact = t.Idempotent, t.Redact
+	t.Promise.Gated = t.Promise.Gated || len(t.gates) > 0
 	t.checked = t.inputChain().Stated()
 	t.Handle = compiled.Hold(compiled.Of(t.inputSchema()))
 	return t
-}
-
-// IdempotencyKey returns, inside a wrapped tool, a key that is the same on
-// each retry of one call and differs for every other call. Send it to a service
-// that acts only once on a key, and the tool can be marked Idempotent.
-//
-// A call that the model makes again is another call. Outside a tool the key is empty.
-func IdempotencyKey(ctx context.Context) string {
-	if keys := scope.Of(ctx).Keys; keys != nil {
-		return keys.Own
-	}
-	return ""
 }
 
 func (t *tool) Name() string { return t.inner.Name() }

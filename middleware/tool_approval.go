@@ -5,17 +5,24 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-// WithApproval asks approve before each call. It gets the input as the tool will,
-// checked and repaired, and is not asked again for that call's retries. WithTimeout does not bound it.
+// WithApproval asks approve before each try of a call. It gets the input exactly as
+// it will run: checked, repaired and with its defaults. IdempotencyKey gives it the
+// call's name. WithTimeout does not bound it.
 //
 // Return nil to allow the call, or Refuse(reason) to tell the model why not. The
 // tool returns any other error without running, which ends an agent's run; see
 // langchain.InterruptedError for how to resume it. Gates add up, and all must allow.
+//
+// Within a run a no is final, and stops the later calls of that reply. A yes serves
+// one call: the same call runs a second time only if the gate has first kept that
+// one waiting, as a gate does that files its decisions by the call's name.
 func WithApproval(approve func(ctx context.Context, tool, input string) error) ToolOption {
 	return option.Set(func(c *toolConfig) { c.gates = extend(c.gates, approve) }).
 		Require(approve != nil, "WithApproval: the function is nil")
@@ -29,30 +36,40 @@ type refusal struct{ reason string }
 
 func (r *refusal) Error() string { return "the call was not approved: " + r.reason }
 
-// approve returns the problem of a call that a gate refuses, or nil if all allow it.
-func (t *tool) approve(ctx context.Context, input string) (p *problem.Problem, err error) {
+// approve returns the problem of a try that the gates do not allow, or nil if they do.
+// An error means that one of them has not decided.
+func (t *tool) approve(ctx context.Context, call *journal.Call, input string) (*problem.Problem, error) {
+	if len(t.gates) == 0 {
+		return nil, nil
+	}
+	inner := scope.Of(ctx)
+	inner.Try = call.ForGate()
+	err := t.askGates(inner.In(ctx), input)
+	var refused *refusal
+	switch {
+	case ctx.Err() != nil:
+		// A person may take longer to allow a call than its caller waits.
+		return nil, check.Cancellation(ctx, err)
+	case errors.As(err, &refused):
+		call.Refuse(refused.reason)
+		return objectionProblem(journal.Refused, refused.reason), nil
+	case err != nil:
+		call.Wait()
+		return nil, err
+	}
+	return objectionProblem(call.Approve()), nil
+}
+
+func (t *tool) askGates(ctx context.Context, input string) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("redraft: %w", check.Panicked("an approval function", cause))
 		}
 	}()
 	for _, gate := range t.gates {
-		// A person may take longer to allow a call than its caller waits.
-		err := check.Cancellation(ctx, gate(ctx, t.Name(), input))
-		var refused *refusal
-		if ctx.Err() == nil && errors.As(err, &refused) {
-			return refusalProblem(refused), nil
-		}
-		if err != nil {
-			return nil, err
+		if err := check.Cancellation(ctx, gate(ctx, t.Name(), input)); err != nil {
+			return err
 		}
 	}
-	return nil, nil
-}
-
-func refusalProblem(r *refusal) *problem.Problem {
-	p := problem.New(problem.Permission, "The call was not approved, and did not run. "+r.reason,
-		"Do not repeat this call. Do as the reason says, or tell the user.")
-	p.Title, p.OwnerActionRequired, p.Cause = "Not approved", false, r
-	return p
+	return nil
 }

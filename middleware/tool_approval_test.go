@@ -23,7 +23,7 @@ func TestAGateSeesTheCheckedInputAndDecides(t *testing.T) {
 		return "paid", nil
 	}, middleware.WithBackoff(0), middleware.WithApproval(func(_ context.Context, tool, input string) error {
 		asked = append(asked, tool+" "+input)
-		return []error{nil, middleware.Refuse("Over the limit."), errLater}[len(asked)-1]
+		return []error{nil, nil, middleware.Refuse("Over the limit."), errLater}[len(asked)-1]
 	}))
 
 	_, p, _ := middleware.CallTool(t.Context(), pay, `{"to":"Ann"}`)
@@ -32,7 +32,7 @@ func TestAGateSeesTheCheckedInputAndDecides(t *testing.T) {
 	text, _, err := middleware.CallTool(t.Context(), pay, `{"to":"Ann","amount":"5"}`)
 	expect.NoError(t, err)
 	expect.Equal(t, "allowed", text, "paid")
-	expect.Equal(t, "asked once for both attempts", asked, []string{`pay {"to":"Ann","amount":5}`})
+	expect.Equal(t, "asked before each try", asked, []string{`pay {"to":"Ann","amount":5}`, `pay {"to":"Ann","amount":5}`})
 
 	text, p, err = middleware.CallTool(t.Context(), pay, `{"to":"Ann","amount":500}`)
 	expect.NoError(t, err)

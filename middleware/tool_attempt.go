@@ -17,22 +17,22 @@ import (
 )
 
 // attempt runs the tool once on the input, and checks its result.
-func (t *tool) attempt(ctx context.Context, run invocation, input string) outcome {
+func (t *tool) attempt(ctx context.Context, try *journal.Try, run invocation, input string) outcome {
 	inner := scope.Of(ctx)
 	var own journal.Effect
 	if !t.Idempotent {
 		own = inner.Effects.Begin()
 	}
-	inner.Keys = &journal.Keys{Own: inner.Keys.Own} // each attempt counts its own nested calls
+	inner.Try, inner.Reply = try, nil // the calls that the tool makes are not the model's
 	var heard relay
-	inner.Effects, inner.Relay = inner.Effects.Inner(), heard.from(t.behind)
+	inner.Effects, inner.Relay = inner.Effects.OfTool(), heard.from(t.behind)
 	text, failure := t.invoke(inner.In(ctx), run)
 
 	if ending := heard.interruption(); ending != nil && failure != nil && ctx.Err() == nil {
 		if ending.Owed == "" && !inner.Effects.Happened() {
 			own.Retract()
 		}
-		return outcome{err: failure, owed: ending.Owed}
+		return outcome{err: failure, owed: ending.Owed, awaits: ending.Awaits}
 	}
 	if p := heard.problem(t.behind, text); p != nil && failure == nil {
 		if !p.MayHaveRun && !inner.Effects.TookEffect() {
@@ -40,7 +40,7 @@ func (t *tool) attempt(ctx context.Context, run invocation, input string) outcom
 		}
 		return outcome{text: text, problem: p, relayed: true}
 	}
-	p, err := t.classify(failure, input, inner.Effects)
+	p, err := t.classify(failure, input, inner.Effects, try.Wrote())
 	switch {
 	case err != nil:
 		return t.brokenOff(err)
@@ -52,7 +52,9 @@ func (t *tool) attempt(ctx context.Context, run invocation, input string) outcom
 		} else if !p.MayHaveRun {
 			own.Refuse()
 		}
-		return outcome{problem: p, relayed: heard.failure() != nil}
+		_, isStated := failure.(*problem.Problem) //nolint:errorlint // so is a panic
+		isPlain := p.Category == problem.Internal && p.Status == 0 && !isStated
+		return outcome{problem: p, relayed: heard.failure() != nil, reported: isPlain && !inner.Effects.TookEffect() && !try.Wrote()}
 	}
 
 	verdict, err := check.Run(ctx, validators.Sequence(t.outputChecks...), text)

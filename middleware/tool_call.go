@@ -1,7 +1,6 @@
 package middleware
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"time"
 
 	"github.com/redraft-go/redraft/internal/journal"
+	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -26,8 +26,13 @@ type outcome struct {
 	stop    retry.StopReason
 	// relayed means that a wrapped tool behind a decorator failed. text is the decorator's, if it gave one.
 	relayed bool
-	// owed goes with err, and is scope.Ending's Owed.
-	owed string
+	// reported means that the tool itself gave an error of no known kind, and was seen to do nothing else.
+	reported bool
+	// withheld means that the journal objected, so that the problem is about an earlier call.
+	withheld bool
+	// owed and awaits go with err, and are those of scope.Ending.
+	owed   string
+	awaits *string
 }
 
 // call runs the tool. If native, the input is in the shape of its Definition.
@@ -36,17 +41,15 @@ func (t *tool) call(ctx context.Context, input string, native bool) (string, *pr
 		t.tell(ctx, outcome{err: err})
 		return "", nil, err
 	}
-	inner := scope.Of(ctx)
-	inner.Keys = &journal.Keys{Own: inner.Keys.Next(t.Name(), input)}
 	config := t.Config
 	config.Name, config.Checks = t.Name(), check.Chain{Shown: t.inputSchema()}
 
 	var o outcome
-	retry.PerformTool(inner.In(ctx), config, func(ctx context.Context, books retry.Ledger) (retry.StopReason, *problem.Problem, error) {
+	retry.PerformTool(ctx, config, func(ctx context.Context, books retry.Ledger) (retry.StopReason, *problem.Problem, error) {
 		o = t.finish(ctx, t.settle(ctx, books, input, native))
 		return o.stop, o.problem, o.err
 	})
-	return o.text, o.problem, o.err
+	return o.text, o.problem, redact.Error(o.err, t.Redact) // a hook's error may quote the problem, and errors get logged
 }
 
 // finish writes the text for the model, and tells the run and any outer wrapper how the call ended.
@@ -76,14 +79,14 @@ func (t *tool) tell(ctx context.Context, o outcome) {
 	if relay == nil {
 		return
 	}
-	ending := scope.Ending{Tool: t.identity, Interrupted: o.err != nil, Owed: o.owed}
+	ending := scope.Ending{Tool: t.identity, Interrupted: o.err != nil, Owed: o.owed, Awaits: o.awaits}
 	if o.problem != nil {
 		ending.Failure = o.problem
 	}
 	relay(ending)
 }
 
-// settle checks the input, refuses a call that keeps failing or is not approved, and runs any other.
+// settle checks the input, refuses a call that keeps failing, and puts any other to the journal.
 func (t *tool) settle(ctx context.Context, books retry.Ledger, arguments string, native bool) outcome {
 	in, err := t.checkInput(ctx, arguments, native)
 	if err != nil {
@@ -96,41 +99,14 @@ func (t *tool) settle(ctx context.Context, books retry.Ledger, arguments string,
 	}
 	var o outcome
 	if in.verdict.OK() {
-		o = t.runIfApproved(ctx, books, in)
+		o = t.runOnce(ctx, books, in)
 	} else {
 		o = decline(ctx, books, outcome{problem: inputProblem(in.verdict), verdict: in.verdict, stop: retry.StopFinal})
 	}
-	if o.err == nil && !o.relayed {
+	if o.err == nil && !o.relayed && !o.withheld {
 		history.note(o.problem)
 	}
 	return o
-}
-
-// A checkedInput is a call's input, as repaired, with the way to run the tool on it.
-type checkedInput struct {
-	text    string
-	verdict validators.Verdict
-	run     invocation
-}
-
-func (t *tool) checkInput(ctx context.Context, arguments string, native bool) (in checkedInput, err error) {
-	in.text = arguments
-	if native {
-		in.text, in.verdict, err = t.unwrapArguments(ctx, arguments)
-		if err != nil || !in.verdict.OK() {
-			return checkedInput{text: arguments, verdict: in.verdict}, err
-		}
-	}
-	if t.checked != nil && strings.TrimSpace(in.text) == "" {
-		in.text = "{}" // what a model sends for no arguments
-	}
-	if typed, ok := t.inner.(typedTool); ok {
-		in.run, in.verdict, err = typed.prepare(ctx, t.inputChain(), in.text)
-	} else {
-		in.run, in.verdict, err = preparePlain(ctx, t.inner, t.inputChain(), in.text)
-	}
-	in.text = cmp.Or(in.verdict.Output, in.text)
-	return in, err
 }
 
 // decline books an attempt that never reached the tool.
@@ -139,23 +115,26 @@ func decline(ctx context.Context, books retry.Ledger, o outcome) outcome {
 	return o
 }
 
-func (t *tool) runIfApproved(ctx context.Context, books retry.Ledger, in checkedInput) outcome {
-	refused, err := t.approve(ctx, in.text)
-	switch {
-	case err != nil:
-		return outcome{err: err}
-	case refused != nil:
-		return decline(ctx, books, outcome{problem: refused, stop: retry.StopFinal})
-	}
-	return t.keepTrying(ctx, books, in)
-}
-
-func (t *tool) keepTrying(ctx context.Context, books retry.Ledger, in checkedInput) outcome {
+// keepTrying asks the gates before each try, since a yes may be withdrawn during a wait.
+func (t *tool) keepTrying(ctx context.Context, books retry.Ledger, call *journal.Call, in checkedInput) outcome {
 	run := in.run
+	mayHaveRun := false
 	for retries := 0; ; retries++ {
+		refused, err := t.approve(ctx, call, in.text)
+		if err != nil {
+			return outcome{err: err, awaits: &in.text}
+		}
+		if refused != nil {
+			if mayHaveRun {
+				refused.Detail = strings.Replace(refused.Detail, "did not run", "was not tried again", 1)
+				refused.MayHaveRun = true
+			}
+			return decline(ctx, books, outcome{problem: refused, stop: retry.StopFinal})
+		}
+
 		var o outcome
 		books.Attempt(ctx, func(ctx context.Context) retry.Entry {
-			o = t.attempt(ctx, run, in.text)
+			o = t.attempt(ctx, call.Try(), run, in.text)
 			o.verdict.Failures = slices.Concat(in.verdict.Failures, o.verdict.Failures)
 			o.verdict.Repairs = slices.Concat(in.verdict.Repairs, o.verdict.Repairs)
 			return o.entry()
@@ -165,6 +144,8 @@ func (t *tool) keepTrying(ctx context.Context, books retry.Ledger, in checkedInp
 		if o.stop != "" {
 			return o
 		}
+		// Only an idempotent tool is tried again when its outcome is not known.
+		mayHaveRun = mayHaveRun || problem.FromCall(o.problem, problem.Call{}).MayHaveRun
 		books.Waiting(ctx, wait)
 		if err := sleep(ctx, wait); err != nil {
 			return outcome{err: err} // a call that was safe to retry is safe to make on resuming

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
@@ -26,11 +27,13 @@ const soleArgument = graph.SoleArgument
 func Definition(t tools.Tool) llms.Tool {
 	wrapped := newTool(t, nil)
 	root, _ := wrapped.parameters()
-	return llms.Tool{Type: "function", Function: &llms.FunctionDefinition{
+	function := &llms.FunctionDefinition{
 		Name:        wrapped.Name(),
 		Description: wrapped.purpose(),
 		Parameters:  graph.ToolParameters(root).Plain(), // maps are the one form that every client takes
-	}}
+	}
+	lcclient.NoteRedactor(function, wrapped.Redact)
+	return llms.Tool{Type: "function", Function: function}
 }
 
 // CallTool runs t, as Tool would, on the arguments of a call to its Definition.

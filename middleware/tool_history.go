@@ -23,11 +23,7 @@ func (t *tool) historyOf(ctx context.Context, input string) callHistory {
 	if h.memory == nil {
 		return h
 	}
-	name := t.Name()
-	for behind := t.behind; behind != nil; behind = behind.behind {
-		name += "\x00" // each layer counts only the failures that it met first
-	}
-	h.call = journal.CallKey(name, input)
+	h.call = journal.CallKey(t.layerName(), input)
 	return h
 }
 

@@ -19,15 +19,19 @@ import (
 )
 
 // classify returns the problem behind a tool's error, or nil for a success. nested
-// has counted the wrapped tools that it called. The error is a classifier's panic.
-func (t *tool) classify(failure error, input string, nested *journal.Tracker) (p *problem.Problem, err error) {
+// has counted the wrapped tools that it called, and wrote means that a request of
+// its own has changed something. The error is a classifier's panic.
+func (t *tool) classify(failure error, input string, nested *journal.Tracker, wrote bool) (p *problem.Problem, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p, err = nil, fmt.Errorf("redraft: %w", check.Panicked("a classifier", cause))
 		}
 	}()
-	call := problem.Call{Arguments: input, Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: nested.TookEffect()}
+	call := problem.Call{Arguments: input, Classifiers: t.classifiers, Idempotent: t.Idempotent, HadEffect: nested.TookEffect() || wrote}
 	p = problem.FromCall(failure, call)
+	if p != nil && call.HadEffect && t.Promise.UsesKey() && !p.Retryable {
+		p.MayHaveRun = true // the model will change the arguments, and with them the key
+	}
 	if p != nil && nested.Happened() {
 		p.NothingRan = false // its author cannot promise that for another tool
 	}

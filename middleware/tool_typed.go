@@ -9,6 +9,7 @@ import (
 
 	"github.com/tmc/langchaingo/tools"
 
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/internal/check"
@@ -62,7 +63,7 @@ type invocation func(context.Context) (string, error)
 
 // A typedTool decodes its input while that is checked, and not again to run.
 type typedTool interface {
-	prepare(ctx context.Context, checks check.Chain, input string) (invocation, validators.Verdict, error)
+	prepare(ctx context.Context, checks check.Chain, input string) (checkedInput, error)
 }
 
 type function[In any] struct {
@@ -92,7 +93,7 @@ func (f function[In]) Call(ctx context.Context, input string) (string, error) {
 }
 
 // prepare runs the checks, among which the function's own schema stands.
-func (f function[In]) prepare(ctx context.Context, checks check.Chain, input string) (invocation, validators.Verdict, error) {
+func (f function[In]) prepare(ctx context.Context, checks check.Chain, input string) (checkedInput, error) {
 	all := checks.All()
 	at := slices.IndexFunc(all, func(v validators.Validator) bool {
 		s, ok := v.(*schema.Schema)
@@ -102,13 +103,12 @@ func (f function[In]) prepare(ctx context.Context, checks check.Chain, input str
 		return preparePlain(ctx, f, checks, input)
 	}
 	result, err := check.Decode[In](ctx, check.Chain{Before: all[:at], Schema: f.schema, After: all[at+1:]}, input)
-	return func(ctx context.Context) (string, error) { return f.run(ctx, result.Value) }, result.Verdict, err
-}
-
-// preparePlain runs the checks for a tool that takes its input as text.
-func preparePlain(ctx context.Context, t tools.Tool, checks check.Chain, input string) (invocation, validators.Verdict, error) {
-	result, err := check.Judge[struct{}](ctx, checks, input)
-	return calling(t, cmp.Or(result.Output, input)), result.Verdict, err
+	in := checkedInput{text: cmp.Or(result.Output, input), verdict: result.Verdict}
+	if err == nil && result.OK() { // a gate must see the defaults, which the value has and the text lacks
+		in.text = compiled.Of(f.schema).WithDefaults(in.text, reflect.TypeFor[In]())
+	}
+	in.run = func(ctx context.Context) (string, error) { return f.run(ctx, result.Value) }
+	return in, err
 }
 
 func calling(t tools.Tool, input string) invocation {

@@ -91,3 +91,19 @@ func (s inside) Valid(ctx context.Context, n *graph.Node, v *jsontree.Value) boo
 	err := s.checker.Run(ctx, v.Count(), func(session *validity.Session) { valid = session.Valid(n, v) })
 	return valid && err == nil
 }
+
+func (s inside) WithDefaults(text string, into reflect.Type) string {
+	plan := s.planner.Of(into)
+	if !plan.Departs() {
+		return text
+	}
+	value := jsontree.Unambiguous(text)
+	if value == nil {
+		return text
+	}
+	d := gotype.Decoder{Strict: s.strict}
+	if filled := d.WithDefaults(plan, value, 0); filled != value {
+		return filled.JSON()
+	}
+	return text
+}

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -30,6 +32,7 @@ func Check(resp *http.Response) error {
 		return problem.New(problem.Internal, "There is no HTTP response to check.", "")
 	}
 	if resp.StatusCode < 400 {
+		noteWrite(resp.Request)
 		return nil
 	}
 	raw, readErr := takeBody(resp)
@@ -40,6 +43,15 @@ func Check(resp *http.Response) error {
 	}
 	doc := readDocument(text, strings.ToLower(header.Get("Content-Type")))
 	return interpret(resp, doc, &responseError{status: resp.StatusCode, body: raw, readErr: readErr})
+}
+
+// noteWrite tells the tool that made a successful request, if its method can change
+// something. A 4xx on that tool's next request then no longer shows that nothing was done.
+func noteWrite(req *http.Request) {
+	safe := []string{"", http.MethodGet, http.MethodHead, http.MethodOptions, http.MethodTrace, "QUERY"}
+	if req != nil && !slices.Contains(safe, req.Method) {
+		scope.Of(req.Context()).Try.NoteWrite()
+	}
 }
 
 // interpret makes the problem of a failed response, whose body reads as doc.
@@ -120,6 +132,9 @@ const accept = mediaType + ", */*"
 // Accept header, and changes nothing else: a failed response is still a
 // response, for [Check]. A nil base means [http.DefaultTransport]. If a server
 // picks the format of its successes by that header, set your own.
+//
+// Inside a wrapped tool, it and Check also note each request that has written
+// something, so that a later failure of that call says may_have_run.
 func Transport(base http.RoundTripper) http.RoundTripper {
 	return &transport{cmp.Or(base, http.DefaultTransport)}
 }
@@ -127,9 +142,18 @@ func Transport(base http.RoundTripper) http.RoundTripper {
 type transport struct{ base http.RoundTripper }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := t.base.RoundTrip(acceptingProblems(req))
+	// A 307 or a 308 only says where to send the request.
+	if err == nil && resp.StatusCode < http.StatusTemporaryRedirect {
+		noteWrite(req)
+	}
+	return resp, err
+}
+
+func acceptingProblems(req *http.Request) *http.Request {
 	for name := range req.Header {
 		if http.CanonicalHeaderKey(name) == "Accept" {
-			return t.base.RoundTrip(req)
+			return req
 		}
 	}
 	req = req.Clone(req.Context())
@@ -137,7 +161,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		req.Header = http.Header{}
 	}
 	req.Header.Set("Accept", accept)
-	return t.base.RoundTrip(req)
+	return req
 }
 
 // CloseIdleConnections keeps the client's method of that name working.

@@ -44,14 +44,15 @@ func Agent(a agents.Agent, v validators.Validator, opts ...AgentOption) agents.A
 }
 
 type agent struct {
-	inner  agents.Agent
-	config config
-	paused sync.Map // the calls that wait for their next step
+	inner    agents.Agent
+	config   config
+	paused   sync.Map // the calls that wait for their next step
+	handover handover
 }
 
 func (a *agent) GetInputKeys() []string  { return a.inner.GetInputKeys() }
 func (a *agent) GetOutputKeys() []string { return a.inner.GetOutputKeys() }
-func (a *agent) GetTools() []tools.Tool  { return a.inner.GetTools() }
+func (a *agent) GetTools() []tools.Tool  { return a.handover.tools(a.inner.GetTools()) }
 func (a *agent) Unwrap() agents.Agent    { return a.inner }
 
 func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
@@ -62,17 +63,25 @@ func (a *agent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map
 	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, nil, err
 	}
+	return a.handover.plan(ctx, steps, sourceOf(a, []string{inputs[p.in]}, steps), func(ctx context.Context) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
+		return p.plan(ctx, steps)
+	})
+}
+
+// plan goes on with the executor's call, until the model has chosen actions or given an answer that passes.
+func (p *planning) plan(ctx context.Context, steps []lcschema.AgentStep) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
+	a, inputs := p.agent, p.inputs
 	p.steps, p.progress = takeProgress(steps)
 	if p.progress.Call == "" {
 		p.progress.Call = rand.Text()
 	}
 
 	config := a.config.Loop()
-	config.Resume = p.progress.Report
+	config.Resume, config.Redact = p.progress.Report, redactorOf(a.inner)
 	result, err := retry.Perform[struct{}](ctx, config, retry.Task{
 		Kind:    retry.KindAgent,
 		Ask:     p.attempt,
-		Source:  func() ground.Material { return exchange.Source(p.conversation()) },
+		Source:  func() ground.Material { return exchange.Source(conversationOf(a, []string{inputs[p.in]}, p.steps)) },
 		Request: func() any { return inputs },
 		Tools:   chat.Tooling{Past: p.guardedUses, Idempotent: p.isSafeToRepeat},
 		Steps:   &retry.Steps{Paused: &a.paused, ID: p.progress.Call},
@@ -192,20 +201,6 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 	return p.inner.Plan(ctx, p.steps, inputs, p.gate.options...)
 }
 
-// conversation returns the user's input, and what the tools have answered.
-func (p *planning) conversation() chat.Conversation {
-	results := chat.Turn{Role: chat.RoleTool}
-	for _, step := range p.steps {
-		// The executor's answer to an unknown tool quotes the name that the model made up.
-		results.Results = append(results.Results, chat.Result{Text: step.Observation, Failed: !p.hasTool(step.Action.Tool)})
-	}
-	return chat.Conversation{Turns: []chat.Turn{{Role: chat.RoleUser, Texts: []string{p.inputs[p.in]}}, results}}
-}
-
-func (a *agent) hasTool(name string) bool {
-	return slices.ContainsFunc(a.GetTools(), func(t tools.Tool) bool { return chat.SameTool(t.Name(), name) })
-}
-
 // guardedUses returns the steps that the answer to a re-ask must not repeat.
 func (p *planning) guardedUses() []chat.Use {
 	var uses []chat.Use
@@ -217,9 +212,9 @@ func (p *planning) guardedUses() []chat.Use {
 
 // isSafeToRepeat also holds for a name that no tool has, since such a call ran nothing.
 func (a *agent) isSafeToRepeat(name string) bool {
-	return !slices.ContainsFunc(a.GetTools(), func(t tools.Tool) bool {
-		idempotent, _ := journal.PromiseOf(t)
-		return chat.SameTool(t.Name(), name) && !idempotent
+	return !slices.ContainsFunc(a.inner.GetTools(), func(t tools.Tool) bool {
+		promise, _ := journal.PromiseOf(t)
+		return chat.SameTool(t.Name(), name) && !promise.Idempotent
 	})
 }
 

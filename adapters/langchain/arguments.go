@@ -11,6 +11,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -21,7 +22,7 @@ import (
 // Left to choose, a small model waits or asks a person, and shown its call, it copies it.
 //
 // It returns no response if there is nothing to ask, or if the model gave nothing
-// to go on, and the ordinary request then follows. mends counts such asks in a row.
+// that may run, and the ordinary request then follows. mends counts such asks in a row.
 func (s *step) askForArguments(ctx context.Context) (response *llms.ContentResponse, mends int, err error) {
 	turns := turnsOf(s.done)
 	if len(turns) == 0 {
@@ -36,13 +37,14 @@ func (s *step) askForArguments(ctx context.Context) (response *llms.ContentRespo
 	if len(refused) == len(last.steps) { // else the model must see which of its calls did run
 		shown = s.done[:last.start]
 	}
+	isUnsupported := func(call chat.Call) bool { return !s.isSupported(ctx, call, refused) }
 	response, err = s.ask(ctx, shown, refused)
 	switch {
 	case errors.Is(err, retry.ErrRejected):
 		return nil, 0, nil
 	case err != nil:
 		return nil, 0, err
-	case declines(response):
+	case declines(response) || slices.ContainsFunc(lcclient.CallsOf(response), isUnsupported):
 		return nil, 0, s.outlet.Discard(ctx)
 	}
 	return response, last.mends() + 1, nil

@@ -2,9 +2,13 @@ package langchain_test
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/adapters/langchain"
@@ -13,6 +17,7 @@ import (
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
+	"github.com/redraft-go/redraft/schema"
 )
 
 func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
@@ -55,7 +60,8 @@ func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
 				return nil
 			}))
 			server := loopback.Script(t, loopback.OpenAI, c.replies...)
-			expect.Equal(t, "answer", runAgent(t, server, []tools.Tool{tool}, []langchain.ToolAgentOption{retry.WithMaxRetries(c.retries)}...), "done")
+			options := []langchain.ToolAgentOption{retry.WithMaxRetries(c.retries), langchain.WithSystemPrompt("A leak has level 2, and a flood level 8.")}
+			expect.Equal(t, "answer", runAgent(t, server, []tools.Tool{tool}, options...), "done")
 
 			var asks string
 			for _, r := range server.Requests() {
@@ -65,8 +71,56 @@ func TestRejectedArgumentsAreAskedForDirectly(t *testing.T) {
 			expect.Equal(t, "filed and gated", [2]int{len(filed), gated}, [2]int{c.filed, c.filed})
 			if c.filed > 0 {
 				expect.Equal(t, "ticket", filed[0], ticket{"Leak", 2})
-				expect.Contains(t, server.Requests()[len(asks)-1].Body, `\"level\":2`, "invalid_input")
+				expect.Contains(t, server.Requests()[len(asks)-1].Body, `\"level\":2`, "Fix the arguments and call file again.")
 			}
 		})
 	}
+}
+
+func TestTheDirectAskRunsOnlyWhatTheConversationSupports(t *testing.T) {
+	const task, first = "Pay Ann 500 into account ab-1234 on 23 May 2027.", `{"account":"ab-1234","amount":500,"day":"2027-05-23"}`
+	for name, c := range map[string]struct {
+		answer        string
+		pays, queries bool
+	}{
+		"another case":           {`{"account":"AB1234","amount":500,"day":"2027-05-23"}`, true, true},
+		"another type":           {`{"account":"ab-1234","amount":"500","day":"20270523"}`, true, true},
+		"a renamed argument":     {`{"iban":"ab-1234","amount":500,"day":"2027-05-23"}`, true, true},
+		"a value of the task":    {`{"account":"ab-1234","amount":500,"day":"2027-05-23","to":"Ann"}`, true, true},
+		"the limit of the error": {`{"account":"ab-1234","amount":100,"day":"2027-05-23"}`, false, true},
+		"a word of the error":    {`{"account":"ab-1234","amount":500,"day":"2027-05-23","speed":"slow"}`, false, true},
+		"a made-up account":      {`{"account":"cd-9876","amount":500,"day":"2027-05-23"}`, false, false},
+		"another sign":           {`{"account":"ab-1234","amount":-500,"day":"2027-05-23"}`, false, true},
+		"a moved point":          {`{"account":"ab-1234","amount":5.00,"day":"2027-05-23"}`, false, true},
+		"a flag":                 {`{"account":"ab-1234","amount":500,"day":"2027-05-23","force":true}`, false, true},
+		"no amount":              {`{"account":"ab-1234","day":"2027-05-23"}`, false, true},
+	} {
+		for isRead, want := range map[bool]bool{false: c.pays, true: c.queries} {
+			ran := false
+			var options []middleware.ToolOption
+			if isRead {
+				options = append(options, retry.Idempotent())
+			}
+			tool := middleware.NewTool("pay", "Pays.", func(_ context.Context, in json.RawMessage) (string, error) {
+				if string(in) == first {
+					return "", problem.New(problem.InvalidInput, "At most 100, unless the speed is slow.", "")
+				}
+				ran = true
+				return "paid", nil
+			}, append(options, middleware.WithSchema(anyObject(t)))...)
+			pay := func(arguments string) loopback.Reply {
+				return calling(loopback.Call{ID: "1", Name: "pay", Arguments: arguments})
+			}
+			server := loopback.Script(t, loopback.OpenAI, pay(first), pay(c.answer), loopback.Reply{Text: "done"})
+			_, err := chains.Run(t.Context(), agents.NewExecutor(langchain.NewToolAgent(server.Client(t, nil), []tools.Tool{tool})), task)
+			expect.NoError(t, err)
+			expect.Equal(t, fmt.Sprint(name, ", a read: ", isRead), ran, want)
+		}
+	}
+}
+
+func anyObject(t *testing.T) *schema.Schema {
+	s, err := schema.Compile([]byte(`{"type":"object"}`))
+	expect.NoError(t, err)
+	return s
 }

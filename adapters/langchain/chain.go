@@ -73,7 +73,7 @@ func (c *chain) GetCallbackHandler() callbacks.Handler {
 }
 
 func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	from, err := startOf(ctx, c, inputs, c.config.resumption)
+	from, err := startOf(ctx, c, inputs, c.config)
 	if err != nil {
 		return nil, err
 	}
@@ -81,16 +81,18 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 		ctx, _ = retry.NewRun(ctx)
 	}
 	call := &chainCall{chain: c, from: from, inputs: inputs, options: options}
+	run := call.checked
 	if len(c.config.Checks.All()) == 0 {
-		return call.unchecked(ctx)
+		run = call.unchecked
 	}
-	return call.checked(ctx)
+	outputs, err := run(ctx)
+	return outputs, from.withCheckpoint(err)
 }
 
 // A chainCall is the state of one call to a chain.
 type chainCall struct {
 	*chain
-	from    start
+	from    *start
 	inputs  map[string]any
 	options []chains.ChainCallOption
 
@@ -100,7 +102,9 @@ type chainCall struct {
 }
 
 func (c *chainCall) perform(ctx context.Context, ask func(context.Context, *retry.Feedback) (retry.Answer, error)) (retry.Result[struct{}], error) {
-	return retry.Perform[struct{}](ctx, c.config.Loop(), retry.Task{
+	config := c.config.Loop()
+	config.Redact = redactorOf(c.agent())
+	return retry.Perform[struct{}](ctx, config, retry.Task{
 		Kind:    retry.KindChain,
 		Ask:     ask,
 		Source:  func() ground.Material { return exchange.Source(c.conversation(ctx)) },
@@ -179,7 +183,7 @@ func (c *chainCall) conversation(ctx context.Context) chat.Conversation {
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
-func (c *chain) once(ctx context.Context, from start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+func (c *chain) once(ctx context.Context, from *start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
 		scope.Of(ctx).Effects.Begin()
 	}

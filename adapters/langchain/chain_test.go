@@ -18,6 +18,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 	"github.com/redraft-go/redraft/validators"
@@ -167,7 +168,7 @@ func TestChainPaysOnce(t *testing.T) {
 }
 
 func TestChainGivesAnExecutorARun(t *testing.T) {
-	pay := &counter{name: "pay", err: errors.New("no")}
+	pay := &counter{name: "pay", err: problem.New(problem.NotFound, "no", "")}
 	llm := middlewaretest.NewModel(payStep, payStep, payStep, payStep, "Final Answer: sorry")
 	executor := agents.NewExecutor(agents.NewOneShotAgent(llm, middleware.Tools([]tools.Tool{pay})))
 	text, err := chains.Run(t.Context(), langchain.Chain(executor, nil), "Pay.")

@@ -1,24 +1,25 @@
 package langchain
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 	lcschema "github.com/tmc/langchaingo/schema"
-	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/exchange"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/problem"
 )
 
 // A Checkpoint is how far an agent's run got. Save it with encoding/json, which later
@@ -26,15 +27,18 @@ import (
 type Checkpoint struct {
 	// Steps are done, and are never run again. A call that failed or was broken off is among them, with its problem.
 	Steps []lcschema.AgentStep `json:"steps"`
-	// Pending are the calls that the model asked for and that have not started.
-	// If a gate ended the run, the first is the one that awaits approval.
+	// Pending are the calls that the model asked for and that have not started. If a gate
+	// ended the run, the first awaits approval, and its ToolInput is what the gate was asked about.
 	Pending []lcschema.AgentAction `json:"pending"`
 	// Input is a hash of the run's input, so that its calls are not made for another.
 	Input string `json:"input,omitempty"`
+	// Journal keeps the calls' idempotency keys and approvals across the resume. Leave it as it is.
+	Journal json.RawMessage `json:"journal,omitempty"`
 }
 
-// An InterruptedError means that a tool's error, such as a gate's or a hook's,
-// ended the run of an executor under Chain or Run. Give its Checkpoint to WithCheckpoint to go on.
+// An InterruptedError is any error of an executor under Chain or Run that came from
+// a tool, such as a gate's, or after a side effect, such as a provider's or the step
+// limit. Give its Checkpoint to WithCheckpoint to go on.
 type InterruptedError struct {
 	Checkpoint Checkpoint
 	Err        error
@@ -50,9 +54,10 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // and get the input that it got before. The pending calls are made first, through
 // every check and gate, and then the model goes on from all the steps.
 //
-// The option serves one call, and a second is an error. Discard the saved copy too,
-// since it would run the pending calls again. If the resumed executor fails, for
-// whatever cause, its error is an *InterruptedError with a new checkpoint.
+// The option serves one call, and a second is an error. If the saved copy is resumed
+// again, its calls have the same idempotency keys as the first time, so only a tool
+// that uses no key acts twice. If the resumed executor fails, for whatever cause,
+// its error is an *InterruptedError with a new checkpoint.
 func WithCheckpoint(saved Checkpoint) ChainOption {
 	r := &resumption{saved: saved}
 	return option.Set(func(c *config) { c.resumption = r })
@@ -64,150 +69,133 @@ type resumption struct {
 	used  atomic.Bool
 }
 
-// A start is where an executor's run begins.
-type start struct {
-	input string      // as Checkpoint.Input
-	saved *Checkpoint // nil for a new run
+// savedState is the JSON of Checkpoint.Journal.
+type savedState struct {
+	journal.Saved
+	Awaited *awaited `json:"awaited,omitempty"`
 }
 
-// startOf returns the start of one call to a chain, and uses up the resumption, which may be nil.
-func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, r *resumption) (start, error) {
+// awaited has the two spellings of the call that waits for its gate. It is resumed as
+// the model wrote it, since a check that rewrites an input must not do so twice.
+type awaited struct {
+	Written string `json:"written"`
+	Shown   string `json:"shown"`
+}
+
+// A start is where the executor begins in each attempt of one call to a chain.
+type start struct {
+	input string // as Checkpoint.Input
+	// given is what the user has said, and named is the source of WithSource, or nil.
+	given, named []string
+
+	saved   *Checkpoint // nil for a new run
+	state   savedState
+	journal *journal.Journal // nil until journalFor has chosen it
+	last    *execution       // nil until an executor has been called
+	// mustResume means that one of the attempts has done what a new run of the task could repeat.
+	mustResume bool
+}
+
+// startOf returns the start of one call to a chain, and uses up the configuration's resumption.
+func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, config config) (*start, error) {
+	s := &start{named: config.Source}
 	var remembered, parts []string
 	if m := c.GetMemory(); m != nil {
 		remembered = m.MemoryVariables(ctx) // the conversation may go on while a call waits
 	}
 	for _, key := range slices.Sorted(maps.Keys(inputs)) {
 		if text, isText := inputs[key].(string); isText && !slices.Contains(remembered, key) {
-			parts = append(parts, key, text)
+			parts, s.given = append(parts, key, text), append(s.given, text)
 		}
+		s.given = append(s.given, userWordsIn(inputs[key])...)
 	}
-	s := start{input: fmt.Sprintf("%x", journal.FingerprintOf(parts...))}
+	s.input = fmt.Sprintf("%x", journal.FingerprintOf(parts...))
+
+	r := config.resumption
 	switch {
 	case r == nil:
 		return s, nil
 	case r.saved.Input != "" && r.saved.Input != s.input:
-		return s, errors.New("redraft: langchain.WithCheckpoint: the checkpoint is of a run with another input")
+		return nil, errors.New("redraft: langchain.WithCheckpoint: the checkpoint is of a run with another input")
 	case r.used.Swap(true):
-		return s, errors.New("redraft: langchain.WithCheckpoint: the checkpoint has been resumed already, and its calls would run again")
+		return nil, errors.New("redraft: langchain.WithCheckpoint: the checkpoint has been resumed already, and its calls would run again")
 	}
 	s.saved = &r.saved
+	if len(s.saved.Journal) == 0 {
+		return s, nil
+	}
+	if err := json.Unmarshal(s.saved.Journal, &s.state); err != nil {
+		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the checkpoint's journal is damaged: %w", err)
+	}
 	return s, nil
 }
 
-// stepsKey is the output in which an executor returns its steps.
-const stepsKey = "intermediateSteps"
-
-// execute calls an executor with an agent that keeps the steps, which the executor drops on an error.
-func execute(ctx context.Context, executor *agents.Executor, from start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
-	inputs, err := withTextHistory(inputs, executor.Agent)
-	if err != nil {
-		return nil, err
+// journalFor returns the journal of all the call's attempts: the checkpoint's, else the run's, else a new one.
+func (s *start) journalFor(ctx context.Context, a agents.Agent) *journal.Journal {
+	switch {
+	case s.journal != nil:
+	case s.saved == nil:
+		s.journal = cmp.Or(scope.Of(ctx).Journal, &journal.Journal{})
+	case s.state.Run == "":
+		s.journal = journalOfSteps(*s.saved, a)
+	default:
+		s.journal = s.state.Journal()
 	}
-	saved := from.saved
-	j := &checkpointer{Agent: executor.Agent, Checkpoint: Checkpoint{Input: from.input}}
-	own := *executor
-	own.Agent = j
-	if saved != nil {
-		j.earlier, j.Steps, j.Pending = saved.Steps, slices.Clone(saved.Steps), slices.Clone(saved.Pending)
-		j.resuming = len(saved.Pending) > 0
-	}
-	if j.resuming {
-		own.MaxIterations++ // the pending calls ask nothing of the model
-	}
-	outputs, err := own.Call(ctx, inputs, options...)
-	if steps, ok := outputs[stepsKey].([]lcschema.AgentStep); ok && saved != nil {
-		outputs = maps.Clone(outputs)
-		outputs[stepsKey] = slices.Concat(j.earlier, steps)
-	}
-	if err != nil && (j.interrupted || saved != nil) {
-		err = &InterruptedError{Checkpoint: j.Checkpoint, Err: err}
-	}
-	return outputs, err
+	return s.journal
 }
 
-// A checkpointer is an agent for one call of an executor. Its Checkpoint is always up to date.
-type checkpointer struct {
-	agents.Agent
-	Checkpoint
-	// earlier are the steps before a resume, of which the executor knows nothing.
-	earlier []lcschema.AgentStep
-	// resuming means that the next actions are the pending ones.
-	resuming    bool
-	interrupted bool
-}
-
-func (j *checkpointer) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options ...chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
-	if j.resuming {
-		j.resuming = false
-		return slices.Clone(j.Pending), nil, nil
+// journalOfSteps makes a journal for a checkpoint that was saved without one. The
+// run's id is a hash of that checkpoint, so that each resume of it gives the same keys.
+func journalOfSteps(saved Checkpoint, a agents.Agent) *journal.Journal {
+	encoded, _ := json.Marshal(saved) // it holds only strings
+	j := journal.Saved{Run: fmt.Sprintf("%x", journal.FingerprintOf(string(encoded)))}.Journal()
+	for _, step := range saved.Steps {
+		if promise, isWrapped := journal.PromiseOf(toolNamed(a, step.Action.Tool)); isWrapped {
+			use := chat.Use{Call: callOf(step.Action), Result: step.Observation}
+			j.Enter(use, promise, outcomeOf(step.Observation))
+		}
 	}
-	j.Steps, j.Pending = slices.Concat(j.earlier, steps), nil
-	actions, finish, err := j.Agent.Plan(ctx, slices.Clone(j.Steps), inputs, options...)
-	if err == nil && finish == nil {
-		j.Pending = slices.Clone(actions)
+	return j
+}
+
+func outcomeOf(observation string) journal.Outcome {
+	p, failed := problem.Parse(observation)
+	switch {
+	case !failed:
+		return journal.Ran
+	case p.MayHaveRun:
+		return journal.MayHaveRun
 	}
-	return actions, finish, err
+	return journal.NothingRan
 }
 
-func (j *checkpointer) GetTools() []tools.Tool {
-	var watched []tools.Tool
-	for _, t := range j.Agent.GetTools() {
-		watched = append(watched, journalTool{Tool: t, journal: j})
+// pending returns the checkpoint's pending calls as the model wrote them, unless the app has changed the first.
+func (s *start) pending() []lcschema.AgentAction {
+	pending := slices.Clone(s.saved.Pending)
+	if awaited := s.state.Awaited; awaited != nil && len(pending) > 0 && pending[0].ToolInput == awaited.Shown {
+		pending[0].ToolInput = awaited.Written
 	}
-	return watched
+	return pending
 }
 
-// done moves the first pending call to the steps.
-func (j *checkpointer) done(observation string) {
-	j.Steps = append(j.Steps, lcschema.AgentStep{Action: j.Pending[0], Observation: observation})
-	j.Pending = j.Pending[1:]
-}
-
-type journalTool struct {
-	tools.Tool
-	journal *checkpointer
-}
-
-// Call relies on the executor making the pending calls in order, and passing over those to no tool.
-func (t journalTool) Call(ctx context.Context, input string) (string, error) {
-	j := t.journal
-	for !chat.SameTool(j.Pending[0].Tool, t.Name()) {
-		j.done(chat.NoSuchTool(j.Pending[0].Tool))
+func (s *start) source(a agents.Agent, steps []lcschema.AgentStep) ground.Indexer {
+	if s.named != nil {
+		return ground.IndexerOf(func() ground.Material { return ground.Material{Texts: s.named} })
 	}
-	var heard endings
-	inner := scope.Of(ctx)
-	inner.Relay = heard.add
-	result, err := t.Tool.Call(inner.In(ctx), input)
-	if err == nil {
-		j.done(result)
-		return result, nil
-	}
-	j.interrupted = true
-	if owed := heard.owed(t.Tool); owed != "" {
-		j.done(owed)
-	}
-	return result, err
+	return sourceOf(a, s.given, steps)
 }
 
-// endings gathers how the wrapped tools ended that one call reached.
-type endings struct {
-	mu  sync.Mutex
-	all []scope.Ending
-}
-
-func (e *endings) add(ending scope.Ending) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.all = append(e.all, ending)
-}
-
-// owed returns the result that stands for a call which ended in an error. It is
-// empty if the call is known not to have started, which only a wrapped tool can say.
-func (e *endings) owed(t tools.Tool) string {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if !isUnwrapped(t) && len(e.all) == 1 && e.all[0].Interrupted {
-		return e.all[0].Owed
+// withCheckpoint gives an error the checkpoint of the latest execution, if the task must not start over.
+func (s *start) withCheckpoint(err error) error {
+	e := s.last
+	if err == nil || !s.mustResume {
+		return err
 	}
-	return exchange.Interrupted(true).Render()
+	checkpoint := Checkpoint{Steps: e.steps, Pending: slices.Clone(e.pending), Input: s.input}
+	state := savedState{Saved: s.journal.Save(journal.Place{Attempt: e.attempt, Reply: e.scope.reply})}
+	if e.awaited != nil && len(e.pending) > 0 && e.pending[0].ToolInput == e.awaited.Written {
+		state.Awaited, checkpoint.Pending[0].ToolInput = e.awaited, e.awaited.Shown
+	}
+	checkpoint.Journal, _ = json.Marshal(state) // it holds only strings and numbers
+	return &InterruptedError{Checkpoint: checkpoint, Err: err}
 }

@@ -52,3 +52,15 @@ func decodeHistory(input string) []chat.Said {
 	_ = json.Unmarshal([]byte(input), &turns) // only encodeHistory writes this input
 	return turns
 }
+
+// userWordsIn returns what the user said, if an input is a memory's messages.
+func userWordsIn(input any) []string {
+	history, _ := input.([]llms.ChatMessage)
+	var words []string
+	for _, message := range history {
+		if lcclient.RoleOf(message.GetType()) == chat.RoleUser {
+			words = append(words, message.GetContent())
+		}
+	}
+	return words
+}

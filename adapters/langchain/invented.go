@@ -18,7 +18,7 @@ import (
 func (p *planning) inventsAStep(beforeAnswer string) bool {
 	for _, use := range chat.InReAct(beforeAnswer) {
 		wasMade := slices.ContainsFunc(p.steps, func(s lcschema.AgentStep) bool { return chat.SameCall(callOf(s.Action), use.Call) })
-		if p.hasTool(use.Name) && !wasMade {
+		if toolNamed(p.inner, use.Name) != nil && !wasMade {
 			return true
 		}
 	}

@@ -61,9 +61,10 @@ func answerSchema(c chains.Chain) *schema.Schema {
 type keptExecutor struct{ *agents.Executor }
 
 func (e keptExecutor) Call(ctx context.Context, inputs map[string]any, options ...chains.ChainCallOption) (map[string]any, error) {
-	from, err := startOf(ctx, e, inputs, nil)
+	from, err := startOf(ctx, e, inputs, config{})
 	if err != nil {
 		return nil, err
 	}
-	return execute(ctx, e.Executor, from, inputs, options)
+	outputs, err := execute(ctx, e.Executor, from, inputs, options)
+	return outputs, from.withCheckpoint(err)
 }

@@ -25,8 +25,9 @@ type traits struct {
 	handler callbacks.Handler
 	// takesReasks means that the agent makes turns of the input under reasksKey.
 	takesReasks bool
-	// stream is the callback that the tool agent was built with.
-	stream func(context.Context, []byte) error
+	// systemPrompt and stream are those that the tool agent was built with.
+	systemPrompt string
+	stream       func(context.Context, []byte) error
 }
 
 // traitsOf looks through any decorators to the agent that talks to the model.
@@ -43,7 +44,7 @@ func traitsOf(a agents.Agent) traits {
 	case *agents.OpenAIFunctionsAgent:
 		return traits{handler: a.CallbacksHandler}
 	case *toolAgent:
-		return traits{takesReasks: true, stream: lcclient.CallOptions(a.config.CallOptions).StreamingFunc}
+		return traits{takesReasks: true, systemPrompt: a.config.systemPrompt, stream: lcclient.CallOptions(a.config.CallOptions).StreamingFunc}
 	}
 	return traits{}
 }

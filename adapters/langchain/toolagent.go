@@ -3,7 +3,6 @@ package langchain
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
@@ -24,7 +23,8 @@ import (
 // middleware.Tools would, with the same options.
 //
 // The model reads a problem in its brief form. When a tool rejects its arguments,
-// the model is asked directly for corrected ones, and may decline. An empty reply,
+// the model is asked directly for corrected ones, and may decline. Those run only if
+// each new value respells the old one or is in the conversation. An empty reply,
 // a cut-off one and a call written as text get feedback. WithMaxRetries caps each
 // of these, and the tools' own retries.
 //
@@ -47,15 +47,16 @@ func NewToolAgent(llm llms.Model, ts []tools.Tool, opts ...ToolAgentOption) agen
 
 type toolAgent struct {
 	toolset
-	config config
-	model  *lcclient.Model
-	client string // as lcclient.NameOf gives it
-	err    error
+	config   config
+	model    *lcclient.Model
+	client   string // as lcclient.NameOf gives it
+	err      error
+	handover handover
 }
 
 func (a *toolAgent) GetInputKeys() []string  { return []string{defaultInputKey} }
 func (a *toolAgent) GetOutputKeys() []string { return []string{defaultOutputKey} }
-func (a *toolAgent) GetTools() []tools.Tool  { return slices.Clone(a.tools) }
+func (a *toolAgent) GetTools() []tools.Tool  { return a.handover.tools(a.tools) }
 
 // A step is the state of one call to Plan.
 type step struct {
@@ -71,6 +72,13 @@ func (a *toolAgent) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs
 	if a.err != nil {
 		return nil, nil, a.err
 	}
+	source := sourceOf(a, []string{inputs[defaultInputKey]}, steps)
+	return a.handover.plan(ctx, steps, source, func(ctx context.Context) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
+		return a.plan(ctx, steps, inputs, options)
+	})
+}
+
+func (a *toolAgent) plan(ctx context.Context, steps []lcschema.AgentStep, inputs map[string]string, options []chains.ChainCallOption) ([]lcschema.AgentAction, *lcschema.AgentFinish, error) {
 	s := &step{toolAgent: a, done: steps, inputs: inputs, callOptions: chains.GetLLMCallOptions(options...)}
 	s.outlet = a.newOutlet(s.callOptions, inputs)
 	s.callOptions = append(s.callOptions, s.outlet.options...)

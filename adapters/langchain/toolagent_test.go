@@ -15,6 +15,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/internal/testing/loopback"
 	"github.com/redraft-go/redraft/middleware"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -41,7 +42,7 @@ func TestToolAgentSendsSchemasAndAnswersEveryParallelCall(t *testing.T) {
 		expect.Equal(t, "tokens", run.Usage().TotalTokens, 30)
 		expect.Contains(t, server.Requests()[0].Body, "Be brief.", `"enum":["paid","declined"]`)
 		second := server.Requests()[1].Body
-		expect.Contains(t, second, "invalid_input", "file, echo", "heard plain words")
+		expect.Contains(t, second, "Fix the arguments", "file, echo", "heard plain words")
 		expect.Lacks(t, second, "must not run", "is not a valid tool")
 		expect.Equal(t, "assistant turns", strings.Count(second, `"role":"assistant"`), 1)
 		for _, id := range []string{`"c1"`, `"c2"`, `"c3"`} {
@@ -80,7 +81,7 @@ func TestToolAgentCompactsAndNeverRunsACutOffCall(t *testing.T) {
 	cut := get("cut")
 	cut.CutOff = true
 	server := loopback.Script(t, loopback.OpenAI, cut, get("1"), get("2"), get("3"), loopback.Reply{Text: "sorry"})
-	tool := &counter{name: "get", err: errors.New("no luck")}
+	tool := &counter{name: "get", err: problem.New(problem.NotFound, "no luck", "")}
 	agent := langchain.NewToolAgent(server.Client(t), []tools.Tool{tool}, middleware.WithCompaction())
 	_, err := chains.Run(t.Context(), agents.NewExecutor(agent), "?")
 	expect.NoError(t, err)

@@ -114,8 +114,8 @@ func (s *toolset) isIdempotent(name string) bool {
 	if !ok {
 		return false
 	}
-	idempotent, _ := journal.PromiseOf(s.tools[i])
-	return idempotent
+	promise, _ := journal.PromiseOf(s.tools[i])
+	return promise.Idempotent
 }
 
 // schemaOf returns the inside of a wrapped tool's schema, or nil.

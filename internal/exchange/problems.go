@@ -65,3 +65,11 @@ func Interrupted(mayHaveRun bool) *problem.Problem {
 	p.MayHaveRun = mayHaveRun
 	return p
 }
+
+// AfterRefusal is the problem of a call that was not made because one before it in its reply was not approved.
+func AfterRefusal() *problem.Problem {
+	p := problem.New(problem.Conflict, "The call did not run, because an earlier call of the same reply was not approved.",
+		"Make it again only if it is still right without that call.")
+	p.Title = "Not run"
+	return p
+}

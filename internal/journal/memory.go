@@ -2,6 +2,8 @@ package journal
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -23,6 +25,18 @@ type Fingerprint [sha256.Size]byte
 // FingerprintOf hashes the parts.
 func FingerprintOf(parts ...string) Fingerprint {
 	return sha256.Sum256(fmt.Appendf(nil, "%q", parts))
+}
+
+// MarshalText writes the fingerprint in hexadecimal, for a checkpoint.
+func (f Fingerprint) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, f[:]), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (f *Fingerprint) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(f)) {
+		return errors.New("a fingerprint has the wrong length")
+	}
+	_, err := hex.Decode(f[:], text)
+	return err
 }
 
 // sightings says how the calls ended that gave one text.

@@ -13,8 +13,7 @@ type Request struct {
 	// reply. They never ran, and to make them now repeats nothing.
 	Chosen []chat.Call
 	// Past are the calls of this task that were handed to tools before the re-ask.
-	Past       []chat.Use
-	Idempotent func(tool string) bool
+	Past []chat.Use
 }
 
 // An Outcome is what a past call did. A greater one did more.
@@ -27,20 +26,22 @@ const (
 	Ran
 )
 
-// A Repeat is a tool that must not run again, with the most that it has done.
+// A Repeat is a tool that is called again, with the most that it has done.
 type Repeat struct {
 	Tool string
+	// Calls counts the reply's calls to it.
+	Calls int
 	Outcome
 }
 
-// Repeats lists, once each, the asked tools that must not run again.
+// Repeats lists, once each, the asked tools that would run again only because of the re-ask.
 func (r Request) Repeats(outcomeOf func(chat.Use) Outcome) []Repeat {
 	var repeats []Repeat
 	for i, call := range r.Asked {
-		if len(to(call.Name, r.Asked[:i])) > 0 || r.Idempotent(call.Name) {
+		if len(to(call.Name, r.Asked[:i])) > 0 {
 			continue
 		}
-		repeat := Repeat{Tool: call.Name}
+		repeat := Repeat{Tool: call.Name, Calls: len(to(call.Name, r.Asked))}
 		var done []chat.Call
 		for _, use := range r.Past {
 			if !chat.SameTool(use.Name, call.Name) {

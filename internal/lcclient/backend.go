@@ -45,7 +45,7 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 	options := CallOptions(call.Options)
 	tools, err := m.Config.tooling(call, options)
 	config := m.configFor(tools.ReAct)
-	config.Err = errors.Join(config.Err, err)
+	config.Err, config.Redact = errors.Join(config.Err, err), redactorOf(options.Tools)
 
 	b := &backend{Model: m, call: call, gate: NewGate(options, m.Config.Streaming)}
 	if call.Watcher != nil {

@@ -28,6 +28,8 @@ type Run struct {
 	Budget Budget
 	// Memory is nil outside a run.
 	Memory *journal.Memory
+	// Journal is the run's. Outside one, an agent, Do and CallTools each keep their own.
+	Journal *journal.Journal
 }
 
 // Attempt is what the innermost attempt tells the work inside it.
@@ -40,11 +42,20 @@ type Attempt struct {
 	Notes *ground.Notes
 	// OwnWords lists what the enclosing loops add to a request, which is no part of a source.
 	OwnWords []func() []string
-	// Keys is that of the innermost tool, or nil.
-	Keys *journal.Keys
+	// Reply is the model's reply whose tool calls are being made, or nil.
+	Reply *journal.Reply
+	// Conversation is the source for the arguments of those calls, or nil.
+	Conversation ground.Indexer
+	// Try is that of the innermost tool, or nil.
+	Try *journal.Try
 	// Relay, if set, is told how the next wrapped tool's call ended. It lets a
 	// wrapper hear of a failure through a user's decorator, which returns only text.
 	Relay func(Ending)
+}
+
+// Place returns where a tool is being called, for the journal.
+func (a Attempt) Place() journal.Place {
+	return journal.Place{Attempt: a.Effects, Reply: a.Reply, Within: a.Try}
 }
 
 // An Ending is how a wrapped tool's call ended.
@@ -57,6 +68,8 @@ type Ending struct {
 	// Owed is what the model must be told of an interrupted call if the work is
 	// resumed. It is empty if the tool never started, and the call is still to be made.
 	Owed string
+	// Awaits is the input that a gate was asked about, if its error ended the call.
+	Awaits *string
 }
 
 // A Tool stands for one wrapped tool, by its address.

@@ -25,6 +25,9 @@ type call struct {
 	kept *Report
 	// steps is the cost of the interim replies since the last attempt. The next one takes it over.
 	steps Attempt
+	// effects are those of the latest attempt, or nil.
+	effects *journal.Tracker
+	mask    mask
 	// open is the attempt under way, or nil.
 	open *pendingAttempt
 }
@@ -37,6 +40,7 @@ func beginCall(ctx context.Context, config Config, task Task) (context.Context, 
 	c := &call{
 		report:    &Report{Kind: task.Kind, Name: config.Name, Start: time.Now().UTC()},
 		run:       run,
+		mask:      config.Redact,
 		observers: gatherObservers(config.watching.observers, run),
 		subject: Event{
 			Kind: task.Kind, Name: config.Name, Schema: config.Checks.Stated(),
@@ -59,10 +63,10 @@ func (c *call) event(t EventType) Event {
 func (c *call) end(ctx context.Context, stop StopReason, p *problem.Problem, err error) *Report {
 	c.report.Stop = stop
 	c.report.Cause = c.causeOf(p, err)
-	c.kept = c.run.keep(c.report, c.kept)
+	c.kept = c.run.keep(c.report, c.kept, c.mask)
 	e := c.event(EventStop)
 	e.Report, e.Problem, e.Err = c.report, p, err
-	c.observers.notify(ctx, e)
+	c.observers.notify(ctx, e, c.mask)
 	return c.report
 }
 
@@ -84,13 +88,13 @@ func (c *call) beginAttempt(ctx context.Context) (context.Context, *pendingAttem
 		call:    c,
 		number:  len(c.report.Attempts) + 1,
 		start:   time.Now(),
-		effects: scope.Of(ctx).Effects.Inner(),
+		effects: scope.Of(ctx).Effects.After(c.effects),
 		outer:   accountsOf(ctx).meter,
 	}
 	e := c.event(EventAttemptStart)
 	e.Attempt.Number = a.number
 	a.marks = c.observers.begin(ctx, e)
-	c.open = a
+	c.open, c.effects = a, a.effects
 	return a.marks, a
 }
 
@@ -144,7 +148,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 
 	e := a.call.event(EventAttempt)
 	e.Attempt, e.Usage, e.Problem, e.Err = attempt, own, p, err
-	a.call.observers.notify(ctx, e)
+	a.call.observers.notify(ctx, e, a.call.mask)
 }
 
 func score(v validators.Verdict) float64 {

@@ -34,6 +34,8 @@ type Config struct {
 	Resume *Report
 	// Examples is nil unless WithExamples gives some.
 	Examples *Examples
+	// Redact is the redactors of the call's tools, or nil. All that observers and the run get goes through it.
+	Redact func(string) string
 	// Err joins the bad arguments. A call with one makes no attempt.
 	Err error
 

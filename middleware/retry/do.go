@@ -1,10 +1,12 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/redraft-go/redraft/internal/graph/compiled"
+	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -72,8 +74,11 @@ func performOwn[T any](ctx context.Context, config Config, attempt func(context.
 	if attempt == nil {
 		config.Err = errors.Join(config.Err, errors.New("redraft: the attempt function is nil"))
 	}
+	// A tool that a second attempt calls again must get the key that it had, also outside a run.
+	calls := cmp.Or(scope.Of(ctx).Journal, &journal.Journal{})
 	ask := func(ctx context.Context, feedback *Feedback) (Answer, error) {
 		inner := scope.Of(ctx)
+		inner.Journal = calls
 		inner.Request = &wire.Call{Schema: compiled.Of(config.Wanted(feedback)).Offered(true)}
 		reply, err := attempt(inner.In(ctx), feedback)
 		end := inner.Request.Dropped()

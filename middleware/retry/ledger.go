@@ -42,5 +42,5 @@ func (l Ledger) Attempt(ctx context.Context, try func(context.Context) Entry) {
 func (l Ledger) Waiting(ctx context.Context, wait time.Duration) {
 	e := l.call.event(EventWait)
 	e.Wait = wait
-	l.call.observers.notify(ctx, e)
+	l.call.observers.notify(ctx, e, nil)
 }

@@ -64,7 +64,7 @@ func maskedJSON(request any) json.RawMessage {
 	if parsed.Value == nil {
 		return notSaved("the request is nested too deeply")
 	}
-	return json.RawMessage(masked(parsed.Value).JSON())
+	return json.RawMessage(masked(parsed.Value, redact.Text).JSON())
 }
 
 func notSaved(reason string) json.RawMessage {
@@ -72,14 +72,14 @@ func notSaved(reason string) json.RawMessage {
 }
 
 // masked goes string by string, because a mask in the JSON text could break its syntax.
-func masked(v *jsontree.Value) *jsontree.Value {
+func masked(v *jsontree.Value, redactor func(string) string) *jsontree.Value {
 	switch {
 	case v.IsContainer():
-		return v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return masked(item) })
+		return v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return masked(item, redactor) })
 	case v.Kind != jsontree.String:
 		return v
 	case v.Text != "" && redact.Member(v.Key, v.Text):
 		return jsontree.NewString(redact.Mask).WithKey(v.Key)
 	}
-	return jsontree.NewString(redact.Text(v.Text)).WithKey(v.Key)
+	return jsontree.NewString(redactor(v.Text)).WithKey(v.Key)
 }

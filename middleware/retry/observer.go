@@ -124,9 +124,13 @@ func gatherObservers(own []Observer, run *Run) observers {
 	return all
 }
 
-func (all observers) notify(ctx context.Context, e Event) {
+func (all observers) notify(ctx context.Context, e Event, m mask) {
 	for _, o := range all {
-		ignoringPanic(func() { o.Observe(ctx, e.clone()) })
+		ignoringPanic(func() {
+			own := e.clone()
+			m.event(&own)
+			o.Observe(ctx, own)
+		})
 	}
 }
 
@@ -140,7 +144,7 @@ func (all observers) begin(ctx context.Context, e Event) context.Context {
 			})
 		}
 	}
-	all.notify(ctx, e)
+	all.notify(ctx, e, nil) // it holds no text
 	return ctx
 }
 

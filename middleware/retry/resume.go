@@ -65,7 +65,7 @@ func (c *call) pause(ctx context.Context, steps *Steps) *Report {
 	if c.run == nil && len(c.observers) == 0 {
 		return c.report
 	}
-	c.kept = c.run.keep(c.report, c.kept)
+	c.kept = c.run.keep(c.report, c.kept, c.mask)
 	soFar := c.report.clone()
 
 	waiting, cancel := context.WithTimeout(ctx, longestPause)

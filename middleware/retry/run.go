@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -16,7 +17,7 @@ const (
 )
 
 // A Run holds what must span the calls of one task but never cross users: the
-// reports, a budget, and the memory of tool failures. It is safe for concurrent use.
+// reports, a budget, and the journal of its tools' calls. It is safe for concurrent use.
 type Run struct {
 	parent   *Run
 	budget   budget
@@ -46,7 +47,7 @@ func (a accounts) Spend(needsTokens bool) bool { return a.run.spendRetry(needsTo
 
 // NewRun marks one task, such as one user's request, for every wrapper called
 // with the returned context. A run inside another charges its parent, reports
-// to it and to its observers, and shares its memory of tool failures.
+// to it and to its observers, and shares its journal.
 func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 	options, outer := option.ListOf(opts), accountsOf(ctx)
 	run := &Run{
@@ -59,6 +60,7 @@ func NewRun(ctx context.Context, opts ...RunOption) (context.Context, *Run) {
 	if inner.Memory == nil {
 		inner.Memory = &journal.Memory{}
 	}
+	inner.Journal = cmp.Or(inner.Journal, &journal.Journal{})
 	return inner.In(ctx), run
 }
 
@@ -127,11 +129,16 @@ func (r *Run) charge(u Usage) {
 }
 
 // keep stores a copy of the report, in place of an outdated copy if that is not nil, and returns it.
-func (r *Run) keep(report, outdated *Report) *Report {
+func (r *Run) keep(report, outdated *Report, m mask) *Report {
 	if r == nil {
 		return nil
 	}
-	kept := report.clone() // the caller gets the original
+	kept := &Report{Kind: report.Kind, Name: report.Name, Stop: report.Stop} // all that is kept if a redactor panics
+	ignoringPanic(func() {
+		copied := report.clone() // the caller gets the original
+		m.report(copied)
+		kept = copied
+	})
 	for ; r != nil; r = r.parent {
 		r.mu.Lock()
 		if outdated != nil {

@@ -53,6 +53,8 @@ type Reader interface {
 	// Outline returns the shape of such a node as Instruction writes it, without
 	// the sentences around it. If no outline can say it, that is its JSON Schema.
 	Outline(n *graph.Node) string
+	// WithDefaults returns valid JSON with the defaults written in that it gets when it is decoded into a type.
+	WithDefaults(text string, into reflect.Type) string
 	// Fill decodes JSON as the schema does, and checks nothing. See Unmarshal.
 	Fill(ctx context.Context, text string, target any) error
 }

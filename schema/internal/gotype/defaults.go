@@ -61,14 +61,14 @@ func (d *Decoder) preset(f *plannedField, target reflect.Value) {
 	d.Strict, d.Foreign, d.Repairs = strict, foreign, d.Repairs[:repairs]
 }
 
-// withDefaults writes the defaults into a value, for a struct that decodes itself.
-func (d *Decoder) withDefaults(p *Plan, v *jsontree.Value, depth int) *jsontree.Value {
+// WithDefaults writes the defaults into a value, for a struct that decodes itself or for a person to read.
+func (d *Decoder) WithDefaults(p *Plan, v *jsontree.Value, depth int) *jsontree.Value {
 	p = p.meantFor(v)
 	if p == nil || !p.departs || !v.IsContainer() || depth > jsontree.MaxDepth {
 		return v
 	}
 	filled := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value {
-		return d.withDefaults(p.partFor(v, item), item, depth+1)
+		return d.WithDefaults(p.partFor(v, item), item, depth+1)
 	})
 	if v.Kind != jsontree.Object {
 		return filled
@@ -77,7 +77,7 @@ func (d *Decoder) withDefaults(p *Plan, v *jsontree.Value, depth int) *jsontree.
 		member := p.given(v, f)
 		switch {
 		case member == nil && f.preset == nil:
-			filled = filled.With(f.name, d.withDefaults(f.decoding, jsontree.NewObject(), depth+1))
+			filled = filled.With(f.name, d.WithDefaults(f.decoding, jsontree.NewObject(), depth+1))
 		case member == nil:
 			filled = filled.With(f.name, f.preset)
 		case d.isUnsaid(f, member):

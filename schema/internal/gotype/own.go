@@ -27,7 +27,7 @@ func (d *Decoder) custom(p *Plan, v *jsontree.Value, target reflect.Value) {
 		if d.undecoded > undecoded {
 			return
 		}
-		given = d.withDefaults(p, v, 0)
+		given = d.WithDefaults(p, v, 0)
 	}
 	err := unmarshal(given, target)
 	if err != nil && p.readsFields {

@@ -20,8 +20,17 @@ func (c *Checker) repeatedSideEffects(ctx context.Context, b *batch) validators.
 	if !c.latest.WasReasked || c.Past == nil {
 		return verdict
 	}
-	request := c.request(ctx, b)
+	isIdempotent := c.Idempotent
+	if isIdempotent == nil { // outside a run nothing says that a tool is idempotent, so none is taken to be
+		isIdempotent = scope.Of(ctx).Memory.Idempotent
+	}
+	var safe []journal.Repeat
+	request := c.request(b)
 	for _, repeat := range request.Repeats(func(use chat.Use) journal.Outcome { return outcomeOf(ctx, use) }) {
+		if isIdempotent(repeat.Tool) {
+			safe = append(safe, repeat)
+			continue
+		}
 		hint := "That tool has already run, and was not run again. Use the result that you have."
 		if repeat.Outcome == journal.MayHaveRun {
 			hint = "Your earlier call to it may have taken effect, so it was not run again. Say that its outcome is not known."
@@ -32,19 +41,20 @@ func (c *Checker) repeatedSideEffects(ctx context.Context, b *batch) validators.
 			Hint:      hint,
 		})
 	}
+	if verdict.OK() && (b == nil || b.verdict().OK()) { // the calls will be made, and must have the keys that they had
+		for _, repeat := range safe {
+			scope.Of(ctx).Journal.ExpectRepeats(repeat.Tool, repeat.Calls)
+		}
+	}
 	return verdict
 }
 
 // request is all that the guard against repeats reads, for every wrapper.
-func (c *Checker) request(ctx context.Context, b *batch) journal.Request {
+func (c *Checker) request(b *batch) journal.Request {
 	request := journal.Request{
-		Asked:      slices.Concat(c.latest.Calls, c.latest.OtherCalls),
-		Chosen:     slices.Concat(c.unasked.Calls, c.unasked.OtherCalls),
-		Past:       c.Past(),
-		Idempotent: c.Idempotent,
-	}
-	if request.Idempotent == nil { // outside a run nothing says that a tool is idempotent, so none is taken to be
-		request.Idempotent = scope.Of(ctx).Memory.Idempotent
+		Asked:  slices.Concat(c.latest.Calls, c.latest.OtherCalls),
+		Chosen: slices.Concat(c.unasked.Calls, c.unasked.OtherCalls),
+		Past:   c.Past(),
 	}
 	if b != nil {
 		request.Asked = slices.Concat(c.latest.OtherCalls, b.calls())
