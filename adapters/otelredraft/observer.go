@@ -5,7 +5,8 @@
 // Failures are redraft.failure events on an attempt's span, and scores are
 // gen_ai.evaluation.result events. An invoke_agent span covers the executor's
 // whole call, with an attempt for each step. A call's span has its labels as
-// redraft.label.KEY, and the Kind of its retry.Cause as error.type.
+// redraft.label.KEY, and the Kind of its retry.Cause as error.type. Where the
+// context has no span, the label "traceparent", which gateway.Handler sets, names the parent.
 //
 // The metrics, with their own attributes:
 //
@@ -32,6 +33,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/redraft-go/redraft/internal/wire"
@@ -108,6 +110,9 @@ func (o *observer) Begin(ctx context.Context, e retry.Event) context.Context {
 	d := description{name: "redraft.attempt", kind: trace.SpanKindInternal, span: []attribute.KeyValue{attribute.Int("redraft.attempt.number", e.Attempt.Number)}}
 	if e.Type == retry.EventStart {
 		d = o.describe(e)
+	}
+	if !trace.SpanContextFromContext(ctx).IsValid() {
+		ctx = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier(e.Labels))
 	}
 	ctx, span := o.tracer.Start(ctx, d.name, trace.WithSpanKind(d.kind), trace.WithAttributes(d.span...))
 	return context.WithValue(ctx, spanKey{o}, openSpan{Span: span, start: time.Now()})

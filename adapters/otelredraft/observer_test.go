@@ -104,3 +104,15 @@ func TestLabelsAreBounded(t *testing.T) {
 	}
 	expect.Equal(t, "series", len(collect()["redraft.failures"].(metricdata.Sum[int64]).DataPoints), 101)
 }
+
+func TestTraceparentLabelNamesTheParent(t *testing.T) {
+	const traceID, spanID = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+	ctx, spans, _ := observed(t)
+	llm := middlewaretest.NewScript(middlewaretest.Reply{Text: "1"})
+	_, err := middleware.Generate[int](ctx, llm, "?", retry.WithLabel("traceparent", "00-"+traceID+"-"+spanID+"-01"))
+	expect.NoError(t, err)
+	attempt, call := spans.Ended()[0], spans.Ended()[1]
+	expect.Equal(t, "trace", call.SpanContext().TraceID().String(), traceID)
+	expect.Equal(t, "the call's parent", call.Parent().SpanID().String(), spanID)
+	expect.Equal(t, "the attempt's parent", attempt.Parent().SpanID(), call.SpanContext().SpanID())
+}

@@ -46,9 +46,12 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	case retry.EventStop:
 		attrs = append(attrs, slog.String("stop", string(e.Report.Stop)),
 			slog.Int("attempts", len(e.Report.Attempts)), slog.Int("tokens", e.Report.Usage.TotalTokens))
-		attrs = append(attrs, explanation(e.Report)...)
+		if cause := e.Report.Cause; cause.Kind != "" { // without its message, which may hold text
+			attrs = append(attrs, slog.String("cause", retry.Cause{Kind: cause.Kind, Status: cause.Status}.String()))
+		}
 		attrs = append(attrs, doubtAttrs(e)...)
 	}
+	attrs = append(attrs, labelGroup(e.Labels))
 	if p := e.Problem; p != nil {
 		attrs = append(attrs, slog.String("error_category", string(p.Category)), slog.Int("status", p.Status),
 			slog.Bool("retryable", p.Retryable), slog.Bool("owner_action_required", p.OwnerActionRequired),
@@ -61,16 +64,12 @@ func (o LogObserver) Observe(ctx context.Context, e retry.Event) {
 	logger.LogAttrs(ctx, level, "redraft "+string(e.Type), attrs...)
 }
 
-// explanation gives a report's labels, and its cause without the message.
-func explanation(r *retry.Report) []slog.Attr {
-	var attrs, labels []slog.Attr
-	if r.Cause.Kind != "" {
-		attrs = append(attrs, slog.String("cause", retry.Cause{Kind: r.Cause.Kind, Status: r.Cause.Status}.String()))
+func labelGroup(labels map[string]string) slog.Attr {
+	var attrs []slog.Attr
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		attrs = append(attrs, slog.String(key, labels[key]))
 	}
-	for _, key := range slices.Sorted(maps.Keys(r.Labels)) {
-		labels = append(labels, slog.String(key, r.Labels[key]))
-	}
-	return append(attrs, slog.GroupAttrs("labels", labels...)) // a record drops an empty group
+	return slog.GroupAttrs("labels", attrs...) // a record drops an empty group
 }
 
 // doubtAttrs names each doubt by its path and kind. Its sentence may quote the source, and stays out.

@@ -44,7 +44,7 @@ func beginCall(ctx context.Context, config Config, task Task) (context.Context, 
 		observers: gatherObservers(config.watching.observers, run),
 		subject: Event{
 			Kind: task.Kind, Name: config.Name, Schema: config.Checks.Stated(),
-			Provider: task.Target.Provider, Model: task.Target.Model,
+			Provider: task.Target.Provider, Model: task.Target.Model, offered: task.Tools.Offered,
 		},
 	}
 	if config.Resume != nil {
@@ -56,7 +56,7 @@ func beginCall(ctx context.Context, config Config, task Task) (context.Context, 
 
 func (c *call) event(t EventType) Event {
 	e := c.subject
-	e.Type = t
+	e.Type, e.Labels = t, c.report.Labels
 	return e
 }
 

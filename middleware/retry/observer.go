@@ -3,10 +3,12 @@ package retry
 import (
 	"bytes"
 	"context"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/problem"
@@ -61,6 +63,8 @@ type Event struct {
 	Provider, Model string
 	// Schema describes the output, or a tool's input. It is nil if nothing does.
 	Schema *schema.Schema
+	// Labels are those of WithLabel.
+	Labels map[string]string
 	// Attempt is set for EventAttempt. EventAttemptStart has only its Number.
 	Attempt Attempt
 	// Usage, for EventAttempt, is the part of the attempt's usage that no
@@ -74,22 +78,27 @@ type Event struct {
 	Report *Report
 	// Err is the error that ended the attempt or the call.
 	Err error
+
+	// offered are the tools whose calls are checked. A failure's path may be in their arguments.
+	offered []chat.Tool
 }
 
-// PublicPath stars a failure's path at its indexes, and at every key that the event's
-// Schema does not name. Such a key was written by the model, so it is not for a log or a label.
+// PublicPath stars a failure's path at its indexes, and at every key that neither the event's Schema
+// nor an offered tool names. Such a key was written by the model, so it is not for a log or a label.
 func (e Event) PublicPath(path string) string {
-	path = jsontree.StarIndexes(path)
-	if e.Schema == nil {
-		return path
+	var document []byte
+	if e.Schema != nil {
+		document, _ = e.Schema.MarshalJSON() // without a document, every key is starred
 	}
-	document, _ := e.Schema.MarshalJSON() // without a document, every key is starred
-	return jsontree.StarSteps(path, func(step string) bool {
-		return !bytes.Contains(document, []byte(quote.String(jsontree.UnescapeKey(step))))
+	return jsontree.StarSteps(jsontree.StarIndexes(path), func(step string) bool {
+		key := []byte(quote.String(jsontree.UnescapeKey(step)))
+		names := func(tool chat.Tool) bool { return bytes.Contains(tool.Parameters, key) }
+		return !bytes.Contains(document, key) && !slices.ContainsFunc(e.offered, names)
 	})
 }
 
 func (e Event) clone() Event {
+	e.Labels = maps.Clone(e.Labels)
 	e.Attempt = e.Attempt.clone()
 	if e.Report != nil {
 		e.Report = e.Report.clone()
@@ -138,7 +147,7 @@ func (all observers) begin(ctx context.Context, e Event) context.Context {
 	for _, o := range all {
 		if marker, ok := o.(ContextObserver); ok {
 			ignoringPanic(func() {
-				if marked := marker.Begin(ctx, e); marked != nil {
+				if marked := marker.Begin(ctx, e.clone()); marked != nil {
 					ctx = markedContext{Context: ctx, marks: context.WithoutCancel(marked)}
 				}
 			})
