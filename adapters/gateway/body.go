@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"compress/zlib"
 	"context"
 	"errors"
 	"fmt"
@@ -11,39 +12,97 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 var (
-	errTooLarge = errors.New("too large")
-	errEncoding = errors.New("unknown encoding")
+	errTooLarge   = errors.New("too large")
+	errEncoding   = errors.New("unknown encoding")
+	errOverloaded = errors.New("no room")
 )
 
-// readBody returns a body without its Content-Encoding. length is what its header says, or negative.
-func readBody(body io.Reader, header http.Header, length int64, limit bodyLimit) (string, error) {
-	switch strings.ToLower(header.Get("Content-Encoding")) {
-	case "", "identity":
-	case "gzip":
-		unzipped, err := gzip.NewReader(body)
+// A bodyLimit says how much may be held of the bodies of one request and its responses.
+type bodyLimit struct {
+	most  int64 // of each body
+	share *share
+}
+
+// decoders undo each Content-Encoding that the gateway knows.
+var decoders = map[string]func(io.Reader) (io.ReadCloser, error){
+	"gzip":    func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
+	"deflate": zlib.NewReader,
+	"zstd": func(r io.Reader) (io.ReadCloser, error) {
+		const window = 8 << 20 // the most that RFC 9659 allows in HTTP; a frame's header can claim far more
+		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+		if err != nil {
+			return nil, err
+		}
+		return decoder.IOReadCloser(), nil
+	},
+}
+
+// encodingOf is empty for a body that has none.
+func encodingOf(header http.Header) string {
+	return strings.TrimSuffix(strings.ToLower(strings.Join(header.Values("Content-Encoding"), ", ")), "identity")
+}
+
+// readBody returns a body without its encoding. length is what its header says, or negative.
+func readBody(body io.Reader, encoding string, length int64, limit bodyLimit, ofRequest bool) (string, error) {
+	if length > limit.most {
+		return "", errTooLarge
+	}
+	if encoding != "" {
+		decode := decoders[encoding]
+		if decode == nil {
+			return "", errEncoding
+		}
+		decoded, err := decode(io.LimitReader(body, limit.most))
 		if err != nil {
 			return "", err
 		}
-		body = unzipped
-	default:
-		return "", errEncoding
+		defer decoded.Close()
+		body = decoded
 	}
-	if length > int64(limit) {
-		return "", errTooLarge
+	const trustedLength = 64 << 10
+	held := heldText{limit: limit, ofRequest: ofRequest}
+	held.text.Grow(int(min(max(length, 0), trustedLength)))
+	buffer := buffers.Get()
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(&held, body, buffer)
+	return held.text.String(), err
+}
+
+// heldText takes a body for as long as its limit allows.
+type heldText struct {
+	text      strings.Builder
+	limit     bodyLimit
+	ofRequest bool
+}
+
+func (h *heldText) Write(p []byte) (int, error) {
+	switch {
+	case int64(h.text.Len()+len(p)) > h.limit.most:
+		return 0, errTooLarge
+	case !h.limit.share.take(len(p), h.ofRequest):
+		return 0, errOverloaded
 	}
-	const trustedLength, bufferBytes = 1 << 20, 4 << 10
-	var text strings.Builder
-	text.Grow(int(min(max(length, 0), trustedLength)))
-	n, err := io.CopyBuffer(&text, io.LimitReader(body, int64(limit)+1), make([]byte, bufferBytes))
-	if n > int64(limit) {
-		return "", errTooLarge
+	h.text.Grow(len(p)) // this doubles the room, where Write would add a quarter and copy more often
+	return h.text.Write(p)
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+func closeBody(req *http.Request) {
+	if req.Body != nil {
+		req.Body.Close()
 	}
-	return text.String(), err
 }
 
 // takeRequestBody reads a request's body, and returns a copy of the request to send on.
@@ -58,37 +117,41 @@ func takeRequestBody(req *http.Request, limit bodyLimit) (*http.Request, string,
 		return nil, "", err
 	}
 	start = bytes.TrimLeft(start, " \t\r\n\ufeff")
-	encoding := req.Header.Get("Content-Encoding")
-	copied := req.Clone(req.Context())
-	if copied.Header == nil {
-		copied.Header = http.Header{}
-	}
+	encoding := encodingOf(req.Header)
 	if len(start) > 0 && start[0] != '{' && encoding == "" {
-		copied.Body = struct {
-			io.Reader
-			io.Closer
-		}{buffered, req.Body}
-		return copied, "", nil
+		copied := *req
+		copied.Body = readCloser{buffered, req.Body}
+		return &copied, "", nil
 	}
 
 	defer req.Body.Close()
-	text, err := readBody(buffered, req.Header, req.ContentLength, limit)
+	text, err := readBody(buffered, encoding, req.ContentLength, limit, true)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return nil, "", &failure{status: http.StatusRequestEntityTooLarge, code: "request_too_large",
-			detail: fmt.Sprintf("The request's body is over the gateway's limit of %d bytes.", limit)}
+			detail: fmt.Sprintf("The request's body is over the gateway's limit of %d bytes.", limit.most)}
+	case errors.Is(err, errOverloaded):
+		return nil, "", overloaded()
 	case errors.Is(err, errEncoding):
 		return nil, "", &failure{status: http.StatusUnsupportedMediaType, code: "unsupported_encoding",
-			detail: "A request with the Content-Encoding " + quote.String(encoding) + " cannot be checked. Use gzip, or none."}
+			detail: "A request with the Content-Encoding " + quote.String(encoding) + " cannot be checked. Use gzip, deflate, zstd or none."}
+	case err != nil && encoding != "":
+		return nil, "", badRequest(fmt.Sprintf("The request's body cannot be read as %s: %v.", encoding, err))
+	case err != nil:
+		return nil, "", err
 	}
+	text = strings.TrimPrefix(text, "\ufeff")
+	copied := withBody(req.Context(), req, text)
 	copied.Header.Del("Content-Encoding")
-	copied.Body, copied.ContentLength = http.NoBody, 0
-	return copied, strings.TrimPrefix(text, "\ufeff"), err
+	return copied, text, nil
 }
 
 // withBody returns a copy of the request with another context and body.
 func withBody(ctx context.Context, req *http.Request, body string) *http.Request {
 	out := req.Clone(ctx)
+	if out.Header == nil {
+		out.Header = http.Header{}
+	}
 	out.Header.Del("Content-Length")
 	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
 	out.Body = io.NopCloser(strings.NewReader(body))
@@ -102,10 +165,14 @@ func takeResponseBody(resp *http.Response, limit bodyLimit) (string, error) {
 		return "", nil
 	}
 	defer resp.Body.Close()
-	text, err := readBody(resp.Body, resp.Header, resp.ContentLength, limit)
+	text, err := readBody(resp.Body, encodingOf(resp.Header), resp.ContentLength, limit, false)
 	switch {
 	case errors.Is(err, errTooLarge):
-		return "", badResponse("response_too_large", fmt.Sprintf("The provider's response is over the gateway's limit of %d bytes.", limit))
+		return "", badResponse("response_too_large", fmt.Sprintf("The provider's response is over the gateway's limit of %d bytes.", limit.most))
+	case errors.Is(err, errOverloaded):
+		noRoom := overloaded()
+		noRoom.retryable = false // the provider may have run a tool in the part that was not read
+		return "", noRoom
 	case errors.Is(err, errEncoding):
 		return "", badResponse("unreadable_response", "The provider's response has a Content-Encoding that was not asked for.")
 	}
@@ -127,3 +194,23 @@ func withResponseBody(resp *http.Response, body string) *http.Response {
 	out.Body = io.NopCloser(strings.NewReader(body))
 	return &out
 }
+
+// ownResponse returns a response that the gateway has made. header may be nil, and is not changed.
+func ownResponse(req *http.Request, status int, header http.Header, body string) *http.Response {
+	return withResponseBody(&http.Response{
+		Status: fmt.Sprintf("%d %s", status, http.StatusText(status)), StatusCode: status,
+		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: header, Request: req,
+	}, body)
+}
+
+// buffers are for copying bodies. To allocate them would be most of a small request's garbage.
+var buffers = bufferPool{&sync.Pool{New: func() any { return new(copyBuffer) }}}
+
+type (
+	bufferPool struct{ pool *sync.Pool }
+	copyBuffer [32 << 10]byte
+)
+
+func (p bufferPool) Get() []byte { return p.pool.Get().(*copyBuffer)[:] }
+
+func (p bufferPool) Put(buffer []byte) { p.pool.Put((*copyBuffer)(buffer)) }

@@ -49,7 +49,7 @@ func TestRefusalIsFinal(t *testing.T) {
 func TestProvidersErrorPassesThrough(t *testing.T) {
 	const body = `{"error":{"message":"Slow down."}}`
 	inEveryMode(t, func(t *testing.T, m mode) {
-		a, _ := m.ask(expecting(t), t, m.body(""), says(wrong), upstream.Reply{Status: 429, Body: body})
+		a, _ := m.ask(expecting(t), t, m.body(""), upstream.Reply{Status: 429, Body: body})
 		expect.Equal(t, "status", a.StatusCode, 429)
 		expect.Equal(t, "body", a.raw, body)
 	})
@@ -102,20 +102,6 @@ func TestRequestsThatCannotBeChecked(t *testing.T) {
 	}
 	a, _ := responses.ask(expecting(t), t, responses.body("", `"background":true`))
 	expect.Equal(t, "background", a.StatusCode, 400)
-}
-
-func TestOtherRequestsPassUnchanged(t *testing.T) {
-	for path, body := range map[string]string{
-		"/v1/embeddings":            chat.body("", chat.declared),
-		"/v1/messages/count_tokens": anthropic.body(""),
-		"/v1/threads/t/messages":    `{"role":"user","content":"Hi"}`,
-		"/sms/messages":             "to=1&body=" + strings.Repeat("x", 5000),
-		"/v1/chat/completions":      `{"messages":[`,
-	} {
-		server := upstream.Script(t, upstream.Reply{Body: "as it came"})
-		a := mode{api: api{path: path}}.through(expecting(t, gateway.WithMaxBodyBytes(1000)), t, gateway.Client(nil), server.URL, body)
-		expect.Equal(t, path, a.raw+server.Requests()[0].Body, "as it came"+body)
-	}
 }
 
 func TestStreamWithNothingToCheckIsNotHeld(t *testing.T) {

@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text/quote"
@@ -26,6 +26,8 @@ type failure struct {
 	code, detail string
 	// retryable means that the same request may succeed, and is safe to send again.
 	retryable bool
+	// retryAfter is zero if no wait is known.
+	retryAfter time.Duration
 	// report is that of a loop that gave up, or nil.
 	report *retry.Report
 	// header is that of the provider's last response, with its request ID and rate limits, or nil.
@@ -33,6 +35,9 @@ type failure struct {
 }
 
 func (f *failure) Error() string { return "redraft: " + f.detail }
+
+// Unwrap gives a report the failure's status as its cause.
+func (f *failure) Unwrap() error { return problem.FromStatus(f.status) }
 
 func badRequest(detail string) *failure {
 	return &failure{status: http.StatusBadRequest, code: "request_not_checkable", detail: detail}
@@ -77,7 +82,12 @@ func (b *backend) fail(ctx context.Context, report *retry.Report, err error) (*h
 		}
 		return nil, own
 	case errors.As(err, &fromProvider):
-		return fromProvider.response, nil
+		resp := fromProvider.response
+		if resp.StatusCode/100 == 2 && !b.request.Stream { // an error inside a 200, which an SDK would take for a reply
+			resp.StatusCode, resp.Status = http.StatusBadGateway, "502 Bad Gateway"
+			resp.Header.Set(shouldRetryHeader, strconv.FormatBool(!b.acted))
+		}
+		return resp, nil
 	case errors.As(err, &own):
 		return nil, own
 	case b.acted && b.lastSuccess != nil:
@@ -118,13 +128,13 @@ func (f *failure) response(req *http.Request) *http.Response {
 	p.Extensions["error"] = json.RawMessage(api.ErrorMember(f.status, f.code, message))
 	body, _ := p.MarshalJSON() // every extension is JSON
 
-	resp := withResponseBody(&http.Response{
-		Status: fmt.Sprintf("%d %s", f.status, http.StatusText(f.status)), StatusCode: f.status,
-		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1, Header: f.header, Request: req,
-	}, string(body))
+	resp := ownResponse(req, f.status, f.header, string(body))
 	resp.Header.Set("Content-Type", "application/problem+json")
 	resp.Header.Set(shouldRetryHeader, strconv.FormatBool(f.retryable))
 	resp.Header.Del("Retry-After")
+	if f.retryAfter > 0 {
+		resp.Header.Set("Retry-After", strconv.Itoa(int(f.retryAfter.Seconds())))
+	}
 	if f.report != nil {
 		resp.Header.Set(attemptsHeader, strconv.Itoa(len(f.report.Attempts)))
 	}

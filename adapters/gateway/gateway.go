@@ -4,8 +4,9 @@
 // It knows OpenAI's Chat Completions and Responses, Anthropic's Messages, Gemini's
 // generateContent and Ollama's chat, by the end of the path. It enforces what
 // Expect put in the context, and what the request declares: its output schema and
-// its tools' parameters. Any other request, and any field that it does not know,
-// passes unchanged.
+// its tools' parameters. A request that asks for a check is checked or refused, unless
+// it is known to bring no reply, as a list of models is. Any other request, and any
+// field that the gateway does not know, passes unchanged.
 //
 // The caller gets one ordinary response of that provider, with the accepted text
 // or calls and the usage of all attempts. A stream is held until it is accepted. A
@@ -15,9 +16,12 @@ package gateway
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/wire/format"
+	"github.com/redraft-go/redraft/middleware/retry"
 )
 
 // An Option suits Client, Handler and Expect. The options of package retry that
@@ -27,7 +31,22 @@ type Option interface{ option.Retry }
 // config is what options say of a gateway, or of one request to it.
 type config struct {
 	exchange.Config
-	limit bodyLimit
+	limit     bodyLimit
+	capacity  *capacity // nil for no bounds
+	keepAlive time.Duration
+	audit     bool
+	// isProxy means that the caller is another program, which no Go error can reach.
+	isProxy bool
+	// expected is what the request's context has from Expect, or nil.
+	expected *expectation
+}
+
+// expects reports whether the app has asked for a check, by Expect or by an option.
+func (c config) expects() bool { return c.expected != nil || len(c.Checks.All()) > 0 }
+
+// checks reports whether there is anything to check of the reply to a request.
+func (c config) checks(request *format.Request) bool {
+	return !request.Deferred && (c.expects() || request.Schema != nil || len(request.Tools) > 0)
 }
 
 func (c config) with(options option.List) config {
@@ -55,17 +74,50 @@ func WithoutSchemaPrompt() Option {
 	return option.Set(func(c *exchange.Config) { c.OmitSchema = true })
 }
 
-// bodyLimit is the most bytes that are held of one request or response.
-type bodyLimit int64
-
-// defaultBodyLimit has room for a stream of 200,000 tokens, at 300 bytes for each one's event.
-const defaultBodyLimit bodyLimit = 64 << 20
+const (
+	// defaultBodyBytes has room for a stream of 200,000 tokens, at 300 bytes for each one's event.
+	defaultBodyBytes = 64 << 20
+	// defaultKeepAlive is well within the 30 or 60 seconds for which load balancers bear silence.
+	defaultKeepAlive = 10 * time.Second
+)
 
 // WithMaxBodyBytes limits the body of a request to a model, and of a response that
 // is checked. The default is 64 MiB. A larger request gets a 413, and a larger
 // response a 502.
 func WithMaxBodyBytes(n int64) Option {
 	const most = 1 << 40 // leaves room to count past the limit
-	return option.Set(func(c *config) { c.limit = bodyLimit(min(n, most)) }).
+	return option.Set(func(c *config) { c.limit.most = min(n, most) }).
 		Require(n > 0, "WithMaxBodyBytes: the limit must be above zero")
+}
+
+// WithMaxInFlight bounds the requests that are under way, and the bytes of their
+// bodies that are held. By default there is no bound. A request past either gets a
+// 503 with Retry-After at once. The bodies of requests may fill half of the bytes, and
+// the rest is kept for replies. The gateways that are given one such option share its bounds.
+func WithMaxInFlight(requests int, bytes int64) Option {
+	shared := &capacity{mostRequests: int64(requests), mostBytes: bytes}
+	return option.Set(func(c *config) { c.capacity = shared }).
+		Require(requests > 0 && bytes > 0, "WithMaxInFlight: both bounds must be above zero")
+}
+
+// WithKeepAlive sets how long a held stream may be silent. The default is 10 seconds.
+// After that it shows signs of life in its provider's form. Its status is then 200, so a
+// failure comes as that provider's error event, and the gateway's headers come as trailers.
+func WithKeepAlive(silence time.Duration) Option {
+	return option.Set(func(c *config) { c.keepAlive = silence }).
+		Require(silence > 0, "WithKeepAlive: the time must be above zero")
+}
+
+// WithAudit has the gateway check and report, and change nothing. The caller gets the
+// provider's own bytes as they come, even if they fail, and nothing is asked again or
+// refused. So Decode vouches only for its schema.
+//
+// The checks run on a goroutine of their own, and a report may come after the response
+// has ended. It has the label "mode" with the value "audit". A request that would have
+// been refused is reported as an error.
+func WithAudit() Option {
+	return option.Set(func(c *config) {
+		c.audit = true
+		*c = c.with(option.ListOf([]Option{retry.WithLabel("mode", "audit")}))
+	})
 }

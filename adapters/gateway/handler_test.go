@@ -33,8 +33,8 @@ type route struct {
 	base   string
 }
 
-func routes(t testing.TB, to string) []route {
-	return []route{{gateway.Client(nil), to}, {http.DefaultClient, proxy(t, to).URL}}
+func routes(t testing.TB, to string, opts ...gateway.Option) []route {
+	return []route{{gateway.Client(nil, opts...), to}, {http.DefaultClient, proxy(t, to, opts...).URL}}
 }
 
 func TestHandlerMendsAndForwardsCredentials(t *testing.T) {
@@ -131,6 +131,7 @@ func TestHandlerHoldsManyRequestsAndKeepsNothing(t *testing.T) {
 		// Connections end in their own time. A goroutine that never does is what fails the test.
 		for patience := time.Now().Add(time.Minute); runtime.NumGoroutine() > before; time.Sleep(10 * time.Millisecond) {
 			http.DefaultClient.CloseIdleConnections()
+			server.CloseClientConnections() // the proxy keeps these for its next requests
 			if time.Now().After(patience) {
 				t.Fatalf("%d goroutines are left, of %d before", runtime.NumGoroutine(), before)
 			}

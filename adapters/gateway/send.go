@@ -47,7 +47,7 @@ func (b *backend) ask(ctx context.Context, request *format.Request) (*format.Res
 		}
 		reply = piece.After(reply)
 		request = piece.Rest()
-		if request == nil || len(reply.Text) > int(b.limit) {
+		if request == nil || int64(len(reply.Text)) > b.limit.most {
 			break
 		}
 	}

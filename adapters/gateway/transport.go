@@ -21,7 +21,7 @@ type transport struct {
 
 // newTransport merges with a base that is a gateway too. base may be nil.
 func newTransport(base http.RoundTripper, opts []Option) *transport {
-	t := &transport{base: base, config: config{limit: defaultBodyLimit}}
+	t := &transport{base: base, config: config{limit: bodyLimit{most: defaultBodyBytes}, keepAlive: defaultKeepAlive}}
 	t.config.Mend = true
 	if inner, ok := base.(*transport); ok {
 		t.base, t.config = inner.base, inner.config
@@ -38,75 +38,82 @@ func (t *transport) CloseIdleConnections() {
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	api := format.ForPath(req.URL.Path)
-	if api == nil || req.Method != http.MethodPost || req.Body == nil || req.Body == http.NoBody {
-		return t.next().RoundTrip(req)
+	config := t.configFor(req)
+	if config.Err != nil {
+		closeBody(req)
+		return nil, &loopError{config.Err}
 	}
-	resp, err := t.serve(req, api)
+	config.limit.share = config.capacity.enter()
+	var resp *http.Response
+	defer func() { config.limit.share.leaveAfter(resp) }() // also if a check panics
+
+	serve := t.enforce
+	if config.audit {
+		serve = t.audit
+	}
+	resp, err := serve(req, config)
 	var refusal *failure
 	if errors.As(err, &refusal) {
-		return refusal.response(req), nil
+		resp, err = refusal.response(req), nil
 	}
 	return resp, err
+}
+
+// enforce sends a request on unread, refuses it, or has the loop answer it.
+func (t *transport) enforce(req *http.Request, config config) (*http.Response, error) {
+	req, request, err := admit(req, config)
+	switch {
+	case err != nil:
+		return nil, err
+	case request == nil:
+		return t.next().RoundTrip(req)
+	case !config.checks(request):
+		if shortened := request.WithEdit(exchange.Shorten(req.Context(), request.Conversation)); shortened != request {
+			req = withBody(req.Context(), req, shortened.Encode())
+		}
+		return t.next().RoundTrip(req)
+	}
+
+	provider := newLine(t.next(), config)
+	run := func(ctx context.Context) (*http.Response, error) {
+		resp, delivered, err := t.loop(ctx, req, request, config, provider)
+		if delivered && config.expected != nil {
+			config.expected.served.Store(true)
+		}
+		return resp, err
+	}
+	if request.Stream {
+		return hold(req, request, config, provider.began, run)
+	}
+	return run(req.Context())
 }
 
 // insideKey marks the context of a transport's own loop.
 type insideKey struct{ *transport }
 
-func (t *transport) serve(req *http.Request, api *format.Format) (*http.Response, error) {
-	ctx := req.Context()
-	expected := expectationOf(ctx)
-	config := t.configFor(ctx, expected)
-	if config.Err != nil {
-		req.Body.Close()
-		return nil, &loopError{config.Err}
-	}
-	req, body, err := takeRequestBody(req, config.limit)
-	if err != nil {
-		return nil, err
-	}
-	if body == "" {
-		return t.next().RoundTrip(req)
-	}
-	request, err := api.ReadRequest(body)
-	if err != nil {
-		return nil, badRequest("The request's body cannot be checked: " + err.Error() + ".")
-	}
-	if request == nil {
-		return t.next().RoundTrip(withBody(ctx, req, body))
-	}
-
-	request.Signed = format.IsSigned(req.Header)
-	isExpected := expected != nil || len(config.Checks.All()) > 0
-	if request.Deferred && isExpected {
-		return nil, badRequest("A reply that is made in the background cannot be checked. Ask for a stream, or leave background out.")
-	}
-	if request.Deferred || !isExpected && request.Schema == nil && len(request.Tools) == 0 {
-		if shortened := request.WithEdit(exchange.Shorten(ctx, request.Conversation)); shortened != request {
-			body = shortened.Encode()
-		}
-		return t.next().RoundTrip(withBody(ctx, req, body))
-	}
-
-	b := &backend{next: t.next(), original: req, request: request.WithWholeCalls(), limit: config.limit, checksText: isExpected || request.Schema != nil}
+// loop makes a request's attempts through next, and reports whether the response holds an accepted reply.
+func (t *transport) loop(ctx context.Context, req *http.Request, request *format.Request, config config, next http.RoundTripper) (*http.Response, bool, error) {
+	b := &backend{next: next, original: req, request: request.WithWholeCalls(), limit: config.limit, checksText: config.expects() || request.Schema != nil}
 	// A check may itself ask a model through this client, and its reply is not the one that is expected.
 	ctx = context.WithValue(ctx, expectationKey{}, (*expectation)(nil))
 	resp, err := b.run(context.WithValue(ctx, insideKey{t}, true), config.Config, &t.schemas)
-	if expected != nil && b.delivered {
-		expected.served.Store(true)
-	}
-	return resp, err
+	return resp, b.delivered, err
 }
 
-// configFor returns the configuration of one request. expected may be nil.
-func (t *transport) configFor(ctx context.Context, expected *expectation) config {
+// configFor returns the configuration of one request.
+func (t *transport) configFor(req *http.Request) config {
 	config := t.config
-	if ctx.Value(insideKey{t}) != nil {
-		config.Checks = retry.Checks{} // one of them is making this request
+	if req.Context().Value(insideKey{t}) != nil {
+		// A check is making this request, within one that has been let in already.
+		config.Checks, config.capacity = retry.Checks{}, nil
 	}
-	if expected != nil {
-		config = config.with(expected.options)
-		config.Checks = config.Checks.With(expected.validator)
+	if config.isProxy {
+		config = config.with(labelsOf(req))
+	}
+	config.expected = expectationOf(req.Context())
+	if config.expected != nil {
+		config = config.with(config.expected.options)
+		config.Checks = config.Checks.With(config.expected.validator)
 	}
 	return config
 }

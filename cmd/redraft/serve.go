@@ -3,16 +3,20 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"log/slog"
-	"net/url"
+	"net/http"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"go.opentelemetry.io/otel/metric"
+	"go.opentelemetry.io/otel/metric/noop"
+
 	"github.com/redraft-go/redraft/adapters/gateway"
+	"github.com/redraft-go/redraft/adapters/otelredraft"
 	"github.com/redraft-go/redraft/middleware/reports"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -30,53 +34,15 @@ With -specs, a request may also name a spec in the header Redraft-Spec, and its
 reply must then pass that spec's schema and criteria. The prompt stays the request's.
 
 The proxy forwards the caller's credentials and has none of its own. Its log, on
-standard error, holds no prompt, reply, header or URL. The file of reports does
-hold the model's text.
+standard error, holds no prompt, reply or URL, and of the headers only X-Request-Id
+and traceparent. The file of reports does hold the model's text.
+
+A flag that is left out is read from its variable, as -max-body is from REDRAFT_MAX_BODY.
 
 An interrupt lets the requests under way finish, for as long as -grace allows.
 The exit code is 1 if some had to be cut short, or a report could not be saved.`,
 		run: runServe,
 	}
-}
-
-// serveFlags are what the user may set.
-type serveFlags struct {
-	upstream, listen, reports string
-	specs                     string
-	loader                    specLoader
-	maxRetries                int
-	maxBody                   int64
-	timeout, grace            time.Duration
-}
-
-func (f *serveFlags) declare(flags *flag.FlagSet) {
-	flags.StringVar(&f.upstream, "upstream", "", "the provider's base `URL`, such as https://api.openai.com/v1")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8484", "the `address` to serve; with no host it is loopback, and 0.0.0.0 is every interface")
-	flags.StringVar(&f.reports, "reports", "", "append each call's report to this `file`, for redraft digest")
-	flags.StringVar(&f.specs, "specs", "", "a `folder` of specs, of which a request picks one by its name in the header "+specHeader)
-	f.loader.declareFlags(flags)
-	flags.IntVar(&f.maxRetries, "max-retries", 1, "re-asks after the first attempt, from 0 to 10")
-	flags.Int64Var(&f.maxBody, "max-body", 64<<20, "the most `bytes` in a request to a model, or in a response that is checked")
-	flags.DurationVar(&f.timeout, "timeout", 10*time.Minute, "the longest that a request may take, with all its attempts")
-	flags.DurationVar(&f.grace, "grace", 30*time.Second, "how long a shutdown waits for the requests under way")
-}
-
-// check returns the upstream. Its error never repeats the URL, which may hold a key.
-func (f *serveFlags) check() (*url.URL, error) {
-	upstream, err := url.Parse(f.upstream)
-	switch {
-	case f.upstream == "":
-		return nil, errors.New("-upstream is required")
-	case err != nil || upstream.Host == "" || upstream.Scheme != "http" && upstream.Scheme != "https":
-		return nil, errors.New("-upstream must start with http:// or https:// and name a host")
-	case upstream.User != nil || upstream.RawQuery != "":
-		return nil, errors.New("-upstream takes no user or query: each client sends its own credentials and parameters")
-	case f.maxRetries < 0 || f.maxRetries > 10:
-		return nil, errors.New("-max-retries must be from 0 to 10")
-	case f.maxBody <= 0 || f.timeout <= 0 || f.grace < 0:
-		return nil, errors.New("-max-body and -timeout must be above zero, and -grace must not be below")
-	}
-	return upstream, nil
 }
 
 func runServe(c *console, args []string) int {
@@ -97,6 +63,9 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 	if len(positional) > 0 {
 		return c.badUsage("it takes only flags; name a folder of specs with -specs")
 	}
+	if err := setFromEnvironment(&c.flags); err != nil {
+		return c.badUsage(err.Error())
+	}
 	upstream, err := f.check()
 	if err != nil {
 		return c.badUsage(err.Error())
@@ -111,12 +80,7 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 		}
 		logger.Info("redraft specs", "names", specs.names())
 	}
-	opts := []gateway.Option{gateway.WithMaxBodyBytes(f.maxBody), retry.WithObserver(reports.LogObserver{Logger: logger})}
-	c.flags.Visit(func(given *flag.Flag) {
-		if given.Name == "max-retries" { // otherwise a check may bring its own cap
-			opts = append(opts, retry.WithMaxRetries(f.maxRetries))
-		}
-	})
+	opts := append(f.options(&c.flags), retry.WithObserver(reports.LogObserver{Logger: logger}))
 	var saved *reports.Writer
 	if f.reports != "" {
 		file, err := os.OpenFile(f.reports, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
@@ -128,14 +92,40 @@ func serveUntil(ctx context.Context, c *console, args []string) int {
 		opts = append(opts, retry.WithObserver(saving(saved, logger)))
 	}
 
-	handler := specs.pick(gateway.Handler(upstream, opts...))
+	var meters metric.MeterProvider = noop.NewMeterProvider()
+	var adminLine string
+	if f.admin != "" {
+		var admin http.Handler
+		admin, meters, err = newAdmin(ctx)
+		if err != nil {
+			return c.cannotRun(err)
+		}
+		listener, err := listen(f.admin)
+		if err != nil {
+			return c.cannotRun(fmt.Errorf("-admin: %w", err))
+		}
+		server := &http.Server{Handler: admin, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+		go server.Serve(listener) //nolint:errcheck // a health check shows that it has ended
+		defer server.Close()
+		opts = append(opts, retry.WithObserver(otelredraft.New(otelredraft.WithMeterProvider(meters))))
+		adminLine = fmt.Sprintf("redraft: health and metrics at http://%s\n", listener.Addr())
+	}
+	metrics, err := newRequestMetrics(meters)
+	if err != nil {
+		return c.cannotRun(err)
+	}
+	var calls openCalls // the last observer, so a call that has ended is saved too
+	proxy := gateway.Handler(upstream, append(opts, retry.WithObserver(&calls))...)
 
 	listener, err := listen(f.listen)
 	if err != nil {
 		return c.cannotRun(err)
 	}
-	fmt.Fprintf(c.stdout, "redraft: serving http://%s for %s\n", listener.Addr(), upstream.Host)
-	err = serve(ctx, listener, logged(handler, logger), f.timeout, f.grace)
+	fmt.Fprintf(c.stdout, "redraft: serving http://%s for %s\n%s", listener.Addr(), upstream.Host, adminLine)
+	err = f.serve(ctx, listener, watched(specs.pick(proxy, f.audit, logger), logger, metrics))
+	if err == nil {
+		err = calls.await(f.grace)
+	}
 	if saved != nil {
 		err = errors.Join(err, saved.Err())
 	}
@@ -156,4 +146,26 @@ func saving(w *reports.Writer, logger *slog.Logger) retry.Observer {
 			logger.Error("redraft report lost", "error", err)
 		}
 	})
+}
+
+// openCalls counts the calls under way. That of an audit may outlast its request.
+type openCalls struct{ atomic.Int64 }
+
+func (n *openCalls) Observe(_ context.Context, e retry.Event) {
+	switch e.Type {
+	case retry.EventStart:
+		n.Add(1)
+	case retry.EventStop:
+		n.Add(-1)
+	}
+}
+
+func (n *openCalls) await(grace time.Duration) error {
+	const pause = 10 * time.Millisecond
+	for end := time.Now().Add(grace); n.Load() > 0; time.Sleep(pause) {
+		if time.Now().After(end) {
+			return fmt.Errorf("checks were still under way after %v, and their reports are lost", grace)
+		}
+	}
+	return nil
 }

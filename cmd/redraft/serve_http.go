@@ -7,6 +7,8 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/redraft-go/redraft/internal/text/quote"
 )
 
 // listen takes a port alone, or an address without a host, to mean loopback.
@@ -21,23 +23,36 @@ func listen(address string) (net.Listener, error) {
 	return net.Listen("tcp", net.JoinHostPort(host, port))
 }
 
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	// lastWords is the time for telling a caller that its request has been ended.
+	lastWords = 5 * time.Second
+	// lastCall is the time for a request to arrive on a connection that was open when the listener closed.
+	lastCall = 250 * time.Millisecond
+)
+
 // serve returns once the context has ended and every request has.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler, timeout, grace time.Duration) error {
-	const headerTimeout, idleTimeout, lastWords = 10 * time.Second, 2 * time.Minute, 5 * time.Second
+func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	requests, cutShort := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutShort()
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			limited, cancel := context.WithTimeout(req.Context(), timeout)
+			if ctx.Err() != nil {
+				w.Header().Set("Connection", "close") // so the next request goes to another copy
+			}
+			limited, cancel := context.WithTimeout(req.Context(), f.timeout)
 			defer cancel()
 			handler.ServeHTTP(w, req.WithContext(limited))
 		}),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: headerTimeout,
 		// These end a client that stalls. They leave time to tell one that waits of the timeout.
-		ReadTimeout:  timeout + lastWords,
-		WriteTimeout: timeout + lastWords,
+		ReadTimeout:  f.timeout + lastWords,
+		WriteTimeout: f.timeout + lastWords,
 		IdleTimeout:  idleTimeout,
+		// The server's own answer to "OPTIONS *" is a 200, whatever spec it names.
+		DisableGeneralOptionsHandler: true,
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- server.Serve(listener) }()
@@ -47,12 +62,18 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, tim
 	case <-ctx.Done():
 	}
 
+	time.Sleep(f.drain)
+	// Shutdown alone would drop, unanswered, a request that was sent but not yet read.
+	_ = listener.Close() // Serve ends with it
+	<-ended
+	time.Sleep(lastCall)
+
 	shutDown := func(wait time.Duration) error {
 		waiting, cancel := context.WithTimeout(context.Background(), wait)
 		defer cancel()
 		return server.Shutdown(waiting)
 	}
-	if shutDown(grace) == nil {
+	if shutDown(f.grace) == nil {
 		return nil
 	}
 	// Cancelling lets each request end its call and save its report.
@@ -60,17 +81,27 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler, tim
 	if shutDown(lastWords) != nil {
 		_ = server.Close() // the error below says all that there is to say
 	}
-	return fmt.Errorf("requests were still under way after %v, and were cut short", grace)
+	return fmt.Errorf("requests were still under way after %v, and were cut short", f.grace)
 }
 
-// logged writes a line for each request. It leaves out the URL, whose path or query may hold a key.
-func logged(next http.Handler, logger *slog.Logger) http.Handler {
+// watched counts each request, and writes a line for it. It leaves out the URL, whose path or query may hold a key.
+func watched(next http.Handler, logger *slog.Logger, metrics requestMetrics) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		start, watched := time.Now(), &statusWriter{ResponseWriter: w}
+		const idBytes = 200
+		line := []any{"method", req.Method}
+		for _, id := range [][2]string{{"request_id", "X-Request-Id"}, {"traceparent", "Traceparent"}} {
+			if value := req.Header.Get(id[1]); value != "" {
+				line = append(line, id[0], quote.Clip(value, idBytes))
+			}
+		}
+		start, written := time.Now(), &statusWriter{ResponseWriter: w}
+		metrics.begin(req.Context())
 		defer func() { // the proxy ends a broken stream by a panic
-			logger.Info("redraft request", "method", req.Method, "status", watched.status, "duration", time.Since(start))
+			took := time.Since(start)
+			metrics.end(req.Context(), written.status, took.Seconds())
+			logger.Info("redraft request", append(line, "status", written.status, "duration", took)...)
 		}()
-		next.ServeHTTP(watched, req)
+		next.ServeHTTP(written, req)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"net/http"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/internal/text/spell"
+	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -61,30 +63,47 @@ func (l *specLoader) loadFolder(folder string) (specSet, error) {
 	return set, errors.Join(faults...)
 }
 
-// pick gives each request the spec that its header names. A name that the set
-// lacks is refused, even by an empty set, since the caller would take the reply for checked.
-func (set specSet) pick(next http.Handler) http.Handler {
+// pick gives each request the spec that its header names. One that cannot get it is
+// refused, even by an empty set, since the caller would take the reply for checked. An audit only logs that.
+func (set specSet) pick(next http.Handler, audit bool, logger *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		const nameBytes = 100
 		// Many add an X- by habit.
 		named := slices.Compact(slices.Concat(req.Header.Values(specHeader), req.Header.Values("X-"+specHeader)))
 		if len(named) == 0 {
 			next.ServeHTTP(w, req)
 			return
 		}
-		name := strings.Join(named, ", ")
-		s := set[name]
-		if s == nil {
-			name = quote.Clip(name, nameBytes)
-			advice := cmp.Or(spell.Suggest(name, set.names()), "; the proxy reads them from its -specs folder")
-			p := problem.New(problem.InvalidInput, "There is no spec "+quote.String(name)+advice, "Correct the "+specHeader+" header.")
-			p.Status = http.StatusBadRequest
-			httpproblem.Write(w, p)
+		ctx := req.Context()
+		s, refusal := set.specFor(req, strings.Join(named, ", "))
+		switch {
+		case refusal == nil:
+			ctx = gateway.Expect(ctx, s)
+		case audit:
+			logger.Warn("redraft would refuse", "reason", refusal.Detail)
+		default:
+			refusal.Status = http.StatusBadRequest
+			refusal.Extensions = map[string]any{"error": map[string]string{"message": "redraft: " + refusal.Detail}} // where SDKs look
+			httpproblem.Write(w, refusal)
 			return
 		}
-		req = req.Clone(gateway.Expect(req.Context(), s))
+		req = req.Clone(ctx)
 		req.Header.Del(specHeader) // it is for the proxy, not the provider
 		req.Header.Del("X-" + specHeader)
 		next.ServeHTTP(w, req)
 	})
+}
+
+func (set specSet) specFor(req *http.Request, name string) (*spec.Spec, *problem.Problem) {
+	const nameBytes = 100
+	if set[name] == nil {
+		name = quote.Clip(name, nameBytes)
+		advice := cmp.Or(spell.Suggest(name, set.names()), "; the proxy reads them from its -specs folder")
+		return nil, problem.New(problem.InvalidInput, "There is no spec "+quote.String(name)+advice, "Correct the "+specHeader+" header.")
+	}
+	// The gateway would let a list of models pass. But a success under this header says that its body passed the spec.
+	if req.Method != http.MethodPost || format.ForPath(req.URL.Path) == nil {
+		return nil, problem.New(problem.InvalidInput, "A spec can be checked only on a POST to a chat endpoint, such as /chat/completions, /responses or /messages.",
+			"Send this request without the "+specHeader+" header.")
+	}
+	return set[name], nil
 }

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,10 +24,10 @@ const servedRequest = `{"model":"m","messages":[{"role":"user","content":"privat
 
 // A servedProxy is "redraft serve" on a free port.
 type servedProxy struct {
-	url       string
-	interrupt func()
-	exit      chan int
-	log       string // the path of its standard error
+	url, admin string
+	interrupt  func()
+	exit       chan int
+	log        string // the path of its standard error
 }
 
 func startServe(t *testing.T, args ...string) *servedProxy {
@@ -40,9 +41,15 @@ func startServe(t *testing.T, args ...string) *servedProxy {
 		defer stdout.Close()
 		p.exit <- serveUntil(ctx, &console{command: serveCommand(), stdout: stdout, stderr: stderr}, append(args, "-listen", ":0"))
 	}()
-	line, err := bufio.NewReader(output).ReadString('\n')
+	lines := bufio.NewReader(output)
+	line, err := lines.ReadString('\n')
 	expect.NoError(t, err)
 	p.url = strings.Fields(line)[2]
+	if slices.Contains(args, "-admin") {
+		line, err = lines.ReadString('\n')
+		expect.NoError(t, err)
+		p.admin = strings.Fields(line)[5]
+	}
 	return p
 }
 

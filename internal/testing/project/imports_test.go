@@ -41,6 +41,8 @@ var heavy = map[string][]string{
 	"google.golang.org/grpc/internal/transport": {},
 	"go.opentelemetry.io/otel":                  {"adapters/otelredraft"},
 	"github.com/expr-lang/expr":                 {"adapters/spec"},
+	"github.com/klauspost/compress":             {"adapters/gateway"},
+	"github.com/prometheus/":                    {},
 	"go.opentelemetry.io/otel/sdk":              {},
 	"github.com/tmc/langchaingo/llms/":          {},
 	"github.com/tmc/langchaingo/testing/":       {},

@@ -8,7 +8,7 @@ require (
 	github.com/tmc/langchaingo v0.1.15
 	google.golang.org/api v0.278.0
 	google.golang.org/grpc v1.84.0
-	google.golang.org/protobuf v1.36.11
+	google.golang.org/protobuf v1.36.12
 )
 
 require (

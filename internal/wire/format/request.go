@@ -2,7 +2,6 @@ package format
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,17 +73,19 @@ type resultHolder struct {
 const anyObject = `{"type":"object"}`
 
 // ReadRequest returns nil, and no error, for a body that is no request of the API.
-// The error is for JSON that a server may take, but that cannot be read with certainty.
+// The error is for one that a server may take, but that cannot be read with certainty.
 func (f *Format) ReadRequest(body string) (*Request, error) {
 	parsed := jsontree.Whole(body, jsontree.Document)
 	switch {
-	case parsed.Err != nil && json.Valid([]byte(body)):
+	case parsed.Err != nil: // such as NaN, which a server in Python takes
 		return nil, fmt.Errorf("expected %s, at %s", parsed.Err.Expected, parsed.Err.Position(body))
 	case !isObject(parsed.Value):
 		return nil, nil
 	}
 	r, isOurs := f.request(parsed.Value)
-	switch {
+	switch key, meant := f.miscasedKey(parsed.Value); {
+	case key != "":
+		return nil, fmt.Errorf("the key %q must be spelt %q, since only some servers ignore its case", key, meant)
 	case !isOurs:
 		return nil, nil
 	case len(parsed.Conflicts) > 0: // servers differ on which value counts
@@ -92,6 +93,29 @@ func (f *Format) ReadRequest(body string) (*Request, error) {
 	}
 	r.original = body
 	return r, nil
+}
+
+// decisiveKeys say what a reply must be, and whether it may be asked for again.
+var decisiveKeys = []string{
+	"messages", "input", "contents", "stream", "n", "store", "background", "conversation", "previous_response_id",
+	"tools", "tool_choice", "functions", "function_call", "toolConfig",
+	"response_format", "text", "format", "output_config", "output_format", "generationConfig",
+}
+
+// miscasedKey returns a key that a server in Go would take for a decisive one, and that one.
+// It is empty if there is none, and for a body without turns, which is some other API's.
+func (f *Format) miscasedKey(body *value) (key, meant string) {
+	if !slices.ContainsFunc(body.Items, func(m *value) bool { return strings.EqualFold(m.Key, f.messages) }) {
+		return "", ""
+	}
+	for _, m := range body.Items {
+		for _, meant := range decisiveKeys {
+			if m.Key != meant && strings.EqualFold(m.Key, meant) {
+				return m.Key, meant
+			}
+		}
+	}
+	return "", ""
 }
 
 // ReadObject takes any JSON object for a request of the API. It returns nil for
