@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redraft-go/redraft/adapters/spec/internal/field"
 	"github.com/redraft-go/redraft/adapters/spec/internal/rule"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/field"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec/internal/document"
-	"github.com/redraft-go/redraft/adapters/spec/internal/field"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
+	"github.com/redraft-go/redraft/internal/graph/field"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"

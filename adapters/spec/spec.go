@@ -10,8 +10,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"text/template"
 
+	"github.com/redraft-go/redraft/adapters/spec/internal/prompt"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -33,8 +33,8 @@ type Spec struct {
 	name string
 	// maxRetries is nil if the file sets no cap.
 	maxRetries  *int
-	prompt      *template.Template // nil if the file has none
-	schema      *schema.Schema     // likewise
+	prompt      *prompt.Template // nil if the file has none
+	schema      *schema.Schema   // likewise
 	criteria    []criterion
 	fingerprint string
 	// options are those that the keys examples, second_reading and reject_doubts stand for.

@@ -114,6 +114,61 @@ func TestAnInputStaysText(t *testing.T) {
 	expect.Error(t, err, "no prompt")
 }
 
+func TestAPromptSaysWhatItsTemplateSays(t *testing.T) {
+	const input = `{"price":149.50,"none":0,"nil":0.00,"paid":7,"due":10,"big":12345678901234567891,"tenth":0.1,"list":["a","b"],"one":1,"in":{"a":1},"s":"7,5","u":"10,5"}`
+	fill := func(template string) (string, error) {
+		return load(t, "schema: {}\nprompt: '"+template+"'").Prompt(json.RawMessage(input))
+	}
+	for template, want := range map[string]string{
+		`{{.price}} {{.nil}} {{json .nil}} {{.big}}`:                                     "149.50 0.00 0.00 12345678901234567891",
+		`{{printf "%.1f %.2f %03d %d %s" .price .paid .due .big .price}}`:                "149.5 7.00 010 12345678901234567891 149.50",
+		`{{if .none}}a{{end}}{{if .nil}}b{{end}}{{if not .nil}}c{{end}}{{or .nil .due}}`: "c10",
+		`{{lt .paid .due}} {{gt .price 5}} {{ge .due 10.0}} {{le .paid 6.5}}`:            "true true true false",
+		`{{eq .tenth 0.1}} {{eq .nil 0}} {{eq .due 1 10}} {{ne .price 149.5}}`:           "true true true false",
+		`{{gt .big 12345678901234567}} {{lt "a" "b"}} {{eq "07" "7"}}`:                   "true true false",
+		`{{index .list .one}} {{index . "in" "a"}} {{len .list | lt 1}}`:                 "b 1 true",
+		`{{or (index . "note") "no note"}}{{if not (index . "note")}}!{{end}}`:           "no note!",
+	} {
+		got, err := fill(template)
+		expect.NoError(t, err)
+		expect.Equal(t, template, got, want)
+	}
+	for template, cause := range map[string]string{
+		`{{index . "gone"}}`:                       `no field "gone"`,
+		`{{index .in "gone"}}`:                     `"gone"`,
+		`{{index . "gone" | json}}`:                `no field "gone"`,
+		`{{or .none (index . "gone")}}`:            `no field "gone"`,
+		`{{if eq (index . "gone") 1}}a{{end}}`:     `no field "gone"`,
+		`{{range index . "gone"}}a{{end}}`:         `no field "gone"`,
+		`{{if .due}}{{.gone}}{{end}}`:              `no field "gone"`,
+		`{{range .list}}{{$.gone}}{{end}}`:         `no field "gone"`,
+		`{{$in := .}}{{fence (index $in "gone")}}`: `"gone"`,
+		`{{index .list 2}}`:                        "out of range",
+		`{{printf "%d" .price}}`:                   "does not suit",
+		`{{lt .s .u}}`:                             "cannot compare",
+	} {
+		_, err := fill(template)
+		expect.Error(t, err, cause)
+	}
+}
+
+func TestAValueThatYAMLCutAtAHashIsRefused(t *testing.T) {
+	for _, source := range []string{
+		`criteria: [{chars: {min: 1}}]` + "\nprompt: Sum up {{.text}} for ticket #{{.id}} in French",
+		`criteria: [{chars: {min: 1}}]` + "\nprompt: Give the item # of {{.text}}",
+		"criteria:\n  - match: ^Fixes #\\d+$",
+		"criteria:\n  - no_match: ^a # [0-9]+",
+		"criteria:\n  - one_of:\n    - Room #1\n    - Hall",
+		"criteria:\n  - chars: {min: 1}\n    hint: #1 is brevity",
+		"schema:\n  enum:\n    - #fff\n    - red",
+		"schema:\n  description: as in order #12",
+	} {
+		_, err := spec.Load(files("task.yaml", source), "task.yaml")
+		expect.Error(t, err, "YAML ends this value at the #")
+	}
+	load(t, "name: a #ours\nmax_retries: 2 #enough\nprompt: Read {{.text}}  #short\nschema: #the shape\n  type: string #text\ncriteria: #all\n  - match: ^a # it starts so\n  - no_match: 'a #b' #c")
+}
+
 func TestASpecThatWasNotLoadedPassesNothing(t *testing.T) {
 	for _, s := range []*spec.Spec{nil, {}} {
 		_, err := middleware.Model(loopback.Script(t, loopback.OpenAI, loopback.Reply{Text: "a"}).Client(t), s).Call(t.Context(), "b")

@@ -3,6 +3,7 @@
 package text
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -42,12 +43,15 @@ func ReadAll(r io.Reader, mostMiB int) ([]byte, error) {
 	return data, err
 }
 
-// ReadFile reads and decodes an open file of at most so many MiB. An error starts with its name.
+// ReadFile reads and decodes an open file of text, of at most so many MiB. An error starts with its name.
 func ReadFile(file io.Reader, name string, mostMiB int) (string, error) {
 	var content string
 	data, err := ReadAll(file, mostMiB)
 	if err == nil {
 		content, err = Decode(data)
+	}
+	if err == nil && strings.Contains(content, "\x00") {
+		err = errors.New("it has NUL bytes, as UTF-16 with no byte order mark does; save the file as UTF-8")
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)

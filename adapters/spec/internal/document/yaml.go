@@ -128,6 +128,9 @@ func (c *converter) object(node *yaml.Node, depth int) (*jsontree.Value, error) 
 		if key.Kind != yaml.ScalarNode {
 			return nil, c.errorAt(key.Line, "a key must be plain text; if the value is a text that starts with {, %s", quoteAdvice)
 		}
+		if err := c.checkUncut(key.Value, pair[1]); err != nil {
+			return nil, err
+		}
 		member, err := c.value(pair[1], depth+1)
 		switch {
 		case err != nil:

@@ -8,8 +8,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
 
-	"github.com/redraft-go/redraft/adapters/spec/internal/field"
 	"github.com/redraft-go/redraft/internal/graph"
+	"github.com/redraft-go/redraft/internal/graph/field"
 	"github.com/redraft-go/redraft/internal/text/spell"
 )
 

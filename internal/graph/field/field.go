@@ -82,6 +82,19 @@ func (f Field) Member(name string) (Field, error) {
 	return member, nil
 }
 
+// Names lists the properties that the schema declares, in its order.
+func (f Field) Names() []string {
+	var names []string
+	for _, n := range f.related() {
+		for _, p := range n.Properties {
+			if !slices.Contains(names, p.Name) {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return names
+}
+
 // undeclared returns the schemas that a node gives to properties that it does not name.
 func undeclared(n *graph.Node) []*graph.Node {
 	var schemas []*graph.Node

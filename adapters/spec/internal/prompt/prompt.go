@@ -1,0 +1,167 @@
+// Package prompt fills a text/template with an input, so that JSON's values
+// print as they were written and behave as the template's author expects.
+package prompt
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"text/template"
+	"text/template/parse"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// A Template is a parsed prompt. It is safe for concurrent use.
+type Template struct {
+	template *template.Template
+	Fields   Fields
+}
+
+// Fields says what a prompt reads of its input.
+type Fields struct {
+	// Named are the input's fields that it names, in order of first use.
+	Named []string
+	// Tested are those among them that it tests, compares or formats, and so may take for numbers or booleans.
+	Tested []string
+	// Optional are those whose presence it asks about, as in {{with index . "note"}}.
+	Optional []string
+	// Whole means that it also uses the input as one value, as in {{.}}.
+	Whole bool
+}
+
+// Parse reads a template.
+func Parse(source string) (*Template, error) {
+	parsed, err := template.New("prompt").Option("missingkey=error").Funcs(functions()).Parse(source)
+	if err != nil {
+		return nil, err
+	}
+	t := &Template{template: parsed}
+	for _, part := range parsed.Templates() { // The dot in one that is defined may be any value.
+		t.Fields.survey(part.Root, place{atRoot: part == parsed})
+	}
+	return t, nil
+}
+
+// Fill returns the prompt for an input, which may be JSON as a json.RawMessage.
+func (t *Template) Fill(input any) (string, error) {
+	var fields *jsontree.Value
+	if raw, isJSON := input.(json.RawMessage); isJSON {
+		parsed := jsontree.Whole(string(raw), jsontree.Document)
+		if parsed.Err != nil {
+			return "", fmt.Errorf("the input is not JSON: expected %s", parsed.Err.Expected)
+		}
+		fields, input = parsed.Value, valueOf(parsed.Value)
+	}
+	var filled strings.Builder
+	err := t.template.Execute(&filled, input)
+	if err == nil {
+		return filled.String(), nil
+	}
+	// The template's own words for a missing field speak of maps and keys.
+	members, _ := input.(object)
+	for _, name := range t.Fields.Named {
+		if members != nil && !fields.Has(name) && strings.HasSuffix(err.Error(), fmt.Sprintf("%s %q", noEntry, name)) {
+			return "", missing(name, members)
+		}
+	}
+	return "", err
+}
+
+// A place is where a node stands in the template.
+type place struct {
+	// atRoot means that the dot is the input itself, as it is outside every with and range.
+	atRoot bool
+	// tested means that the value here is not simply printed.
+	tested bool
+	// asked means that only the value's truth counts, as in an if, so that index may find nothing.
+	asked bool
+}
+
+// survey notes the fields that a node reads.
+func (f *Fields) survey(node parse.Node, at place) {
+	switch n := node.(type) {
+	case *parse.ListNode:
+		if n != nil {
+			for _, child := range n.Nodes {
+				f.survey(child, at)
+			}
+		}
+	case *parse.ActionNode:
+		f.survey(n.Pipe, at)
+	case *parse.TemplateNode:
+		f.survey(n.Pipe, at)
+	case *parse.IfNode:
+		f.surveyBranch(n.BranchNode, at, at)
+	case *parse.WithNode:
+		f.surveyBranch(n.BranchNode, at, place{})
+	case *parse.RangeNode:
+		f.surveyBranch(n.BranchNode, at, place{})
+	case *parse.PipeNode:
+		if n != nil {
+			f.surveyPipe(n, at)
+		}
+	case *parse.ChainNode:
+		f.survey(n.Node, at)
+	case *parse.FieldNode:
+		if at.atRoot {
+			f.note(n.Ident[0], at)
+		}
+	case *parse.VariableNode:
+		if n.Ident[0] == "$" && len(n.Ident) > 1 {
+			f.note(n.Ident[1], at)
+		}
+	}
+	f.Whole = f.Whole || isInput(node, at)
+}
+
+func (f *Fields) surveyBranch(n parse.BranchNode, outside, inside place) {
+	f.survey(n.Pipe, place{atRoot: outside.atRoot, tested: true, asked: n.NodeType != parse.NodeRange})
+	f.survey(n.List, inside)
+	f.survey(n.ElseList, outside)
+}
+
+func (f *Fields) surveyPipe(pipe *parse.PipeNode, at place) {
+	testers := []string{"eq", "ne", "lt", "le", "gt", "ge", "and", "or", "not", "printf"}
+	isTest := func(c *parse.CommandNode) bool { return slices.Contains(testers, c.Args[0].String()) }
+	// What is put in a variable may be tested later.
+	at.tested = at.tested || len(pipe.Decl) > 0 || slices.ContainsFunc(pipe.Cmds, isTest)
+	isAsked := at.asked && len(pipe.Cmds) == 1
+	for _, command := range pipe.Cmds {
+		args := command.Args
+		function := args[0].String()
+		if function == "index" && isAsked {
+			args[0] = parse.NewIdentifier(optionalIndex).SetPos(command.Pos)
+		}
+		if function == "index" && len(args) > 2 && isInput(args[1], at) {
+			if name, isText := args[2].(*parse.StringNode); isText { // as in {{index . "Item name"}}
+				f.note(name.Text, at)
+				if isAsked {
+					f.Optional = append(f.Optional, name.Text)
+				}
+				args = args[3:]
+			}
+		}
+		for i, arg := range args {
+			// The last value of an or, and any of an and, may become its result.
+			at.asked = function == "not" || function == "or" && i < len(args)-1 || isAsked && (function == "or" || function == "and")
+			f.survey(arg, at)
+		}
+	}
+}
+
+func isInput(node parse.Node, at place) bool {
+	variable, isVariable := node.(*parse.VariableNode)
+	_, isDot := node.(*parse.DotNode)
+	return isDot && at.atRoot || isVariable && variable.String() == "$"
+}
+
+func (f *Fields) note(name string, at place) {
+	if !slices.Contains(f.Named, name) {
+		f.Named = append(f.Named, name)
+	}
+	if at.tested && !slices.Contains(f.Tested, name) {
+		f.Tested = append(f.Tested, name)
+	}
+}
