@@ -82,3 +82,8 @@ func TestTheExamplesExpectedValuesPassItsSpec(t *testing.T) {
 	expect.Equal(t, "notes", count, 20)
 	expect.Contains(t, read(t, "../../docs/specs.md"), read(t, name))
 }
+
+func TestCheckRefusesUTF16WithNoMark(t *testing.T) {
+	inFolder(t, "spec.yaml", "criteria: [{no_match: key}]", "reply.txt", "k\x00e\x00y\x00")
+	expect.Contains(t, redraft(t, 2, "check spec.yaml reply.txt"), "save the file as UTF-8")
+}

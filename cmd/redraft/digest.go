@@ -2,17 +2,21 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/middleware/reports"
 )
 
 func digestCommand() command {
 	return command{
 		name:      "digest",
-		arguments: "FILE...",
+		arguments: "FILE|FOLDER...",
 		summary:   "rank the criteria that failed in saved reports",
-		help: `Ranks the criteria that failed in reports saved by reports.Writer.
+		help: `Ranks the criteria that failed in reports saved by reports.Writer, or in the
+folders of runs. An attempt counts once, however often its call was resumed.
 A FILE of - is standard input. A line that cannot be read is named on standard
 error, and the rest is kept.
 
@@ -30,19 +34,30 @@ func runDigest(c *console, args []string) int {
 	if len(args) == 0 {
 		return c.badUsage("no file is named")
 	}
-	var digest reports.Digest
+	saved, err := results.NewSpool()
+	if err != nil {
+		return c.cannotRun(err)
+	}
+	defer saved.Close()
 	code := exitOK
 	for _, name := range args {
-		if err := addFile(c, &digest, name); err != nil {
+		if info, err := os.Stat(name); err == nil && info.IsDir() {
+			name = filepath.Join(name, results.JournalFile)
+		}
+		if err := addFile(c, saved, name); err != nil {
 			c.warn(err)
 			code = exitFailed
 		}
 	}
-	fmt.Fprint(c.stdout, &digest)
+	digest, err := saved.Digest()
+	if err != nil {
+		return c.cannotRun(err)
+	}
+	fmt.Fprint(c.stdout, digest)
 	return code
 }
 
-func addFile(c *console, digest *reports.Digest, name string) error {
+func addFile(c *console, saved *results.Spool, name string) error {
 	const mostNamed = 10
 	in, err := c.open(name)
 	if err != nil {
@@ -52,7 +67,9 @@ func addFile(c *console, digest *reports.Digest, name string) error {
 	read, skipped := 0, 0
 	for report, err := range reports.Read(in) {
 		if err == nil {
-			digest.Add(report)
+			if err := saved.Add(report); err != nil {
+				return err
+			}
 			read++
 			continue
 		}

@@ -82,7 +82,7 @@ func (k *killer) run(afterAnswers int, delay time.Duration) (printed string, kil
 	self, err := os.Executable()
 	expect.NoError(k.t, err)
 	var output strings.Builder
-	cmd := exec.CommandContext(k.t.Context(), self, strings.Fields(k.model.command(fmt.Sprint("-quiet -concurrency ", killedWorkers)))...)
+	cmd := exec.CommandContext(k.t.Context(), self, strings.Fields(k.model.commandOn("in.csv", fmt.Sprint("-csv -quiet -concurrency ", killedWorkers)))...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), asCommand+"=1"), &output, &output
 	expect.NoError(k.t, cmd.Start())
 	ended := make(chan error, 1)
@@ -122,7 +122,12 @@ func (k *killer) review() {
 }
 
 func TestKills(t *testing.T) {
-	inFolder(t, "spec.yaml", doubling, "in.jsonl", upTo(*inputCount))
+	var table strings.Builder
+	table.WriteString("id,n\r\n")
+	for n := 1; n <= *inputCount; n++ {
+		fmt.Fprintf(&table, "doc-%d,%[1]d\r\n", n)
+	}
+	inFolder(t, "spec.yaml", doubling, "in.csv", table.String())
 	k := &killer{t: t, model: startDoubler(t), answered: map[int]bool{}}
 	random := rand.New(rand.NewPCG(15, 20))
 	points := make([]int, *killCount)
@@ -153,18 +158,25 @@ func TestKills(t *testing.T) {
 	}
 
 	type record struct {
-		Line   int
-		Input  struct{ N int }
+		Line  int
+		Input struct {
+			N int `json:",string"`
+		}
 		Output *struct{ N, Twice int }
 	}
 	written := make([]int, *inputCount+1)
+	rows := sheet(t, "in.out/results.csv")[1:]
 	eachLine(t, "in.out/results.jsonl", func(r record) {
-		written[r.Line]++
-		expect.Equal(t, "a result", []any{r.Input.N, r.Output.N, r.Output.Twice, isDead(r.Line)}, []any{r.Line, r.Line, 2 * r.Line, false})
+		n := r.Line - 1 // The header is the first line.
+		written[n]++
+		expect.Equal(t, "a result", []any{r.Input.N, r.Output.N, r.Output.Twice, isDead(n)}, []any{n, n, 2 * n, false})
+		expect.Equal(t, "its row", strings.Join(rows[0][:4], ","), fmt.Sprintf("%d,doc-%d,%[2]d,%d", r.Line, n, 2*n))
+		rows = rows[1:]
 	})
 	eachLine(t, "in.out/dead.jsonl", func(r record) {
-		written[r.Line]++
-		expect.Equal(t, "a dead letter", []any{r.Input.N, isDead(r.Line)}, []any{r.Line, true})
+		written[r.Line-1]++
+		expect.Equal(t, "a dead letter", []any{r.Input.N, isDead(r.Input.N)}, []any{r.Line - 1, true})
 	})
+	expect.Equal(t, "rows beyond the results", len(rows), 0)
 	expect.Equal(t, "times that each input is written", slices.Compact(written[1:]), []int{1})
 }

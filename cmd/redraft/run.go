@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/llms/openai"
 
 	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/batch"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/internal/text"
 )
@@ -24,16 +26,22 @@ import (
 func runCommand() command {
 	return command{
 		name:      "run",
-		arguments: "-model NAME [flags] SPEC INPUTS.jsonl",
-		summary:   "ask a model about each line of a file, and resume after a kill",
-		help: `Fills the spec's prompt with each line of INPUTS, a JSON object, asks the model,
-and checks and retries the answer. A line's "id" goes with its result, and its
-"expected" value is compared with the output. INPUTS may be - for standard input.
+		arguments: "-model NAME [flags] SPEC INPUTS",
+		summary:   "ask a model about each of many inputs, and resume after a kill",
+		help: `Fills the spec's prompt with each input, asks the model, and checks and retries
+the answer. INPUTS is one of these, or - for standard input:
+
+  a CSV file         whose header names the prompt's fields
+  a JSON Lines file  with one object on each line
+  a folder           of text files, each of which gives an "id" and a "text"
+
+An input's "id" goes with its result. Its "expected" value, or in CSV the columns
+named expected.FIELD, are compared with the output.
 
 The -out folder gets reports.jsonl, which grows as calls end, and at the end of
 each run results.jsonl and dead.jsonl, in the order of the inputs. Run the same
 command again to resume: it asks about the inputs that are new, were never
-reached or ended in an error.
+reached or ended in an error that may pass.
 
 The key comes from OPENAI_API_KEY, ANTHROPIC_API_KEY or MISTRAL_API_KEY. For any
 other provider, give its OpenAI-compatible -url, and its key in OPENAI_API_KEY.
@@ -61,13 +69,16 @@ func (f *runFlags) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&f.model.native, "native", false, "also send the schema as the provider's structured output")
 	flags.IntVar(&f.model.httpRetries, "http-retries", 4, "times to send a request again after a 429, a server's error or a lost connection")
 	flags.StringVar(&f.judgeModel, "judge-model", "", "`name` of the model for the spec's judges, at the same provider (default: -model)")
+	flags.StringVar(&f.job.RetryModelName, "retry-model", "", "`name` of a stronger model at the same provider, which gets the failed and the doubted answers")
 	flags.IntVar(&f.maxTokens, "max-tokens", 0, "most tokens in one reply (default: the client's own)")
-	flags.Float64Var(&f.temperature, "temperature", 0, "sampling temperature (default: the client's own)")
+	flags.Float64Var(&f.temperature, "temperature", 0, "sampling temperature (default: 0, and none for a reasoning model)")
 	flags.StringVar(&f.job.Folder, "out", "", "`folder` for the results (default: INPUTS with the extension .out)")
+	flags.BoolVar(&f.job.CSV, "csv", false, "also write results.csv, with a column for each field")
+	flags.Var(&f.job.Shard, "shard", "take only share `K/N` of the inputs, where K counts from 0; each needs its own folder")
 	flags.IntVar(&f.job.Concurrency, "concurrency", 4, "most calls at once")
 	flags.DurationVar(&f.job.Timeout, "timeout", 10*time.Minute, "time for all the attempts on one input")
 	flags.IntVar(&f.job.TokenLimit, "token-limit", 0, "begin no attempt once this run has used so many tokens (default: no limit)")
-	flags.BoolVar(&f.job.RetryDead, "retry-dead", false, "ask again about the rejected inputs, with the feedback on their last attempt")
+	flags.BoolVar(&f.job.RetryDead, "retry-dead", false, "ask again about the rejected inputs, with their last feedback, and those that the provider refused")
 	flags.BoolVar(&f.quiet, "quiet", false, "print no progress")
 }
 
@@ -76,7 +87,7 @@ func (f *runFlags) complaint(args []string) string {
 	const mostConcurrency = 1024
 	switch {
 	case len(args) != 2:
-		return "it takes a spec and a file of inputs"
+		return "it takes a spec and the inputs"
 	case f.model.Model == "":
 		return "-model is missing"
 	case args[1] == "-" && f.job.Folder == "":
@@ -95,13 +106,15 @@ func (f *runFlags) complaint(args []string) string {
 func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	var err error
 	f.model.connections = f.job.Concurrency
-	judge := f.model
-	judge.Model = cmp.Or(f.judgeModel, judge.Model)
-	f.loader.judge, err = judge.client()
+	f.loader.judge, err = f.model.named(cmp.Or(f.judgeModel, f.model.Model)).client()
 	if err != nil {
 		return err
 	}
+	flags.Visit(func(set *flag.Flag) { f.model.hasTemperature = f.model.hasTemperature || set.Name == "temperature" })
 	f.job.Model, err = f.model.client()
+	if err == nil && f.job.RetryModelName != "" {
+		f.job.RetryModel, err = f.model.named(f.job.RetryModelName).client()
+	}
 	if err != nil {
 		return err
 	}
@@ -117,12 +130,16 @@ func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	if f.maxTokens > 0 {
 		f.job.CallOptions = append(f.job.CallOptions, llms.WithMaxTokens(f.maxTokens))
 	}
+	if f.model.Provider == "mistral" { // It refuses max_completion_tokens.
+		f.job.CallOptions = append(f.job.CallOptions, openai.WithLegacyMaxTokensField())
+	}
+	if f.model.hasTemperature {
+		f.job.CallOptions = append(f.job.CallOptions, llms.WithTemperature(f.temperature))
+	}
+	f.job.Settings = fmt.Sprintln(f.model.Provider, f.model.URL, f.maxTokens, f.job.RetryModelName)
 	// The URL and the limits may change between runs. What shapes an answer may not.
 	f.job.ModelName = f.model.Model
 	flags.Visit(func(set *flag.Flag) {
-		if set.Name == "temperature" {
-			f.job.CallOptions = append(f.job.CallOptions, llms.WithTemperature(f.temperature))
-		}
 		if set.Name == "temperature" || set.Name == "native" || set.Name == "judge-model" {
 			f.job.ModelName += " -" + set.Name + "=" + set.Value.String()
 		}
@@ -143,15 +160,12 @@ func runBatch(c *console, args []string) int {
 	if err := f.prepare(&c.flags, args[0]); err != nil {
 		return c.cannotRun(err)
 	}
-	inputs, err := c.open(args[1])
-	if err != nil {
-		return c.cannotRun(err)
-	}
-	defer inputs.Close()
 
 	job, meter := f.job, newProgressMeter(c, f.quiet)
-	job.Inputs, job.InputsName = inputs, args[1]
-	job.Folder = cmp.Or(job.Folder, strings.TrimSuffix(args[1], filepath.Ext(args[1]))+".out")
+	job.Inputs = input.Reader{Name: args[1], Stdin: c.stdin}
+	if job.Folder == "" {
+		job.Folder = job.DefaultFolder()
+	}
 	job.Warn, job.Progress = meter.warn, meter.show
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -168,6 +182,9 @@ func runBatch(c *console, args []string) int {
 // conclude prints the summary and what to do next, and returns the exit code.
 func conclude(c *console, folder string, s *results.Summary) int {
 	fmt.Fprintf(c.stdout, "%s\nresults: %s\n", s, filepath.Join(folder, results.ResultsFile))
+	if s.HasCSV {
+		fmt.Fprintf(c.stdout, "sheet: %s\n", filepath.Join(folder, results.CSVFile))
+	}
 	code := exitOK
 	if s.Accepted+s.Revived+s.Waiting() < s.Inputs {
 		fmt.Fprintf(c.stdout, "dead letters: %s\n", filepath.Join(folder, results.DeadFile))
@@ -179,8 +196,11 @@ func conclude(c *console, folder string, s *results.Summary) int {
 	switch {
 	case s.Stopped != nil:
 		return c.cannotRun(fmt.Errorf("stopped early (%s); run the same command to go on", strings.TrimPrefix(s.Stopped.Error(), "redraft: ")))
-	case s.Errored > 0:
-		c.warn(fmt.Errorf("%s ended in an error; run the same command to ask again", text.Count(s.Errored, "input")))
+	case s.Errored > s.Refused:
+		c.warn(fmt.Errorf("%s ended in an error; run the same command to ask again", text.Count(s.Errored-s.Refused, "input")))
+	}
+	if s.Refused > 0 {
+		c.warn(fmt.Errorf("the provider called %s invalid; mend the cause, or give -retry-dead to send the same again", text.Count(s.Refused, "request")))
 	}
 	return code
 }

@@ -77,8 +77,10 @@ func (d *doubler) next(misbehave func(w http.ResponseWriter, n int, isRetry bool
 	return asked
 }
 
-func (d *doubler) command(flags string) string {
-	return "run spec.yaml in.jsonl -model m -concurrency 1 -http-retries 0 -url " + d.url + " " + flags
+func (d *doubler) command(flags string) string { return d.commandOn("in.jsonl", flags) }
+
+func (d *doubler) commandOn(inputs, flags string) string {
+	return "run spec.yaml " + inputs + " -model m -concurrency 1 -http-retries 0 -url " + d.url + " " + flags
 }
 
 func numbers(ns ...int) string {

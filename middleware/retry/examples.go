@@ -23,7 +23,7 @@ type Example struct{ Input, Output string }
 // An example that is blank, too large to show or fails the schema is an error of each
 // call. So is this option on Do, Value, a chain or an agent, which have no turns.
 func WithExamples(examples ...Example) LoopOption {
-	set := &Examples{all: slices.Clone(examples)}
+	set := &Examples{all: slices.Clone(examples), fitted: new(atomic.Pointer[schema.Schema])}
 	inputs := make([]string, len(examples))
 	for i, e := range examples {
 		inputs[i] = e.Input
@@ -49,7 +49,17 @@ type Examples struct {
 	all   []Example
 	index *example.Index
 	// fitted is the latest schema that all of them have passed.
-	fitted atomic.Pointer[schema.Schema]
+	fitted *atomic.Pointer[schema.Schema]
+	// hidden holds the inputs whose examples are never shown.
+	hidden []string
+}
+
+// Without returns the examples but those with one of these inputs, so that one that is being scored is not shown its own answer.
+func (e *Examples) Without(inputs ...string) *Examples {
+	if e == nil {
+		return nil
+	}
+	return &Examples{all: e.all, index: e.index, fitted: e.fitted, hidden: inputs}
 }
 
 // Nearest returns those to show for an input, in the order in which to show them.
@@ -57,13 +67,17 @@ func (e *Examples) Nearest(input string) []Example {
 	var shown []Example
 	room := exampleBytes
 	for _, i := range e.index.Nearest(input) {
-		if len(shown) < mostExamples && e.all[i].size() <= room {
+		if len(shown) < mostExamples && e.all[i].size() <= room && !e.hides(e.all[i]) {
 			shown = append(shown, e.all[i])
 			room -= e.all[i].size()
 		}
 	}
 	slices.Reverse(shown)
 	return shown
+}
+
+func (e *Examples) hides(example Example) bool {
+	return slices.ContainsFunc(e.hidden, func(input string) bool { return strings.TrimSpace(input) == strings.TrimSpace(example.Input) })
 }
 
 // fit returns an error if an example would teach an output that the schema rejects. Either may be nil.

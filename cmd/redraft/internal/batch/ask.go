@@ -11,6 +11,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
+	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -39,7 +40,7 @@ type asker struct {
 }
 
 // askAll returns why it stopped early, if it did.
-func askAll(ctx context.Context, job Job, folder *results.Folder, states map[results.State]int) (stopped, err error) {
+func askAll(ctx context.Context, job Job, folder *results.Folder, todo plan) (stopped, err error) {
 	var limit []retry.RunOption
 	if job.TokenLimit > 0 {
 		limit = append(limit, retry.WithTokenLimit(job.TokenLimit))
@@ -47,22 +48,22 @@ func askAll(ctx context.Context, job Job, folder *results.Folder, states map[res
 	ctx, spent := retry.NewRun(ctx, limit...)
 	a := &asker{Job: job, folder: folder, spent: spent, room: make(chan struct{}, job.Concurrency), warned: map[string]bool{}}
 
-	// Inputs that met an error before come last, so that those which always do never hold up the rest.
-	isNew := func(s results.State) bool {
-		return s == results.Unasked || s == results.CutShort || s == results.Rejected && job.RetryDead
-	}
-	isErrored := func(s results.State) bool { return s == results.Errored }
-	for s, count := range states {
-		if isNew(s) || isErrored(s) {
-			a.progress.Total += count
-		} else {
-			a.progress.Earlier += count
-		}
-	}
+	a.progress = Progress{Earlier: todo.done, Total: todo.fresh + todo.failed}
 	job.Progress(a.progress)
-	err = a.round(ctx, isNew)
-	if err == nil && states[results.Errored] > 0 {
-		err = a.round(ctx, isErrored)
+
+	// Inputs that met an error before come last, from where the errors last stopped a
+	// run. So those that always meet one never hold up the rest.
+	hasFailed := func(e results.Entry) bool {
+		return e.State == results.Errored || e.State == results.Refused && !job.isHopeless(e.Report, todo.othersAnswered)
+	}
+	if todo.fresh > 0 {
+		err = a.round(ctx, func(e results.Entry) bool { return job.isFresh(e.State) })
+	}
+	if err == nil && todo.failed > 0 {
+		err = a.round(ctx, func(e results.Entry) bool { return hasFailed(e) && e.Line > todo.lastFailed })
+	}
+	if err == nil && todo.failed > 0 {
+		err = a.round(ctx, hasFailed)
 	}
 	if errors.Is(err, errStop) {
 		err = nil
@@ -80,10 +81,10 @@ func (a *asker) whyStopped(ctx context.Context) error {
 }
 
 // round asks about each input that was in a due state before this run.
-func (a *asker) round(ctx context.Context, isDue func(results.State) bool) error {
+func (a *asker) round(ctx context.Context, isDue func(results.Entry) bool) error {
 	defer a.workers.Wait()
 	return a.folder.Each(func(e results.Entry) error {
-		if e.Fault != "" || e.IsOfThisRun || !isDue(e.State) {
+		if e.Fault != "" || e.IsOfThisRun || !isDue(e) {
 			return nil
 		}
 		a.room <- struct{}{}
@@ -117,6 +118,7 @@ func (a *asker) ask(ctx context.Context, e results.Entry) (*retry.Report, error)
 			}
 		})),
 	}
+	opts = append(opts, a.optionsFor(e, prompt)...)
 	if e.ID != nil {
 		opts = append(opts, retry.WithLabel(results.LabelID, results.IDLabel(e.Input)))
 	}
@@ -127,11 +129,13 @@ func (a *asker) ask(ctx context.Context, e results.Entry) (*retry.Report, error)
 
 	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 	defer cancel()
-	ctx, own := retry.NewRun(ctx)
+	var last lastResponse
+	ctx, own := retry.NewRun(context.WithValue(ctx, responseKey{}, &last))
 	err = call(ctx, middleware.Model(a.Model, a.Spec, opts...), prompt, a.CallOptions)
 	if report == nil {
-		return nil, fmt.Errorf("%s:%d: %w", a.InputsName, e.Line, err)
+		return nil, fmt.Errorf("%s:%d: %w", a.Inputs.Name, e.Line, err)
 	}
+	a.explain(report, last.Load())
 	if results.StateOf(report) == results.CutShort && !hasNewVerdict(report, earlier) {
 		return report, nil // the input stays as it was
 	}
@@ -139,6 +143,32 @@ func (a *asker) ask(ctx context.Context, e results.Entry) (*retry.Report, error)
 		report.Labels[results.LabelJudgeTokens] = strconv.Itoa(results.JudgeTokens(earlier) + byJudge)
 	}
 	return report, a.folder.Add(e.Key, report)
+}
+
+// loopConfig returns what the spec sets of the loop.
+func (j Job) loopConfig() retry.Config {
+	return retry.Config{Checks: retry.Checks{}.With(j.Spec)}.Settled()
+}
+
+// optionsFor gives an input's call its source, its examples and the cascade.
+func (a *asker) optionsFor(e results.Entry, prompt string) []middleware.ModelOption {
+	// The prompt's own words, such as an example in it, are no source.
+	var texts []string
+	for _, source := range e.Sources(a.folder.Setup.Fields) {
+		texts = append(texts, source.Text)
+	}
+	config := a.loopConfig()
+	examples := config.Examples.Without(append([]string{prompt}, texts...)...)
+	options := []middleware.ModelOption{retry.WithSource(texts...), option.Set(func(c *retry.Config) { c.Examples = examples })}
+	if a.RetryModel == nil {
+		return options
+	}
+	// Where no doubt can arise, the second model gets only the answers that fail.
+	config.RejectsDoubts = true
+	if config.CheckDoubting() == nil {
+		options = append(options, retry.RejectDoubts())
+	}
+	return append(options, middleware.WithRetryModel(a.RetryModel))
 }
 
 // call keeps a client that panics on one odd response from ending the batch. The report has the cause.
@@ -182,19 +212,19 @@ func (a *asker) count(e results.Entry, report *retry.Report, err error) {
 	case s == results.CutShort:
 		a.stop(errors.New(report.Cause.Message))
 		return
-	case s != results.Errored:
+	case s.Finished():
 		a.errorsInARow = 0
-	case e.State != results.Errored:
+	case !isAboutInput(report):
 		a.errorsInARow++
 	}
-	if s == results.Errored && !a.warned[report.Cause.Kind] {
+	if !s.Finished() && !a.warned[report.Cause.Kind] {
 		a.warned[report.Cause.Kind] = true
-		a.Warn(fmt.Errorf("%s:%d: %s", a.InputsName, e.Line, report.Cause))
-	}
-	if a.errorsInARow >= mostErrorsInARow {
-		a.stop(fmt.Errorf("%d calls in a row ended in an error", mostErrorsInARow))
+		a.Warn(fmt.Errorf("%s:%d: %s", a.Inputs.Name, e.Line, report.Cause))
 	}
 	a.progress.Done++
+	if a.errorsInARow >= mostErrorsInARow && a.progress.Done < a.progress.Total {
+		a.stop(fmt.Errorf("%d calls in a row ended in an error", mostErrorsInARow))
+	}
 	if s == results.Accepted {
 		a.progress.Accepted++
 	}

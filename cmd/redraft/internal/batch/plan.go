@@ -1,12 +1,12 @@
 package batch
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec"
@@ -16,100 +16,120 @@ import (
 	"github.com/redraft-go/redraft/internal/text"
 )
 
-// mostLineBytes bounds one input.
-const mostLineBytes = 64 << 20
+// A plan counts a run's usable inputs by how far they had come before it.
+type plan struct {
+	// fresh and failed are to be asked about, the latter after an error. The rest are done with.
+	fresh, failed, done int
+	// othersAnswered means that the model had answered some input.
+	othersAnswered bool
+	// lastFailed is the line of the input that met the latest error.
+	lastFailed int
+}
+
+// isFresh reports whether an input is to be asked about, and has met no error.
+func (j Job) isFresh(s results.State) bool {
+	return s == results.Unasked || s == results.CutShort || s == results.Rejected && j.RetryDead
+}
 
 // A planner reads every input before a token is spent.
 type planner struct {
+	plan
 	job    Job
 	folder *results.Folder
-	// states counts the usable inputs by how far they had come before this run.
-	states map[results.State]int
 	// seen counts the inputs so far that have one prompt and id.
 	seen *results.Table
 
+	// usable and unusable count the inputs of all shards, so that each shard judges the file alike.
 	usable, unusable int
-	// firstFaults are the unusable lines that get named.
+	// answered counts the inputs that have their verdict.
+	answered int
+	// lastFailedAt is where the latest error stands in the journal.
+	lastFailedAt int64
+	// firstFaults are the unusable inputs that get named.
 	firstFaults []error
-	// fixedPrompt is what the template makes of no input, and varies means that some input made more of it.
-	fixedPrompt string
-	varies      bool
 }
 
-// makePlan copies the inputs into the folder, and counts them by their state. The run works
-// from the copy, so the file is read once, may be a pipe, and may change while the run goes on.
-func makePlan(ctx context.Context, job Job, folder *results.Folder) (map[results.State]int, error) {
+// makePlan copies the inputs into the folder. The run works from the copy, so the
+// file is read once, may be a pipe, and may change while the run goes on.
+func makePlan(ctx context.Context, job Job, folder *results.Folder, earlier results.Setup) (plan, error) {
 	seen, err := results.NewTable(folder.Scratch)
 	if err != nil {
-		return nil, err
+		return plan{}, err
 	}
 	defer seen.Close()
-	p := planner{job: job, folder: folder, seen: seen, states: map[results.State]int{}}
-	p.fixedPrompt, _ = job.Spec.Prompt(json.RawMessage("{}")) // with an error it is empty, as no usable prompt is
-	return p.states, folder.SetInputs(func(add func(results.Item) error) error {
-		if err := p.read(ctx, add); err != nil {
-			return err
+	p := planner{plan: plan{othersAnswered: folder.Answered() > 0}, job: job, folder: folder, seen: seen}
+	err = folder.SetInputs(func(add func(results.Item) error) error {
+		err := job.Inputs.Each(func(record input.Record) error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			return p.add(record, add)
+		})
+		if err == nil {
+			err = p.checkInputs()
 		}
-		return p.review()
+		if err == nil {
+			err = p.checkNothingIsDropped(earlier)
+		}
+		return err
 	})
+	return p.plan, err
 }
 
-func (p *planner) read(ctx context.Context, add func(results.Item) error) error {
-	lines := bufio.NewScanner(text.NewReader(p.job.Inputs))
-	lines.Buffer(nil, mostLineBytes)
-	number := 0
-	for ctx.Err() == nil && lines.Scan() {
-		number++
-		// Joined files have a byte order mark at the start of each.
-		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-		if line == "" {
-			continue
-		}
-		it, err := p.item(number, line)
+// add keeps an unusable input too, which becomes a dead letter.
+func (p *planner) add(record input.Record, keep func(results.Item) error) error {
+	const mostNamed = 5
+	it := results.Item{Line: record.Line, Text: record.Text}
+	var in input.Input
+	var prompt string
+	fault := record.Fault
+	if fault == nil {
+		in, fault = input.Parse(record.Text)
+	}
+	if fault == nil {
+		prompt, fault = promptFor(p.job.Spec, in)
+	}
+	state := results.Unasked
+	if fault == nil {
+		var err error
+		it.Key, err = p.keyFor(in, prompt)
 		if err == nil {
-			err = add(it)
+			state, err = p.folder.State(it.Key)
 		}
 		if err != nil {
 			return err
 		}
+		// A model that is given nothing makes its answer up.
+		hasText := func(s input.Source) bool { return strings.TrimSpace(s.Text) != "" }
+		if sources := in.Sources(p.folder.Setup.Fields); !state.Finished() && len(sources) > 0 && !slices.ContainsFunc(sources, hasText) {
+			it.Key, fault = results.Key{}, errors.New("the fields that the prompt shows are empty")
+		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: the line is over %d MiB; %s", p.job.InputsName, number+1, mostLineBytes>>20, linesAdvice)
-	}
-	return errors.Join(context.Cause(ctx), lines.Err())
-}
-
-const linesAdvice = "the file needs one JSON object on each line, which jq -c '.[]' makes of a JSON list"
-
-func (p *planner) item(number int, line string) (results.Item, error) {
-	const mostNamed = 5
-	it := results.Item{Line: number, Text: line}
-	var prompt string
-	in, fault := input.Parse(line)
 	if fault == nil {
-		prompt, fault = promptFor(p.job.Spec, in)
-	}
-	if fault != nil {
+		p.usable++
+	} else {
 		it.Fault = fault.Error()
 		p.unusable++
 		if p.unusable <= mostNamed {
-			p.firstFaults = append(p.firstFaults, fmt.Errorf("%s:%d: %w", p.job.InputsName, number, fault))
+			p.firstFaults = append(p.firstFaults, fmt.Errorf("%s: %w", record.Place, fault))
 		}
-		return it, nil //nolint:nilerr // it becomes a dead letter, and the others go on
 	}
-	p.usable++
-	p.varies = p.varies || prompt != p.fixedPrompt
+	if !p.job.Shard.has(record, in) {
+		return nil
+	}
+	if it.Fault == "" {
+		if err := p.count(it, state); err != nil {
+			return err
+		}
+	}
+	return keep(it)
+}
 
-	// Equal inputs are told apart by their order, so that each is asked about once.
+// keyFor tells equal inputs apart by their order, so that each is asked about once.
+func (p *planner) keyFor(in input.Input, prompt string) (results.Key, error) {
 	question := keyOf(fmt.Appendf(nil, "%q %s", in.IDText(), prompt))
 	occurrence, err := p.seen.Update(question, func(earlier uint64) uint64 { return earlier + 1 })
-	if err != nil {
-		return it, err
-	}
-	it.Key = keyOf(fmt.Append(question[:], occurrence))
-	state, err := p.folder.State(it.Key)
-	p.states[state]++
-	return it, err
+	return keyOf(fmt.Append(question[:], occurrence)), err
 }
 
 func keyOf(data []byte) results.Key {
@@ -117,36 +137,75 @@ func keyOf(data []byte) results.Key {
 	return results.Key(sum[:len(results.Key{})])
 }
 
+func (p *planner) count(it results.Item, state results.State) error {
+	if state.Finished() {
+		p.answered++
+	}
+	if p.job.isFresh(state) {
+		p.fresh++
+		return nil
+	}
+	if state.Finished() {
+		p.done++
+		return nil
+	}
+	report, order, err := p.folder.Report(it.Key)
+	if err != nil {
+		return err
+	}
+	if p.job.isHopeless(report, p.othersAnswered) {
+		p.done++
+		return nil
+	}
+	p.failed++
+	if order >= p.lastFailedAt {
+		p.lastFailed, p.lastFailedAt = it.Line, order
+	}
+	return nil
+}
+
 // promptFor returns why the input cannot be asked about, if it cannot.
 func promptFor(s *spec.Spec, in input.Input) (string, error) {
 	prompt, err := s.Prompt(json.RawMessage(in.Fields.JSON()))
 	switch {
 	case err != nil && in.Fields.Kind != jsontree.Object:
-		err = errors.New("the line is not an object, so it has no fields for the prompt")
+		err = errors.New("the line is not an object, so it has no fields for the prompt; " + input.LinesAdvice)
 	case err == nil && strings.TrimSpace(prompt) == "":
 		err = errors.New("the input makes an empty prompt")
 	}
 	return prompt, err
 }
 
-// review refuses a file that is mostly of the wrong form. A few bad lines only become dead letters.
-func (p *planner) review() error {
-	name := p.job.InputsName
+// checkInputs refuses a file that is mostly of the wrong form. A few bad inputs only become dead letters.
+func (p *planner) checkInputs() error {
+	name := p.job.Inputs.Name
 	switch {
 	case p.unusable > p.usable:
-		verdict := fmt.Errorf("%d of %s in %s cannot be used, so none was asked about; %s",
-			p.unusable, text.Count(p.usable+p.unusable, "line"), name, linesAdvice)
+		verdict := fmt.Errorf("%d of %s in %s cannot be used, so none was asked about", p.unusable, text.Count(p.usable+p.unusable, "input"), name)
 		return errors.Join(append(p.firstFaults, verdict)...)
 	case p.usable == 0:
 		return fmt.Errorf("%s has no inputs", name)
-	case !p.varies:
-		return errors.New("the spec's prompt is the same whatever the input; write a field of the input as in {{.text}}")
 	}
 	for _, fault := range p.firstFaults {
 		p.job.Warn(fault)
 	}
 	if more := p.unusable - len(p.firstFaults); more > 0 {
-		p.job.Warn(fmt.Errorf("%s has %s that cannot be used", name, text.Count(more, "more line")))
+		p.job.Warn(fmt.Errorf("%s has %s that cannot be used", name, text.Count(more, "more input")))
+	}
+	return nil
+}
+
+// checkNothingIsDropped refuses to put one file's results in the place of another's. The same
+// file may be edited at will, and another may take its place if it has all that were answered.
+func (p *planner) checkNothingIsDropped(earlier results.Setup) error {
+	isDropping := p.answered < p.folder.Answered()
+	switch {
+	case !isDropping:
+	case earlier.Inputs != "" && earlier.Inputs != p.folder.Setup.Inputs:
+		return fmt.Errorf("%s has the results of %s, which these would replace; choose another -out", p.folder.Path, earlier.Inputs)
+	// Standard input has no name to go by, and a folder of version 1 does not tell it.
+	case p.answered == 0 && (earlier.Inputs == "" || p.job.Inputs.Name == "-"):
+		return fmt.Errorf("%s has the results of other inputs, which these would replace; choose another -out", p.folder.Path)
 	}
 	return nil
 }

@@ -29,12 +29,13 @@ func Parse(line string) (Input, error) {
 		if strings.Contains(line, "\r") {
 			return Input{}, errors.New("the lines end in CR alone; save the file with LF or CRLF")
 		}
-		return Input{}, fmt.Errorf("the line is not one JSON value: expected %s at column %d", err.Expected, 1+utf8.RuneCountInString(line[:err.Offset]))
+		return Input{}, fmt.Errorf("the line is not one JSON value: expected %s at column %d; %s",
+			err.Expected, 1+utf8.RuneCountInString(line[:err.Offset]), LinesAdvice)
 	}
 	if len(parsed.Conflicts) > 0 {
 		return Input{}, fmt.Errorf("%s has two different values", parsed.Conflicts[0].Path)
 	}
-	in := Input{ID: member(parsed.Value, "id"), Expected: member(parsed.Value, "expected"), Fields: parsed.Value}
+	in := Input{ID: member(parsed.Value, "id"), Expected: member(parsed.Value, expectedKey), Fields: parsed.Value}
 	if in.Expected != nil {
 		in.Fields = parsed.Value.Without(in.Expected.Key)
 	}

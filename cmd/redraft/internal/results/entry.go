@@ -17,7 +17,7 @@ const (
 	LabelModel = "model"
 	// LabelJudgeTokens is there because a report's usage leaves a judge's out.
 	LabelJudgeTokens = "judge_tokens"
-	// LabelRefused holds the HTTP status by which the provider refused the input itself.
+	// LabelRefused marks a request that the provider refused as invalid, with a hash of the settings that it was sent under.
 	LabelRefused = "refused"
 )
 
@@ -44,7 +44,7 @@ const (
 	Unasked  State = iota
 	CutShort       // the run was stopped, or reached its token limit, during the call
 	Errored        // a provider's error or a broken check ended the call
-	Refused        // the provider will never take the input, as when it is too long
+	Refused        // likewise, and the provider called the request invalid, as when it is too long
 	Rejected       // the loop gave up on the output
 	Final          // likewise, and no attempt may follow
 	Accepted
@@ -52,8 +52,8 @@ const (
 	stateBits = 3
 )
 
-// Finished means that the input has its verdict. An error says nothing of an input, so it is asked again.
-func (s State) Finished() bool { return s >= Refused }
+// Finished means that the input has its verdict. An error is none.
+func (s State) Finished() bool { return s >= Rejected }
 
 // StateOf returns the state in which a report leaves its input.
 func StateOf(r *retry.Report) State {

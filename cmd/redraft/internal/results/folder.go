@@ -100,17 +100,6 @@ func Begin(ctx context.Context, path string, setup Setup, warn func(error)) (*Fo
 	return f, nil
 }
 
-func (f *Folder) checkViews() error {
-	if _, err := os.Stat(filepath.Join(f.Path, JournalFile)); errors.Is(err, fs.ErrNotExist) {
-		for _, other := range []string{ResultsFile, DeadFile} {
-			if _, err := os.Stat(filepath.Join(f.Path, other)); err == nil {
-				return fmt.Errorf("%s has a %s that would be overwritten, and no %s to resume from; choose another -out", f.Path, other, JournalFile)
-			}
-		}
-	}
-	return nil
-}
-
 // takeLock leaves no lock behind after a kill, since the system frees it when its process dies.
 func (f *Folder) takeLock() error {
 	lock := flock.New(filepath.Join(f.Path, lockFile))
@@ -195,6 +184,18 @@ func (f *Folder) State(k Key) (State, error) {
 	e, err := f.journal.find(k)
 	return e.state, err
 }
+
+// Report returns the latest report of an input that has one, and a number that is higher for one that was saved later.
+func (f *Folder) Report(k Key) (r *retry.Report, order int64, err error) {
+	e, err := f.journal.find(k)
+	if err == nil {
+		r, err = f.journal.report(e)
+	}
+	return r, e.offset, err
+}
+
+// Answered counts the inputs in the journal that have their verdict. No call may be under way.
+func (f *Folder) Answered() int { return f.journal.finished }
 
 // Each visits the entries in the order of the inputs, up to the first error.
 func (f *Folder) Each(visit func(Entry) error) error {

@@ -31,6 +31,8 @@ type journal struct {
 	index  *Table
 	size   int64
 	synced time.Time
+	// finished counts the inputs whose latest report has a verdict.
+	finished int
 	// err is set once a write has failed, after which the end of the file is unknown.
 	err error
 }
@@ -127,7 +129,21 @@ func (j *journal) adopt(f *Folder, r *retry.Report) error {
 }
 
 func (j *journal) note(k Key, r *retry.Report) error {
-	return j.index.put(k, uint64(j.size)<<stateBits|uint64(StateOf(r)))
+	state := StateOf(r)
+	_, err := j.index.Update(k, func(old uint64) uint64 {
+		if entryOf(old).state.Finished() {
+			j.finished--
+		}
+		if state.Finished() {
+			j.finished++
+		}
+		return uint64(j.size)<<stateBits | uint64(state)
+	})
+	return err
+}
+
+func entryOf(number uint64) entry {
+	return entry{offset: int64(number >> stateBits), state: State(number & (1<<stateBits - 1))}
 }
 
 func (j *journal) write(data []byte) error {
@@ -158,7 +174,7 @@ func (j *journal) find(k Key) (entry, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	number, err := j.index.get(k)
-	return entry{offset: int64(number >> stateBits), state: State(number & (1<<stateBits - 1))}, err
+	return entryOf(number), err
 }
 
 // inputs counts those that have a report.

@@ -22,6 +22,8 @@ type Setup struct {
 	Inputs string `json:"inputs,omitempty"`
 	// Model tells apart the models and settings whose answers must not be mixed.
 	Model string `json:"model"`
+	// RetryModel is the second model of a cascade, if there is one.
+	RetryModel string `json:"retry_model,omitempty"`
 	// Name and Fingerprint are the spec's.
 	Name        string   `json:"name"`
 	Fingerprint string   `json:"fingerprint"`
@@ -30,6 +32,9 @@ type Setup struct {
 	Fields []string `json:"fields,omitempty"`
 	// IsText means that the spec has no schema, so that an output is a text even if it looks like JSON.
 	IsText bool `json:"is_text,omitempty"`
+	// CSV means that the results are also written as a sheet, with these Columns.
+	CSV     bool       `json:"csv,omitempty"`
+	Columns [][]string `json:"columns,omitempty"`
 }
 
 func readSetup(inputs *os.File) (Setup, error) {

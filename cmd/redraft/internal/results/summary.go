@@ -17,8 +17,12 @@ type Summary struct {
 	// Reviewed counts the answers that a person has settled, and Revived those of them that were dead letters.
 	// The other counts are of the model's own answers.
 	Reviewed, Revived int
+	// Refused counts those among Errored whose request the provider called invalid.
+	Refused int
 	// Gone counts the inputs in the journal that the file no longer has.
 	Gone int
+	// HasCSV means that the results were also written as a sheet.
+	HasCSV bool
 	// Stopped is why this run ended early, or nil.
 	Stopped error
 
@@ -44,11 +48,14 @@ func (s *Summary) add(r *retry.Report, st State, labelled, correct bool) {
 		s.Accepted++
 	case Errored:
 		s.Errored++
+	case Refused:
+		s.Errored++
+		s.Refused++
 	default:
 		s.Rejected++
 	}
 	// An error is not the model's answer, and would skew a comparison of two.
-	if !labelled || st == Errored {
+	if !labelled || !st.Finished() {
 		return
 	}
 	s.labelled++

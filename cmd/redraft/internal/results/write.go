@@ -37,14 +37,16 @@ type writer struct {
 	decisions     *Decisions
 	// corrections is nil in a folder that was never reviewed.
 	corrections *replacement
-	summary     *Summary
+	// sheet is nil unless the folder has one.
+	sheet   *sheet
+	summary *Summary
 	// found counts the inputs that have a report.
 	found int
 }
 
 // Write makes the results and the dead letters anew. The folder must be one that Begin returned.
 func (f *Folder) Write() (*Summary, error) {
-	if err := f.journal.file.Sync(); err != nil {
+	if err := errors.Join(f.journal.file.Sync(), f.checkViews()); err != nil {
 		return nil, err
 	}
 	results, err := f.replace(ResultsFile)
@@ -69,6 +71,13 @@ func (f *Folder) Write() (*Summary, error) {
 	if w.corrections != nil {
 		defer w.corrections.file.Close()
 	}
+	if f.Setup.CSV {
+		w.sheet, err = f.newSheet()
+		if err != nil {
+			return nil, err
+		}
+		defer w.sheet.file.Close()
+	}
 	err = f.Each(w.add)
 	if err == nil && w.corrections != nil {
 		err = w.corrections.commit()
@@ -77,7 +86,12 @@ func (f *Folder) Write() (*Summary, error) {
 		return nil, err
 	}
 	w.summary.Gone = f.journal.inputs() - w.found
-	return w.summary, errors.Join(results.commit(), dead.commit())
+	err = errors.Join(results.commit(), dead.commit())
+	if err == nil && w.sheet != nil {
+		err = w.sheet.commit() // It comes last, since Windows refuses while a spreadsheet has the file open.
+	}
+	w.summary.HasCSV = w.sheet != nil
+	return w.summary, err
 }
 
 func (w *writer) add(e Entry) error {
@@ -115,6 +129,11 @@ func (w *writer) add(e Entry) error {
 		}
 	} else if e.IsLabelled() {
 		r.Correct = &correct
+	}
+	if w.sheet != nil {
+		if err := w.sheet.add(r); err != nil {
+			return err
+		}
 	}
 	return w.results.writeLine(r)
 }

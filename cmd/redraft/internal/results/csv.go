@@ -1,0 +1,126 @@
+package results
+
+import (
+	"encoding/csv"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/redraft-go/redraft/internal/graph/field"
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// Columns lists the fields of an output that get a column each, as the keys that lead to them.
+// An object's fields have their own, to three levels. A list stays JSON in one cell.
+func Columns(output field.Field) [][]string {
+	const mostDepth, mostColumns = 3, 1000
+	var columns [][]string
+	var add func(at field.Field, path []string)
+	add = func(at field.Field, path []string) {
+		names := at.Names()
+		if len(names) == 0 || len(path) == mostDepth || len(columns) >= mostColumns {
+			columns = append(columns, path)
+			return
+		}
+		for _, name := range names {
+			member, _ := at.Member(name) // One that cannot be there has empty cells.
+			add(member, append(slices.Clone(path), name))
+		}
+	}
+	add(output, []string{})
+	return columns
+}
+
+// csvStart is how the sheet begins. Without the byte order mark, Excel would not read it as UTF-8.
+const csvStart = "\ufeffline,id,"
+
+// A sheet is the results as CSV, with a row for each.
+type sheet struct {
+	*replacement
+	rows    *csv.Writer
+	columns [][]string
+}
+
+func (f *Folder) newSheet() (*sheet, error) {
+	file, err := f.replace(CSVFile)
+	if err != nil {
+		return nil, err
+	}
+	s := &sheet{replacement: file, rows: csv.NewWriter(file.Writer), columns: f.Setup.Columns}
+	s.rows.UseCRLF = true
+	before, after := []string{"line", "id"}, []string{"doubts", "correct", "review", "other"}
+	var names []string
+	for _, path := range s.columns {
+		name := strings.Join(path, ".")
+		if name == "" || slices.Contains(before, name) || slices.Contains(after, name) {
+			name = strings.TrimSuffix("output."+name, ".")
+		}
+		names = append(names, inert(name))
+	}
+	_, _ = s.WriteString("\ufeff") // A failed write fails each later one too.
+	return s, s.rows.Write(slices.Concat(before, names, after))
+}
+
+func (s *sheet) commit() error {
+	s.rows.Flush()
+	return errors.Join(s.rows.Error(), s.replacement.commit())
+}
+
+func (s *sheet) add(r record) error {
+	row := []string{strconv.Itoa(r.Line), cell(jsontree.Unambiguous(string(r.ID)))}
+	rest := jsontree.Whole(string(r.Output), jsontree.Document).Value
+	for _, path := range s.columns {
+		var value *jsontree.Value
+		value, rest = take(rest, path)
+		row = append(row, cell(value))
+	}
+	var doubts []string
+	for _, d := range r.Doubts {
+		doubts = append(doubts, strings.TrimPrefix(d.Path+": "+d.Detail, "/"))
+	}
+	correct := ""
+	if r.Correct != nil {
+		correct = strconv.FormatBool(*r.Correct)
+	}
+	// What has no column, such as a field that the schema does not declare, is not lost.
+	return s.rows.Write(append(row, inert(strings.Join(doubts, "\n")), correct, r.Review, cell(rest)))
+}
+
+// take returns the value at a path, and what is left without it. Either is nil if there is none.
+func take(v *jsontree.Value, path []string) (taken, rest *jsontree.Value) {
+	switch {
+	case len(path) == 0 || v == nil || v.Kind == jsontree.Null:
+		return v, nil
+	case v.Get(path[0]) == nil:
+		return nil, v
+	}
+	taken, left := take(v.Get(path[0]), path[1:])
+	if left != nil {
+		return taken, v.With(path[0], left)
+	}
+	if len(v.Items) == 1 {
+		return taken, nil
+	}
+	return taken, v.Without(path[0])
+}
+
+func cell(v *jsontree.Value) string {
+	switch {
+	case v == nil || v.Kind == jsontree.Null:
+		return ""
+	case v.Kind == jsontree.String:
+		return inert(v.Text)
+	case v.IsContainer():
+		return inert(v.JSON())
+	}
+	return v.Text
+}
+
+// formulaStart matches where a spreadsheet would start a formula: at the start of a cell, or after
+// a semicolon or a tab, at which one in another country splits the row whatever the quotes.
+var formulaStart = regexp.MustCompile(`^()([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])|([;\t]"?)([=+\-@])`)
+
+// inert puts an apostrophe before whatever would run as a formula.
+func inert(text string) string { return formulaStart.ReplaceAllString(text, "$1$3'$2$4") }

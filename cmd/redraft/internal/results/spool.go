@@ -1,0 +1,78 @@
+package results
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+
+	"github.com/redraft-go/redraft/middleware/reports"
+	"github.com/redraft-go/redraft/middleware/retry"
+)
+
+// A Spool gathers reports for a digest. A resumed call's report holds the attempts of the
+// earlier one, which must then be left out, so they wait on disk until all have been seen.
+type Spool struct {
+	file *os.File
+	// longest has the most attempts that a report of each call holds.
+	longest *Table
+}
+
+// NewSpool uses temporary files.
+func NewSpool() (*Spool, error) {
+	longest, err := NewTable("")
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp("", "redraft")
+	if err != nil {
+		longest.Close()
+		return nil, err
+	}
+	_ = os.Remove(file.Name()) // as in a Table
+	return &Spool{file: file, longest: longest}, nil
+}
+
+// Close removes the files.
+func (s *Spool) Close() {
+	s.longest.Close()
+	_ = s.file.Close()
+	_ = os.Remove(s.file.Name())
+}
+
+// callOf is the same for a report and for one that resumed it. It is zero for a report that does not tell.
+func callOf(r *retry.Report) Key {
+	if r.Start.IsZero() || len(r.Attempts) == 0 {
+		return Key{}
+	}
+	first := r.Attempts[0]
+	sum := sha256.Sum256(fmt.Appendln(nil, r.Start.UnixNano(), r.Labels[LabelInput], first.Duration, first.Raw))
+	return Key(sum[:len(Key{})])
+}
+
+// Add keeps a report.
+func (s *Spool) Add(r *retry.Report) error {
+	if call := callOf(r); call != (Key{}) {
+		if _, err := s.longest.Update(call, func(most uint64) uint64 { return max(most, uint64(len(r.Attempts))) }); err != nil {
+			return err
+		}
+	}
+	return reports.NewWriter(s.file).Write(r)
+}
+
+// Digest adds up the reports that no other has resumed.
+func (s *Spool) Digest() (*reports.Digest, error) {
+	var digest reports.Digest
+	for r, err := range reports.Read(readerAt(s.file, 0)) {
+		if err != nil {
+			return nil, err
+		}
+		most, err := s.longest.get(callOf(r))
+		if err != nil {
+			return nil, err
+		}
+		if uint64(len(r.Attempts)) >= most {
+			digest.Add(r)
+		}
+	}
+	return &digest, nil
+}
