@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec"
@@ -75,7 +73,7 @@ func runCheck(c *console, args []string) int {
 	}
 
 	// A command runs in a process group of its own, which only this ends on an interrupt.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := untilInterrupt()
 	defer stop()
 	for _, name := range files {
 		code = max(code, checkFile(ctx, c, s, name, source))

@@ -1,12 +1,15 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 )
 
 // A console is what one run of a command reads, writes and is told by its flags.
@@ -86,4 +89,11 @@ func (c *console) open(name string) (io.ReadCloser, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// untilInterrupt returns a context that ends at the first interrupt. A second one kills the program.
+func untilInterrupt() (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }

@@ -1,5 +1,6 @@
 // Command redraft checks a model's outputs against a spec file, runs a spec as a
-// batch job, serves specs as a proxy, and adds up saved reports.
+// batch job, has its answers reviewed and compared, serves specs as a proxy, and
+// adds up saved reports.
 //
 // Run "redraft help" for the commands, and "redraft help COMMAND" for one of them.
 package main
@@ -36,6 +37,8 @@ func commands() []command {
 	return []command{
 		checkCommand(),
 		runCommand(),
+		reviewCommand(),
+		compareCommand(),
 		serveCommand(),
 		digestCommand(),
 		versionCommand(),

@@ -2,15 +2,11 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/tmc/langchaingo/llms"
@@ -168,9 +164,8 @@ func runBatch(c *console, args []string) int {
 	}
 	job.Warn, job.Progress = meter.warn, meter.show
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupt()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills, which is safe too
 	summary, err := job.Run(ctx)
 	meter.endLine()
 	if err != nil {

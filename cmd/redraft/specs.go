@@ -35,10 +35,14 @@ func (l *specLoader) load(name string) (*spec.Spec, error) { return l.loadFrom(d
 
 func (l *specLoader) loadFrom(fsys fs.FS, name string) (*spec.Spec, error) {
 	s, err := spec.Loader{AllowCommands: l.allowCommands, Judge: l.makeJudge}.Load(fsys, filepath.ToSlash(name))
+	return s, withCommandAdvice(err)
+}
+
+func withCommandAdvice(err error) error {
 	if errors.Is(err, spec.ErrCommand) {
-		err = fmt.Errorf("%w\nif you trust the spec, give -allow-commands", err)
+		return fmt.Errorf("%w\nif you trust the spec, give -allow-commands", err)
 	}
-	return s, err
+	return err
 }
 
 func (l *specLoader) makeJudge(name, rubric string, threshold float64) validators.Validator {

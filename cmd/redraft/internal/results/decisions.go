@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // The files of a review. The decisions are only ever appended to, and the corrections are a view.
@@ -174,4 +176,16 @@ func Review(modelValue, settled string) string {
 		return Kept
 	}
 	return Corrected
+}
+
+// EvidenceFor returns the run's evidence for the parts of a value that are still the model's.
+func (e Entry) EvidenceFor(value *jsontree.Value) []validators.Evidence {
+	modelValue := jsontree.Unambiguous(e.Output())
+	return slices.DeleteFunc(e.Report.Evidence(), func(evidence validators.Evidence) bool {
+		if evidence.Path == "" && value != nil && value.Kind == jsontree.String {
+			return value.Text != e.Output() // The output is prose, with quotations.
+		}
+		before, after := modelValue.At(evidence.Path), value.At(evidence.Path)
+		return before == nil || after == nil || !jsontree.Equal(before, after)
+	})
 }

@@ -23,7 +23,7 @@ type record struct {
 	Review      string          `json:"review,omitempty"`
 	ModelOutput json.RawMessage `json:"model_output,omitempty"`
 	Correct     *bool           `json:"correct,omitempty"`
-	// Evidence and Doubts are those of the model's output. One that a person has settled has none.
+	// An output that a person has settled has no doubts, and no evidence for what they changed.
 	Evidence []validators.Evidence `json:"evidence,omitempty"`
 	Doubts   []validators.Doubt    `json:"doubts,omitempty"`
 	// Input is the line as JSON, or as a string if it is none.
@@ -120,9 +120,7 @@ func (w *writer) add(e Entry) error {
 	}
 
 	r.Output = json.RawMessage(w.setup.OutputJSON(e))
-	if settled == "" {
-		r.Evidence, r.Doubts = e.Report.Evidence(), e.Report.Doubts()
-	}
+	r.Evidence, r.Doubts = e.Report.Evidence(), e.Report.Doubts()
 	if settled != "" {
 		if err := w.settle(e, &r, settled); err != nil {
 			return err
@@ -157,7 +155,8 @@ func (w *writer) settle(e Entry, r *record, value string) error {
 	if r.Review == Corrected && e.Output() != "" {
 		r.ModelOutput = r.Output
 	}
-	r.Output = json.RawMessage(value)
+	r.Output, r.Doubts = json.RawMessage(value), nil
+	r.Evidence = e.EvidenceFor(jsontree.Unambiguous(value))
 	return w.corrections.writeLine(record{Line: e.Line, Input: json.RawMessage(e.Fields.JSON()), Output: r.Output})
 }
 

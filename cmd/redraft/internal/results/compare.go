@@ -1,0 +1,209 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"math"
+
+	"github.com/redraft-go/redraft/internal/jsontree"
+)
+
+// An answer is what a comparison keeps of one input of a run.
+type answer struct {
+	name, id string
+	// content stands for the input's fields, whatever prompt they filled.
+	content [sha256.Size]byte
+	// output is the model's own, whatever a person made of it.
+	output             string
+	isAccepted, isSure bool
+	tokens             int
+	// expected and reviewed are JSON, or empty.
+	expected, reviewed string
+}
+
+// readAnswers reads a run, which has a folder for each of its shards. It leaves out the inputs
+// that have no verdict, since a provider's error says nothing of a model or a prompt.
+func readAnswers(ctx context.Context, paths []string) ([]*answer, error) {
+	var answers []*answer
+	for _, path := range paths {
+		decisions, err := readDecisions(path)
+		if err != nil {
+			return nil, err
+		}
+		folder, err := Open(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		err = folder.Each(func(e Entry) error {
+			if e.State.Finished() {
+				answers = append(answers, answerOf(e, decisions))
+			}
+			return nil
+		})
+		folder.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
+}
+
+func answerOf(e Entry, decisions *Decisions) *answer {
+	a := &answer{
+		name: e.Name(), id: e.IDText(), content: sha256.Sum256(fmt.Appendf(nil, "%q", e.Sources(nil))),
+		output: e.Output(), isAccepted: e.State == Accepted, tokens: e.Tokens(), reviewed: decisions.Value(e.Key),
+	}
+	a.isSure = a.isAccepted && len(e.Report.Doubts()) == 0
+	if e.IsLabelled() {
+		a.expected = e.Expected.JSON()
+	}
+	return a
+}
+
+// Name returns what a person knows an entry by: its id, or else its line.
+func (e Entry) Name() string { return cmp.Or(IDLabel(e.Input), fmt.Sprint("line ", e.Line)) }
+
+// pairUp finds each input of the first run in the second: by its fields, or else by an id that no other input has.
+func pairUp(first, second []*answer) [][2]*answer {
+	byContent := map[[sha256.Size]byte][]*answer{}
+	byID, idUses := map[string]*answer{}, map[string]int{}
+	for _, b := range second {
+		byContent[b.content] = append(byContent[b.content], b)
+		byID[b.id] = b
+		idUses[b.id]++
+	}
+	for _, a := range first {
+		idUses[a.id]++
+	}
+	var pairs [][2]*answer
+	for _, a := range first {
+		same := byContent[a.content]
+		switch {
+		case len(same) > 0:
+			pairs, byContent[a.content] = append(pairs, [2]*answer{a, same[0]}), same[1:]
+		case a.id != "" && idUses[a.id] == 2 && byID[a.id] != nil:
+			pairs = append(pairs, [2]*answer{a, byID[a.id]})
+		}
+	}
+	return pairs
+}
+
+// A Comparison scores two runs on the same inputs. Each pair of numbers is of the first run and the second.
+type Comparison struct {
+	// Answered counts each run's inputs that have a verdict, and Shared those that both have.
+	Answered [2]int
+	Shared   int
+	// Scored counts the shared inputs with a value to score by, and Reviewed those whose value
+	// is a person's decision. All that follows is of the scored inputs.
+	Scored, Reviewed int
+	// Sure counts the accepted answers with no doubt.
+	Correct, Rejected, Sure, SureAndWrong, Tokens [2]int
+	// Fields are in the order in which they were met.
+	Fields []*FieldScore
+	// Better and Worse are the inputs of which the second run has more fields right, and fewer.
+	Better, Worse []Change
+
+	fieldsByPath map[string]*FieldScore
+}
+
+// A FieldScore says how often a field was right. The path of an answer that has no fields is empty.
+type FieldScore struct {
+	Path   string
+	Scored int
+	Right  [2]int
+}
+
+// A Change is an input, with the fields that one run has right and the other wrong.
+type Change struct {
+	Name  string
+	Paths []string
+}
+
+// Compare scores two runs, each given by its folders.
+func Compare(ctx context.Context, first, second []string) (*Comparison, error) {
+	a, err := readAnswers(ctx, first)
+	if err != nil {
+		return nil, err
+	}
+	b, err := readAnswers(ctx, second)
+	if err != nil {
+		return nil, err
+	}
+	pairs := pairUp(a, b)
+	c := &Comparison{Answered: [2]int{len(a), len(b)}, Shared: len(pairs), fieldsByPath: map[string]*FieldScore{}}
+	for _, pair := range pairs {
+		c.add(pair)
+	}
+	return c, nil
+}
+
+// add scores both answers by one value. A decision stands before an expected value, and the
+// second run's before the first's, since each is the later word.
+func (c *Comparison) add(pair [2]*answer) {
+	reviewed := cmp.Or(pair[1].reviewed, pair[0].reviewed)
+	want := jsontree.Unambiguous(cmp.Or(reviewed, pair[1].expected, pair[0].expected))
+	if want == nil {
+		return
+	}
+	c.Scored++
+	c.Reviewed += one(reviewed != "")
+
+	var wrong [2]int
+	change := Change{Name: pair[0].name}
+	for path, right := range scoreFields(want, reviewed != "", [2]string{pair[0].output, pair[1].output}) {
+		field := c.field(path)
+		field.Scored++
+		for run, a := range pair {
+			right[run] = right[run] && a.isAccepted // A rejected answer gives its user no field.
+			field.Right[run] += one(right[run])
+			wrong[run] += one(!right[run])
+		}
+		if right[0] != right[1] {
+			change.Paths = append(change.Paths, path)
+		}
+	}
+	for run, a := range pair {
+		c.Correct[run] += one(wrong[run] == 0)
+		c.Rejected[run] += one(!a.isAccepted)
+		c.Sure[run] += one(a.isSure)
+		c.SureAndWrong[run] += one(a.isSure && wrong[run] > 0)
+		c.Tokens[run] += a.tokens
+	}
+	switch {
+	case wrong[1] < wrong[0]:
+		c.Better = append(c.Better, change)
+	case wrong[1] > wrong[0]:
+		c.Worse = append(c.Worse, change)
+	}
+}
+
+func (c *Comparison) field(path string) *FieldScore {
+	if c.fieldsByPath[path] == nil {
+		c.fieldsByPath[path] = &FieldScore{Path: path}
+		c.Fields = append(c.Fields, c.fieldsByPath[path])
+	}
+	return c.fieldsByPath[path]
+}
+
+func one(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// Chance is the sign test: how likely it is that at least so many of the inputs that changed
+// go one way, if each is as likely to get better as worse.
+func Chance(oneWay, otherWay int) float64 {
+	logFactorial := func(n int) float64 {
+		log, _ := math.Lgamma(float64(n + 1))
+		return log
+	}
+	changed, chance := oneWay+otherWay, 0.0
+	for n := oneWay; n <= changed; n++ {
+		chance += math.Exp(logFactorial(changed) - logFactorial(n) - logFactorial(changed-n) - float64(changed)*math.Ln2)
+	}
+	return chance
+}
