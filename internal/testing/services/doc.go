@@ -1,4 +1,4 @@
-// Package services tests against a real gRPC server, a real PostgreSQL and
-// langchaingo's Google client. It is a module of its own, so that pgx, gRPC's
-// transport and Google's SDKs are not among what redraft's users download.
+// Package services tests against a real gRPC server, a real PostgreSQL, a real browser
+// and langchaingo's Google client. It is a module of its own, so that pgx, gRPC's
+// transport, rod and Google's SDKs are not among what redraft's users download.
 package services
