@@ -286,17 +286,24 @@ func TestTagsHoldInsideAStructThatDecodesItself(t *testing.T) {
 	refuses[Booking](t, nil, `{"day":"2024-02-29","rate":1,"extra":"-1"}`, "/extra minimum")
 }
 
-func TestADefaultThatIsNoValueOfItsFieldIsNotApplied(t *testing.T) {
-	type odd struct {
-		Size  int        `json:",omitempty" jsonschema:"minimum=1,default=-5"`
-		Host  netip.Addr `json:",omitzero" jsonschema:"default=here"`
-		Since time.Time  `json:",omitzero" jsonschema:"default=now"`
-		Next  *odd       `json:",omitempty" jsonschema:"default={}"`
+func TestADefaultThatIsNoValueOfItsFieldIsAnError(t *testing.T) {
+	type endless struct {
+		Next *endless `json:",omitempty" jsonschema:"default={}"`
 	}
-	value, verdict, err := schema.Decode[odd](t.Context(), schema.MustFor[odd](), `{}`)
-	expect.NoError(t, err)
-	expect.Equal(t, "passed", verdict.OK(), true)
-	expect.Equal(t, "value", value, odd{})
+	_, err := schema.For[endless]()
+	expect.Error(t, err, "field Next", "is no value of it")
+	_, err = schema.For[[]struct {
+		Size int `json:",omitempty" jsonschema:"minimum=1,default=-5"`
+	}]()
+	expect.Error(t, err, "field Size: its default, -5,")
+	_, err = schema.For[struct {
+		Host netip.Addr `json:",omitzero" jsonschema:"default=here"`
+	}]()
+	expect.Error(t, err, "field Host")
+	_, err = schema.For[struct {
+		Since time.Time `json:",omitzero" jsonschema:"default=now"`
+	}]()
+	expect.Error(t, err, `field Since: its default, "now",`)
 }
 
 func TestARootCollectionIsNotNull(t *testing.T) {

@@ -68,7 +68,8 @@ var derived sync.Map // reflect.Type to *Schema
 // other parts did. An error marked with validators.Broken ends the check.
 //
 // Decimals and big numbers are exact, and held to their tags' bounds. A time.Time
-// with format=date takes a date. A field that is left out gets its tag's default.
+// with format=date takes a date. A field that is left out gets its tag's default,
+// which must be a value of that field.
 // An interface needs WithVariants.
 //
 // A Validate error's text is the feedback, and a *validators.Failure is kept, with its

@@ -339,6 +339,9 @@ func (d *deriver) object(p *Plan) (*jsonschema.Schema, error) {
 		if err != nil {
 			return nil, err
 		}
+		if f.unfit != nil && f.optional { // The caller would get a zero in its place.
+			return nil, fmt.Errorf("its default, %s, is no value of it: correct the default, or say it in the description", f.unfit.JSON())
+		}
 		s.Properties.Set(f.name, property)
 		d.fields = d.fields[:outer]
 	}

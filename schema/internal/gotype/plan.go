@@ -74,6 +74,8 @@ type plannedField struct {
 	// preset is the default, or nil.
 	preset        *jsontree.Value
 	nullIsDefault bool
+	// unfit is a default that is no value of the field, or nil.
+	unfit *jsontree.Value
 	// mayBeNull means that the field is optional or nullable.
 	mayBeNull bool
 }

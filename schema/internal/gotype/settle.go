@@ -20,9 +20,8 @@ func (m *maker) settle() {
 	for _, p := range structs {
 		for i := range p.fields {
 			f := &p.fields[i]
-			// One that is no value of its field, such as default=now, is only a word to the model.
 			if f.preset != nil && !m.hasValidDefault(p, f) {
-				f.preset, f.nullIsDefault = nil, false
+				f.unfit, f.preset, f.nullIsDefault = f.preset, nil, false
 			}
 		}
 	}
