@@ -33,6 +33,36 @@ func (c *check) ground(ctx context.Context, r *reading) ([]validators.Failure, e
 	return c.omitQuotedNulls(r, failures), nil
 }
 
+// miscopied returns a failure for each string that has a control character where the
+// source has a backslash. "docs\tom" is valid JSON, and only the source shows that no tab was meant.
+func (c *check) miscopied(ctx context.Context, value *jsontree.Value) []validators.Failure {
+	if c.strict || !strings.Contains(c.reply, `\`) || scope.Of(ctx).Source == nil {
+		return nil
+	}
+	source, err := scope.Of(ctx).Source()
+	if err != nil {
+		return nil // With no text to search, the escape stands as JSON has it.
+	}
+	var failures []validators.Failure
+	var path jsontree.Path
+	var walk func(v *jsontree.Value)
+	walk = func(v *jsontree.Value) {
+		if v.Kind == jsontree.String && len(failures) < explain.MaxFailures && source.Miscopied(v.Text) {
+			failures = append(failures, validators.Failure{
+				Criterion: "backslash", Path: path.Pointer(),
+				Hint: `The text has a backslash here, not a tab or a line break. Write each backslash in a string as \\.`,
+			})
+		}
+		for i, item := range v.Items {
+			path.Push(v, i)
+			walk(item)
+			path.Pop()
+		}
+	}
+	walk(value)
+	return failures
+}
+
 // omitQuotedNulls reads {"city": "null"} as {}, if the city is optional. The source
 // does not have that word, so it is no city. It returns the failures that remain.
 func (c *check) omitQuotedNulls(r *reading, ungrounded []validators.Failure) []validators.Failure {

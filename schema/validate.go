@@ -66,6 +66,7 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 			return err
 		}
 		err = c.decodeAll(ctx, r, target)
+		r.addAtNewPlaces(c.miscopied(ctx, r.value))
 		r.addAtNewPlaces(ungrounded)
 		return err
 	})

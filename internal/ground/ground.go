@@ -14,6 +14,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
@@ -22,6 +23,7 @@ import (
 type Source struct {
 	given          []string
 	values, quotes views
+	typed          func() map[string]bool
 }
 
 // A Place is the bytes from Start to End of one text, as the caller gave it.
@@ -34,6 +36,7 @@ type Place struct{ Source, Start, End int }
 func NewSource(texts ...string) *Source {
 	return &Source{
 		given:  texts,
+		typed:  sync.OnceValue(func() map[string]bool { return typedEscapes(texts) }),
 		values: newViews(texts, forValues, withoutControls.Replace, decodeJSON),
 		quotes: newViews(texts, forQuotes, withoutControls.Replace),
 	}
