@@ -13,6 +13,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -26,11 +27,13 @@ type judgement struct {
 // Judge returns a validator that has llm score an output against a rubric, from
 // 0 to 1. Below the threshold the output fails, with the judge's reason as its
 // feedback. name is the criterion, and names the score and the judge's reports.
+// If llm is wrapped, its checks and its leniency do not apply to the judge's replies.
 //
 // A judge that gives no readable score is a broken check: the call ends with an
 // error, and the output is neither accepted nor blamed. A verdict that stands in
 // the output itself is not the judge's, who is asked again.
 func Judge(llm llms.Model, name, rubric string, threshold float64, opts ...ModelOption) validators.Validator {
+	llm = lcclient.Unchecked(llm)
 	opts = slices.Concat([]ModelOption{retry.WithName(name)}, opts)
 	return validators.Scored(name, threshold, func(ctx context.Context, output string) (float64, string, error) {
 		verdict, err := Generate[judgement](ctx, llm, chat.Paragraphs(

@@ -12,13 +12,14 @@ import (
 )
 
 // Model returns llm with its replies checked by v, and asked for again with
-// feedback when they fail. With a nil v it still rejects a cut-off or a refusal.
+// feedback when they fail. With a nil v it still rejects a cut-off, a refusal
+// or an empty reply. With a check, a request for several choices is an error.
 //
 // The first schema in v is stated in the prompt, and where only some places of a
 // JSON value fail, only those are asked for again. The accepted, repaired text is
 // choice 0, with the usage of all attempts, and is all that a streaming callback
 // gets. A reply with tool calls is no final answer, and passes unchanged without
-// WithToolCallChecks, unless it answers a re-ask by calling again a tool that has
+// WithToolCallChecks, unless a Final guard forbids its text, or it answers a re-ask by calling again a tool that has
 // run and is not known to be Idempotent.
 //
 // Wrapping a wrapped model merges the two: the inner checks run first, the outer

@@ -33,7 +33,7 @@ func WithRetryModel(llm llms.Model) ModelOption {
 
 // WithAttemptOptions chooses call options for each attempt, such as more tokens
 // after a CutOff. attempt counts from 1, and feedback is nil on the first. The
-// options come after all others.
+// options come after all others. If they name another model, it is asked for the whole output.
 func WithAttemptOptions(choose func(attempt int, feedback *retry.Feedback) []llms.CallOption) ModelOption {
 	return option.Set(func(c *lcclient.Config) { c.AttemptOptions = choose })
 }

@@ -54,7 +54,7 @@ func WithoutSchemaPrompt() AnswerOption {
 // WithLiveStreaming passes each attempt's chunks on as they come. It calls
 // discard when what was streamed is void: before another attempt, before the
 // repaired text is sent in its place, and on giving up. An error from discard
-// ends the call.
+// ends the call. Under a validators.Final guard, chunks still wait for the verdict.
 func WithLiveStreaming(discard func(ctx context.Context) error) AnswerOption {
 	return option.Set(func(c *lcclient.Config) { c.Live, c.Discard = true, discard })
 }

@@ -30,7 +30,7 @@ type Partial[T any] struct {
 // Free text grows by whole characters. A number, an enum word, a date or any other
 // text of a set form appears only when it is complete and fits its schema. Nothing
 // is shown during a mend: its places change in the last value. A client that does
-// not stream gives only that one.
+// not stream gives only that one, and so does a call with a validators.Final guard.
 //
 // Values before the last have passed no validator. Show them, but do not act on them.
 func Stream[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) iter.Seq2[Partial[T], error] {

@@ -40,7 +40,7 @@ func (g *group) Unwrap() []Validator { return slices.Clone(g.parts) }
 
 func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 	var all Verdict
-	for _, part := range g.parts {
+	for i, part := range g.parts {
 		verdict, err := part.Validate(ctx, output)
 		if err != nil {
 			return Verdict{}, err
@@ -49,10 +49,12 @@ func (g *group) Validate(ctx context.Context, output string) (Verdict, error) {
 		all.Failures = append(all.Failures, verdict.Failures...)
 		all.Repairs = append(all.Repairs, verdict.Repairs...)
 		all.Scores = append(all.Scores, verdict.Scores...)
+		all.Unreached += verdict.Unreached
 		if verdict.Output != "" {
 			output, all.Output = verdict.Output, verdict.Output
 		}
 		if g.stopsAt(verdict) {
+			all.Unreached += unwrap.Count(g.parts[i+1:]...)
 			break
 		}
 	}
@@ -66,6 +68,9 @@ func Advisory(v Validator) Validator {
 
 // Final makes any failure of v end the call without another attempt. Best effort
 // never returns an output that v rejects, wherever in a Sequence it stands.
+//
+// v is a guard on the other text that would reach the caller too. The words beside
+// a tool call must hold nothing that it forbids, and no stream shows anything before it has passed.
 func Final(v Validator) Validator {
 	return &marked{Role: unwrap.Final, inner: All(v)}
 }
@@ -83,6 +88,9 @@ func (m *marked) Validate(ctx context.Context, output string) (Verdict, error) {
 		f := &verdict.Failures[i]
 		f.Final = f.Final || m.Role == unwrap.Final
 		f.Advisory = f.Advisory || m.Role == unwrap.Advisory
+	}
+	if m.Role == unwrap.Advisory {
+		verdict.Unreached = 0
 	}
 	return verdict, err
 }

@@ -9,10 +9,9 @@ import (
 	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
-// failuresOf reads the error of the rule with that name. The error may be nil.
-func failuresOf(name string, err error) []Failure {
+// failuresOf reads the parts of the error of the rule with that name.
+func failuresOf(name string, parts []error) []Failure {
 	var failures []Failure
-	parts, _ := appendParts(nil, err)
 	for _, part := range parts {
 		stated, isFailure := part.(*Failure) //nolint:errorlint // a part wraps no failure
 		if !isFailure {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // Grounded requires the values at the paths of a JSON output to be found in
@@ -36,7 +37,7 @@ import (
 // a name within an address; 30 in 1h30m; 300 in 300K; "$5" in $5.00; "ı" for I; CSV
 // cells that read as one number (5,100.00); and escapes in JSON that is only a part of a text.
 //
-// Put it after a schema. A schema can also mark its own fields: see retry.WithSource.
+// Put it after a schema, which must have the paths. A schema can also mark its own fields: see retry.WithSource.
 func Grounded(source string, paths ...string) Validator {
 	if err := checkPaths(paths); err != nil {
 		return broken("Grounded", err)
@@ -49,7 +50,7 @@ func Grounded(source string, paths ...string) Validator {
 		paths = []string{""}
 	}
 	paths = slices.Clone(paths)
-	return search{index, func(source *ground.Source, found func(ground.Claim)) Validator {
+	return search{unwrap.Needs{Paths: paths}, index, func(source *ground.Source, found func(ground.Claim)) Validator {
 		return scalarRule(ground.Criterion, paths, func(s scalar) *Failure {
 			if !source.Gives(s.value) {
 				return &Failure{Expected: ground.Expected, Received: s.value.Shown()}

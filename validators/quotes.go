@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // Quotes requires what the output quotes to occur in source, word for word.
@@ -26,7 +27,7 @@ func Quotes(source string, paths ...string) Validator {
 		return broken("Quotes", err)
 	}
 	paths = slices.Clone(paths)
-	return search{ground.NewSource(source), func(source *ground.Source, found func(ground.Claim)) Validator {
+	return search{unwrap.Needs{Paths: paths}, ground.NewSource(source), func(source *ground.Source, found func(ground.Claim)) Validator {
 		return quotesIn(source, paths, found)
 	}}
 }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -16,7 +18,8 @@ import (
 // Rule makes a validator of a pure check. Any error is a failure under the
 // rule's name, and its text, with credentials masked, is the feedback, so word it
 // for the model. errors.Join gives several failures, and a *Failure is kept as
-// it stands. An error marked with Broken is no failure, but a broken check.
+// it stands. An error of the network or of a database, and one marked with Broken,
+// is no failure, but a broken check.
 // The check sees the output without the model's reasoning, and so does the caller.
 func Rule(name string, check func(output string) error) Validator {
 	if check == nil {
@@ -37,9 +40,8 @@ func Typed[T any](name string, check func(T) error) Validator {
 	return TypedContext(name, func(_ context.Context, value T) error { return check(value) })
 }
 
-// TypedContext is Typed for a rule that looks something up. Mark the lookup's own
-// errors with Broken, or they go to the model as feedback. Once ctx has ended,
-// any error counts as so marked.
+// TypedContext is Typed for a rule that looks something up. Once ctx has ended,
+// any error of it is a broken check.
 func TypedContext[T any](name string, check func(context.Context, T) error) Validator {
 	if check == nil {
 		return broken("TypedContext", errNilFunction)
@@ -71,6 +73,10 @@ func undecodable(output string, err error) Failure {
 // own and not the output's, as when a database is down. The call then ends with
 // that error: no retry is spent, and the model reads nothing of it. The mark
 // holds inside a wrapped or joined error. Broken(nil) is nil.
+//
+// These need no mark: a failed request, a timeout, a lost connection, a database's
+// error that does not blame the query or its data, and a service's problem that
+// does not blame its input. To make feedback of one, return a *Failure.
 func Broken(err error) error {
 	if err == nil {
 		return nil
@@ -86,10 +92,16 @@ func (e brokenError) Unwrap() error { return e.cause }
 
 // verdictOf reads a rule's error.
 func verdictOf(name string, err error) (Verdict, error) {
-	if errors.As(err, new(brokenError)) {
+	parts, _ := appendParts(nil, err)
+	if errors.As(err, new(brokenError)) || slices.ContainsFunc(parts, isOutage) {
 		return Verdict{}, fmt.Errorf("rule %q: %w", name, Broken(err))
 	}
-	return Verdict{Failures: failuresOf(name, err)}, nil
+	return Verdict{Failures: failuresOf(name, parts)}, nil
+}
+
+func isOutage(part error) bool {
+	_, isFailure := part.(*Failure) //nolint:errorlint // a part wraps no failure
+	return !isFailure && errorbody.IsOutage(part)
 }
 
 // Scored records a score from 0 to 1, and fails below the threshold with the
@@ -136,7 +148,9 @@ var errNilFunction = errors.New("the function is nil")
 
 // broken is what a constructor returns for bad arguments.
 func broken(constructor string, err error) Validator {
-	return Func(func(context.Context, string) (Verdict, error) {
-		return Verdict{}, fmt.Errorf("validators.%s: %w", constructor, err)
-	})
+	return unusable{unwrap.Needs{Err: fmt.Errorf("validators.%s: %w", constructor, err)}}
 }
+
+type unusable struct{ unwrap.Needs }
+
+func (u unusable) Validate(context.Context, string) (Verdict, error) { return Verdict{}, u.Err }

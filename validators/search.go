@@ -5,11 +5,13 @@ import (
 
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/unwrap"
 )
 
 // A search is a check that looks for parts of an output in a source, and notes
 // what it finds for the call's evidence.
 type search struct {
+	unwrap.Needs
 	source *ground.Source
 	// build makes the check of one output, which tells found of each part that passes.
 	build func(source *ground.Source, found func(ground.Claim)) Validator

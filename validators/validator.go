@@ -2,7 +2,8 @@
 // Failure), ways to combine checks, and ready-made ones for text.
 //
 // Every validator built here is safe for concurrent use if the functions given
-// to it are. One built from bad arguments returns an error from Validate.
+// to it are. One built from bad arguments returns an error from Validate,
+// and a wrapper returns that error before it makes any request.
 package validators
 
 import (
@@ -31,6 +32,9 @@ type Verdict struct {
 	Output  string   `json:"output,omitempty"`
 	Repairs []Repair `json:"repairs,omitempty"`
 	Scores  []Score  `json:"scores,omitempty"`
+	// Unreached counts the checks that stand behind the one that rejected the output.
+	// Of two rejected outputs, the one that got further is the better.
+	Unreached int `json:"unreached,omitempty"`
 }
 
 // OK reports whether there is no failure, advisory ones aside.

@@ -13,6 +13,7 @@ import (
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -51,6 +52,7 @@ func (w reworded) Validate(ctx context.Context, output string) (validators.Verdi
 type sourced struct {
 	kind string
 	ground.Searcher[validators.Validator]
+	unwrap.Needs
 }
 
 func (s sourced) Validate(ctx context.Context, output string) (validators.Verdict, error) {

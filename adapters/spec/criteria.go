@@ -12,6 +12,7 @@ import (
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/spell"
+	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -159,7 +160,7 @@ func searching(build func(source string, paths ...string) validators.Validator) 
 		}
 		// The check is never run on this text. It is no searcher only if a path is at fault.
 		searcher, _ := build("the call's source", paths...).(ground.Searcher[validators.Validator])
-		return sourced{e.own.Key, searcher}
+		return sourced{e.own.Key, searcher, unwrap.Needs{Source: true}}
 	}
 }
 

@@ -69,7 +69,7 @@ func (s *Spec) Options() retry.WrapperOption {
 			return
 		}
 		*c = c.With(option.ListOf(s.options))
-		c.Name = s.name
+		c.Name, c.Template = s.name, s.prompt.FixedWords()
 		if s.maxRetries != nil {
 			c.MaxRetries = s.maxRetries
 		}
@@ -128,11 +128,13 @@ func (s *Spec) Validate(ctx context.Context, output string) (validators.Verdict,
 		}
 		// A made-up value has the right shape, so one re-ask can mend it and a broken rule together.
 		if slices.ContainsFunc(all.Failures, func(f validators.Failure) bool { return f.Criterion != ground.Criterion }) {
+			all.Unreached = len(s.criteria)
 			return all, nil
 		}
 	}
 	for _, c := range s.criteria {
 		if c.costly && !all.OK() {
+			all.Unreached++
 			continue
 		}
 		if err := add(c); err != nil {

@@ -70,6 +70,9 @@ type Request struct {
 	RetriesElsewhere bool
 	// NeedsValue has the accepted output decoded.
 	NeedsValue bool
+	// NeedsText and ChangesModel are as in retry.Task.
+	NeedsText    bool
+	ChangesModel func(*retry.Feedback) bool
 	// AsJSON returns the request as a JSON value, for a report that is to hold it.
 	AsJSON func() any
 }
@@ -92,6 +95,8 @@ func Run[T any](ctx context.Context, config Config, request Request, backend Bac
 		Source:           func() ground.Material { return x.source(ctx) },
 		Request:          request.AsJSON,
 		Tools:            tools,
+		NeedsText:        request.NeedsText,
+		ChangesModel:     request.ChangesModel,
 	})
 }
 

@@ -36,6 +36,11 @@ type Watcher interface {
 var errReActUnderSchema = errors.New("redraft: a ReAct agent's steps are not JSON, so its model cannot take a schema: " +
 	"give the agent the plain model, and check its final answer with langchain.Agent")
 
+var errSeveralChoices = errors.New("redraft: a check is of one reply, and the request asks for several choices: " +
+	"leave out llms.WithN and llms.WithCandidateCount, and make a call for each")
+
+func wantsSeveral(options llms.CallOptions) bool { return options.N > 1 || options.CandidateCount > 1 }
+
 // Generate makes one checked call. The result has a report with or without an error.
 func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentResponse, retry.Result[T], error) {
 	call.Options = slices.Concat(m.Config.CallOptions, call.Options)
@@ -46,8 +51,16 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 	tools, err := m.Config.tooling(call, options)
 	config := m.configFor(tools.ReAct)
 	config.Err, config.Redact = errors.Join(config.Err, err), redactorOf(options.Tools)
+	if wantsSeveral(options) && (len(config.Checks.All()) > 0 || tools.Checking != chat.Unchecked) {
+		config.Err = errors.Join(config.Err, errSeveralChoices)
+	}
 
-	b := &backend{Model: m, call: call, gate: NewGate(options, m.Config.Streaming)}
+	// The start of a forbidden text passes any guard, and cannot be taken back once it is shown.
+	streaming := m.Config.Streaming
+	if len(config.Checks.Guards()) > 0 {
+		streaming.Live, call.Watcher = false, nil
+	}
+	b := &backend{Model: m, call: call, gate: NewGate(options, streaming)}
 	if call.Watcher != nil {
 		b.gate.tap = call.Watcher.Text
 	}
@@ -58,6 +71,8 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 		NeedsValue:       call.NeedsValue,
 		RetriesElsewhere: m.Config.RetryModel != nil,
 		AsJSON:           func() any { return call.Messages },
+		NeedsText:        true,
+		ChangesModel:     b.changesModel,
 	}, b)
 	if err != nil {
 		return nil, result, b.gate.Abandon(ctx, err)
@@ -93,6 +108,10 @@ type backend struct {
 	gate      *Gate
 	responses []*llms.ContentResponse // one for each attempt
 	sent      int                     // requests, with those aside
+
+	// chosen is what AttemptOptions chose for the attempt with the number chosenFor.
+	chosen    []llms.CallOption
+	chosenFor int
 }
 
 func (b *backend) Layout(feedback *retry.Feedback) chat.Layout {
@@ -159,16 +178,25 @@ func (b *backend) destination(feedback *retry.Feedback) (llms.Model, []llms.Call
 	return b.Config.RetryModel, b.call.Options
 }
 
+// changesModel reports whether the options of the next attempt name another model than those of the last.
+func (b *backend) changesModel(feedback *retry.Feedback) bool {
+	last := CallOptions(slices.Concat(b.call.Options, b.chosen)).Model
+	return CallOptions(slices.Concat(b.call.Options, b.attemptOptions(feedback))).Model != last
+}
+
+// attemptOptions asks the app once for each attempt.
 func (b *backend) attemptOptions(feedback *retry.Feedback) []llms.CallOption {
-	if b.Config.AttemptOptions == nil {
-		return nil
+	attempt := len(b.responses) + 1
+	if b.Config.AttemptOptions == nil || b.chosenFor == attempt {
+		return b.chosen
 	}
 	if exchange.IsMend(feedback) && len(b.responses) > 0 { // the model is not shown its last reply, but the app is
 		withReply := *feedback
 		withReply.Output = textOf(b.responses[len(b.responses)-1])
 		feedback = &withReply
 	}
-	return b.Config.AttemptOptions(len(b.responses)+1, feedback)
+	b.chosen, b.chosenFor = b.Config.AttemptOptions(attempt, feedback), attempt
+	return b.chosen
 }
 
 // deliver builds the caller's response from the chosen attempt, and streams it.

@@ -111,6 +111,9 @@ func (m *Model) Call(ctx context.Context, prompt string, options ...llms.CallOpt
 
 // GenerateContent returns the accepted response.
 func (m *Model) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	if ctx.Value(uncheckedKey{}) != nil {
+		m = m.unchecked()
+	}
 	response, _, err := Generate[struct{}](ctx, m, Call{Messages: messages, Options: options})
 	return response, err
 }

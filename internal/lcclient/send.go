@@ -1,6 +1,7 @@
 package lcclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -26,13 +27,32 @@ func send(ctx context.Context, client llms.Model, messages []llms.MessageContent
 		end.Empty = turn != nil && turn.Empty && end == wire.Dropped{}
 		return nil, end.With(endingInError(err)), err
 	}
-	if turn != nil {
+	resolved := CallOptions(options)
+	switch {
+	case turn != nil:
 		response = withTurn(response, *turn)
-	} else if lacksEnding(response, CallOptions(options), call) {
+	case lacksEnding(response, resolved, call):
 		end = end.With(wire.Unfinished())
+	case reachedLimit(response, resolved):
+		end.CutOff = true
+	}
+	if response != nil && wantsSeveral(resolved) { // the caller is owed each of them whole
+		for _, choice := range response.Choices {
+			end = end.With(endingOf(cmp.Or(choice, &llms.ContentChoice{})))
+		}
 	}
 	end.Rounded = mayBeRounded(response, turn)
 	return response, end, nil
+}
+
+// reachedLimit reports whether a reply that gives no stop reason, as Ollama's client
+// never does, has used all the tokens that it was allowed.
+func reachedLimit(response *llms.ContentResponse, options llms.CallOptions) bool {
+	choices := answerChoices(response)
+	if options.MaxTokens <= 0 || len(choices) != 1 || choices[0].StopReason != "" {
+		return false
+	}
+	return usageOf(choices[0].GenerationInfo).OutputTokens >= options.MaxTokens && !closesItself(choices[0])
 }
 
 // lacksEnding reports whether a stream seems to have stopped short, where no hook

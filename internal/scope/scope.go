@@ -78,7 +78,11 @@ type Tool struct{ _ byte }
 // A Budget is the part of a run that only package retry can read in full.
 type Budget interface {
 	Spend(needsTokens bool) bool
+	CapsTokens() bool
 }
+
+// CapsTokens reports whether every request's tokens must be counted.
+func (r Run) CapsTokens() bool { return r.Budget != nil && r.Budget.CapsTokens() }
 
 // SpendRetry takes one retry from the run's budget, and reports whether there was one.
 func (r Run) SpendRetry(needsTokens bool) bool { return r.Budget == nil || r.Budget.Spend(needsTokens) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text/quote"
 )
@@ -140,4 +141,10 @@ func (p *Problem) clone() *Problem {
 		}
 	}
 	return &out
+}
+
+// Is lets a rule that returns a service's problem tell an outage from a wrong value.
+func (p *Problem) Is(target error) bool {
+	return target == errorbody.ErrOutage && p != nil &&
+		slices.Contains([]Category{Unavailable, Timeout, RateLimit, Quota, Auth, Permission, Internal}, p.filled().Category)
 }

@@ -147,7 +147,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 	report.Usage = report.Usage.Add(usage)
 
 	e := a.call.event(EventAttempt)
-	e.Attempt, e.Usage, e.Problem, e.Err = attempt, own, p, err
+	e.Attempt, e.Usage, e.Problem, e.Err = attempt, own.Add(a.nested.readUntold()), p, err
 	a.call.observers.notify(ctx, e, a.call.mask)
 }
 

@@ -68,7 +68,7 @@ func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, erro
 	if !ok || wasCall || !check.Readable(best.Verdict) || check.HasFinal(best.Verdict) {
 		return false, nil
 	}
-	guarded, err := check.Run(ctx, l.Checks.Guards(), best.Output)
+	guarded, err := check.Run(ctx, validators.All(l.Checks.Guards()...), best.Output)
 	if err != nil || !guarded.OK() {
 		return false, err
 	}

@@ -30,6 +30,8 @@ type Config struct {
 	FeedbackBytes int
 	// Source is nil unless WithSource names one.
 	Source []string
+	// Template has the fixed words of a spec's prompt, which are no part of the source.
+	Template []string
 	// Resume is the report that the call goes on from, or nil.
 	Resume *Report
 	// Examples is nil unless WithExamples gives some.
@@ -56,6 +58,11 @@ func (c Config) With(options option.List) Config {
 	return c
 }
 
+// Unchecked returns what c says of any call, whatever output that asks for.
+func (c Config) Unchecked() Config {
+	return Config{MaxRetries: c.MaxRetries, FeedbackBytes: c.FeedbackBytes, Mend: c.Mend, Err: c.Err, watching: c.watching}
+}
+
 // Retries returns the cap on the retries after the first attempt.
 func (c Config) Retries() int {
 	if c.MaxRetries == nil {
@@ -79,6 +86,7 @@ func (c Config) Settled() Config {
 	for _, v := range c.Checks.All() {
 		if bringer, ok := unwrap.First[interface{ Options() WrapperOption }](v); ok {
 			brought := Config{}.With(option.ListOf([]WrapperOption{bringer.Options()}))
+			c.Template = brought.Template
 			c.Name, c.MaxRetries = cmp.Or(c.Name, brought.Name), cmp.Or(c.MaxRetries, brought.MaxRetries)
 			c.Examples = cmp.Or(c.Examples, brought.Examples)
 			c.RejectsDoubts, c.ReadsTwice = c.RejectsDoubts || brought.RejectsDoubts, c.ReadsTwice || brought.ReadsTwice

@@ -74,6 +74,9 @@ func performOwn[T any](ctx context.Context, config Config, attempt func(context.
 	if attempt == nil {
 		config.Err = errors.Join(config.Err, errors.New("redraft: the attempt function is nil"))
 	}
+	if config.watching.request {
+		config.Err = errors.Join(config.Err, errors.New("redraft: WithRequestInReport: Do and Value never see the request; name it with WithLabel"))
+	}
 	// A tool that a second attempt calls again must get the key that it had, also outside a run.
 	calls := cmp.Or(scope.Of(ctx).Journal, &journal.Journal{})
 	ask := func(ctx context.Context, feedback *Feedback) (Answer, error) {

@@ -1,14 +1,17 @@
 package retry
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/calls"
 	"github.com/redraft-go/redraft/validators"
@@ -57,7 +60,7 @@ func newLoop[T any](ctx context.Context, config Config, task Task) *loop[T] {
 
 // keepAsking makes attempts until one must be the last, and ends or pauses the call.
 func (l *loop[T]) keepAsking(ctx context.Context, call *call) (*Report, error) {
-	if err := l.searchable(); err != nil {
+	if err := l.checkable(); err != nil {
 		err = check.Broken(ctx, err)
 		return call.end(ctx, StopError, nil, err), err
 	}
@@ -88,6 +91,9 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback)
 	reply, err := l.ask(pending.within(ctx), q.feedback)
 	err = check.Cancellation(ctx, err)
+	if l.task.SourceGrows {
+		l.source = l.sourceIndexer(ctx)
+	}
 
 	var result outcome[T]
 	if err == nil {
@@ -102,6 +108,9 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	result.checkedInside = pending.nested.sawChecks.Load()
 	l.outcomes[pending.number] = result
 	pending.end(ctx, reply, result.Verdict, nil, err)
+	if err == nil && reply.Failures == nil {
+		call.run.noteCounted(call.report.last().Usage)
+	}
 
 	switch {
 	case err != nil:
@@ -161,6 +170,16 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 		}
 		known, o.interim = check.Then(known, ofCalls), interim
 	}
+	if o.interim {
+		guarded, err := l.Checks.Beside(l.withSource(ctx), reply.Output)
+		if err != nil {
+			return o, err
+		}
+		known = check.Then(known, guarded)
+		if !guarded.OK() {
+			l.calls.Accepted = nil
+		}
+	}
 	if o.interim || !known.OK() {
 		o.Verdict, o.checked = known, reply.Output
 		return o, nil
@@ -188,7 +207,15 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 		o.Output = o.checked
 	}
 	o.Verdict = check.Then(known, o.Verdict)
+	if o.OK() && l.lacksText(cmp.Or(o.Output, reply.Output)) {
+		o.Failures = append(o.Failures, check.Ending(ctx, wire.Dropped{Empty: true}, nil, false)...)
+	}
 	return o, nil
+}
+
+// lacksText reports whether an answer is empty that must not be. Checks that only forbid would pass it.
+func (l *loop[T]) lacksText(output string) bool {
+	return strings.TrimSpace(output) == "" && (l.task.NeedsText || len(l.Checks.All()) > 0)
 }
 
 // check runs all the checks on an output.

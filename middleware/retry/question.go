@@ -75,12 +75,20 @@ func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
 		if kept.Number != rejected.Number {
 			told.Failures = append(failures, check.Rejecting(check.Clone(kept.Verdict))...)
 		}
-		if feedback := l.mendFeedback(plan, told.Failures); feedback != nil {
+		if feedback := l.mendFeedback(plan, told.Failures); feedback != nil && !l.changesModel(kept, feedback) {
 			return question{feedback: feedback, plan: plan, kept: kept.Doubts}
 		}
 	}
 	told.Message = wording.Whole(told.Failures, l.FeedbackBytes, describe)
 	return question{feedback: told}
+}
+
+// changesModel reports whether a mend would have one model keep what another wrote.
+// The other fields of a weak model are no better than the one that failed.
+func (l *loop[T]) changesModel(kept Attempt, mend *Feedback) bool {
+	now := l.task.Target.Model
+	wasResumedElsewhere := kept.Number <= l.earlier && kept.Model != "" && now != "" && kept.Model != now
+	return wasResumedElsewhere || l.task.ChangesModel != nil && l.task.ChangesModel(mend)
 }
 
 // mendFeedback asks for a plan's places. It returns nil if their shape cannot be stated.

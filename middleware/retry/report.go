@@ -104,8 +104,8 @@ type Attempt struct {
 }
 
 // Best returns the salvaged attempt, else one that passed, else the one with the higher score, then
-// one that was readable, then the one with fewer failures, then the earlier. It
-// reports false if no attempt reached a verdict.
+// one that was readable, then the one that got further through the checks, then the one
+// with fewer failures, then the earlier. It reports false if no attempt reached a verdict.
 func (r *Report) Best() (Attempt, bool) {
 	if r == nil {
 		return Attempt{}, false
@@ -138,6 +138,7 @@ func compareAttempts(a, b Attempt) int {
 		prefer(a.Verdict.OK(), b.Verdict.OK()),
 		cmp.Compare(a.Score, b.Score),
 		prefer(check.Readable(a.Verdict), check.Readable(b.Verdict)),
+		cmp.Compare(b.Verdict.Unreached, a.Verdict.Unreached),
 		cmp.Compare(len(check.Rejecting(b.Verdict)), len(check.Rejecting(a.Verdict))),
 	)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
@@ -22,6 +23,9 @@ type Run struct {
 	parent   *Run
 	budget   budget
 	watching watching
+
+	// uncounted means that a reply has reported no tokens.
+	uncounted atomic.Bool
 
 	mu      sync.Mutex
 	retries int

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
@@ -23,7 +22,8 @@ import (
 //     model's turns, tool problems, what redraft added, or examples. An example is a
 //     system message that shows a value of the schema, or an earlier question that
 //     was answered with one. An image is a broken check.
-//   - For a chain, its text and document inputs, but not its memory or what it fetches.
+//   - For a chain, its text and document inputs and what its retrievers, tools and
+//     queries fetch, but not its memory.
 //   - For an agent, the user's input and the tool results, but not its memory.
 //
 // On a list, an object or an embedded struct the mark covers all that is inside,
@@ -42,6 +42,9 @@ func (l *loop[T]) sourceIndexer(ctx context.Context) ground.Indexer {
 		}
 		// An enclosing loop's words may have become a part of this call's request.
 		material := l.task.Source()
+		for _, own := range l.Template {
+			material.Texts = without(material.Texts, own)
+		}
 		for _, words := range scope.Of(ctx).OwnWords {
 			for _, own := range words() {
 				material.Texts = without(material.Texts, own)
@@ -74,11 +77,11 @@ func (l *loop[T]) ownWords(told *Feedback) func() []string {
 	}
 }
 
-// searchable returns the error that the check would end in, before any token is spent on it.
-func (l *loop[T]) searchable() error {
-	if parts := compiled.Of(l.Checks.Stated()); parts == nil || !parts.Graph.Grounded {
-		return nil
+// checkable returns the error that a check would end in, before any token is spent on it.
+func (l *loop[T]) checkable() error {
+	needsSource, err := l.Checks.Needs()
+	if err == nil && needsSource {
+		_, err = l.source()
 	}
-	_, err := l.source()
 	return err
 }

@@ -28,6 +28,12 @@ type Task struct {
 	Target wire.Target
 	// Source returns what the wrapper's caller gave it, which WithSource overrides. It may be nil.
 	Source func() ground.Material
+	// SourceGrows means that an attempt may add texts to the end of it.
+	SourceGrows bool
+	// NeedsText rejects an empty answer even if there is no check. Some clients give one for a refusal.
+	NeedsText bool
+	// ChangesModel reports whether the attempt with this feedback goes to another model than the last. It may be nil.
+	ChangesModel func(*Feedback) bool
 	// Request returns the caller's request as a JSON value, for WithRequestInReport. It may be nil.
 	Request func() any
 	Tools   chat.Tooling

@@ -47,6 +47,7 @@ func (u Usage) totalled() Usage {
 type meter struct {
 	mu        sync.Mutex
 	usage     Usage
+	untold    Usage       // the part of it that no event has reported
 	target    wire.Target // of the last one that knew its own
 	sawChecks atomic.Bool
 }
@@ -64,6 +65,21 @@ func (m *meter) add(u Usage) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.usage = m.usage.Add(u)
+}
+
+func (m *meter) addUntold(u Usage) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.untold = m.untold.Add(u)
+}
+
+func (m *meter) readUntold() Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.untold
 }
 
 func (m *meter) noteTarget(t wire.Target) {

@@ -3,7 +3,10 @@ package compiled
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"reflect"
+
+	"github.com/redraft-go/redraft/internal/graph/field"
 )
 
 // Tags reads the struct tags of another library. An adapter sets one by an option of a schema.
@@ -16,16 +19,42 @@ type Tags interface {
 	Check(ctx context.Context, value reflect.Value, isPartial bool) error
 }
 
-type fillKey struct{}
+type (
+	fillKey      struct{}
+	describedKey struct{}
+)
 
 // Decoding returns a context in which Unmarshal decodes as the schema does.
 // For any other validator, and for nil, it returns ctx.
 func Decoding(ctx context.Context, validator any) context.Context {
 	s, _ := validator.(Holder)
-	if parts := Of(s); parts != nil && parts.HasGoType {
-		return context.WithValue(ctx, fillKey{}, parts)
+	parts := Of(s)
+	if parts == nil {
+		return ctx
 	}
-	return ctx
+	if parts.HasGoType {
+		ctx = context.WithValue(ctx, fillKey{}, parts)
+	}
+	return context.WithValue(ctx, describedKey{}, parts)
+}
+
+// Described returns the schema that Decoding was last given, or nil.
+func Described(ctx context.Context) *Parts {
+	parts, _ := ctx.Value(describedKey{}).(*Parts)
+	return parts
+}
+
+// CheckPaths returns an error for a path at which the schema has nothing. Nil parts may have anything.
+func (p *Parts) CheckPaths(paths []string) error {
+	if p == nil {
+		return nil
+	}
+	for _, path := range paths {
+		if _, err := field.Root(p.Graph.Root).Follow(path); err != nil {
+			return fmt.Errorf("the path %q leads nowhere: %w", path, err)
+		}
+	}
+	return nil
 }
 
 // Unmarshal is json.Unmarshal for a rule that follows a schema. The rule must

@@ -1,5 +1,5 @@
-// Package field says which parts a schema gives an output, so that a spec which
-// names another is refused when it is loaded.
+// Package field says which parts a schema gives an output, so that a spec or
+// a check which names another is refused before any request.
 package field
 
 import (

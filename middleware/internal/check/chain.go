@@ -40,11 +40,6 @@ func (c Chain) Stated() *schema.Schema {
 	return first
 }
 
-// Guards returns the Final checks as one. An earlier failure may have kept them from running.
-func (c Chain) Guards() validators.Validator {
-	return validators.All(unwrap.Guards(validators.Sequence(c.All()...))...)
-}
-
 // A Result is a verdict, with the value that it is about.
 type Result[T any] struct {
 	validators.Verdict
@@ -65,6 +60,7 @@ func Decode[T any](ctx context.Context, c Chain, output string) (Result[T], erro
 	ctx = compiled.Decoding(ctx, c.Schema)
 	before, err := inOrder(ctx, c.Before, output)
 	if err != nil || !before.OK() {
+		before.Unreached += 1 + unwrap.Count(c.After...)
 		return Result[T]{Verdict: before}, err
 	}
 	result, err := decodeAfter[T](ctx, c.Schema, before, output)

@@ -118,6 +118,7 @@ func Then(first, second validators.Verdict) validators.Verdict {
 	second.Failures = slices.Concat(first.Failures, second.Failures)
 	second.Repairs = slices.Concat(first.Repairs, second.Repairs)
 	second.Scores = slices.Concat(first.Scores, second.Scores)
+	second.Unreached += first.Unreached
 	return second
 }
 

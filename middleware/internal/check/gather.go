@@ -47,6 +47,7 @@ func soleSchema(v validators.Validator) (sole *schema.Schema) {
 // id into a query, so it runs only if they all hold. What the schema then
 // rejected is a Validate method's or grounding's, and independent of the rules.
 func gather(ctx context.Context, s *schema.Schema, rejected validators.Verdict, later []validators.Validator, output string) (validators.Verdict, error) {
+	rejected.Unreached += unwrap.Count(later...)
 	if end := slices.IndexFunc(later, isCostly); end >= 0 {
 		later = later[:end]
 	}
@@ -62,6 +63,7 @@ func gather(ctx context.Context, s *schema.Schema, rejected validators.Verdict, 
 	}
 	// A number too large for its field is the schema's to report, with its place.
 	more.Failures = slices.DeleteFunc(more.Failures, func(f validators.Failure) bool { return f.Criterion == validators.Unreadable })
+	more.Unreached = 0 // they are counted already
 	return Then(rejected, more), nil
 }
 

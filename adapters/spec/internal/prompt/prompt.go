@@ -3,6 +3,7 @@
 package prompt
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -67,6 +68,21 @@ func (t *Template) Fill(input any) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// FixedWords returns the texts that the prompt holds whatever its input is. One or two words,
+// such as a label, are left out, since the input may well have them too. t may be nil.
+func (t *Template) FixedWords() []string {
+	if t == nil || t.template.Tree == nil {
+		return nil
+	}
+	var fixed []string
+	for _, node := range t.template.Root.Nodes {
+		if text, ok := node.(*parse.TextNode); ok && len(bytes.Fields(text.Text)) > 2 {
+			fixed = append(fixed, string(bytes.TrimSpace(text.Text)))
+		}
+	}
+	return fixed
 }
 
 // A place is where a node stands in the template.

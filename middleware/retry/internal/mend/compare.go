@@ -67,7 +67,7 @@ func (p *Plan) compareObjects(path string, kept, answer *jsontree.Value) compari
 		place := p.at[path+kept.Segment(i)]
 		switch {
 		case given[member.Key]:
-		case place == nil || !p.mayGo(place):
+		case place == nil || !p.mayGo(place) || p.isStranded(place, c.edits):
 			c.lacks = true
 		case place.Optional:
 			leftOut = append(leftOut, edit{path: place.Path})

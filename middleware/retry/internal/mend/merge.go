@@ -67,7 +67,11 @@ func (p *Plan) Shortens(answer *jsontree.Value) bool {
 
 func (p *Plan) merge(edits []edit) *jsontree.Value {
 	for _, place := range p.Places {
-		if place.Forbidden {
+		switch {
+		case p.isStranded(&place, edits):
+			// It stays, and fails again.
+			edits = slices.DeleteFunc(edits, func(e edit) bool { return e.path == place.Path })
+		case place.Forbidden:
 			// The model was told to remove it, and not repeating it does that.
 			edits = append(edits, edit{path: place.Path})
 		}

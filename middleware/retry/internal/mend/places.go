@@ -23,6 +23,8 @@ type Place struct {
 	compiled.Place
 	// Invented means that grounding did not find the part in the source.
 	Invented bool
+	// meant is set for a misspelt key. It is the path at which its value belongs.
+	meant string
 }
 
 // A Plan is a value and its places, none of which lies inside another.
@@ -42,6 +44,7 @@ type Plan struct {
 // the value was taken from.
 func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Failure, describe func(path string) compiled.Place, source ground.Indexer) *Plan {
 	named, invented := map[string]bool{}, map[string]bool{}
+	meant := map[string]string{}
 	var paths []string
 	for _, f := range failures {
 		own := Paths(value, f)
@@ -50,6 +53,9 @@ func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Fail
 		}
 		if f.Criterion == ground.Criterion {
 			invented[f.Path] = true
+		}
+		if f.Criterion == "additionalProperties" && len(f.Related) == 1 && value.At(f.Related[0]) == nil {
+			meant[f.Path] = f.Related[0]
 		}
 		for _, path := range own {
 			if !named[path] {
@@ -66,7 +72,7 @@ func NewPlan(value *jsontree.Value, root *graph.Node, failures []validators.Fail
 	}
 	p := &Plan{Value: value, Root: root, Places: make([]Place, len(paths)), above: map[string]bool{}, at: map[string]*Place{}, source: source}
 	for i, path := range paths {
-		p.Places[i] = Place{Path: path, Place: describe(path), Invented: invented[path]}
+		p.Places[i] = Place{Path: path, Place: describe(path), Invented: invented[path], meant: meant[path]}
 		if p.Places[i].Forbidden && value.At(path) == nil {
 			return nil // a rule names a property that there cannot be
 		}
