@@ -19,9 +19,9 @@ func admit(req *http.Request, config config) (*http.Request, *format.Request, er
 	}
 	api := format.ForPath(req.URL.Path)
 	if api == nil || req.Method != http.MethodPost || req.Body == nil || req.Body == http.NoBody {
-		if config.expects() && !bringsNoReply(req) {
+		if config.mustRead() && !bringsNoReply(req) {
 			closeBody(req)
-			return nil, nil, badRequest("A check was asked for, but the gateway checks only a POST of JSON to a chat endpoint, " +
+			return nil, nil, badRequest("A check or a cap on tokens was asked for, but the gateway checks only a POST of JSON to a chat endpoint, " +
 				"such as /chat/completions, /responses or /messages. Use one of those, or send this request without the check.")
 		}
 		return req, nil, nil
@@ -32,16 +32,16 @@ func admit(req *http.Request, config config) (*http.Request, *format.Request, er
 		return nil, nil, err
 	}
 	request, err := api.ReadRequest(body)
-	if body == "" || request == nil && err == nil && config.expects() {
+	if body == "" || request == nil && err == nil && config.mustRead() {
 		err = errors.New("it is no JSON object with the turns of a conversation")
 	}
 	switch {
-	case err != nil && (config.expects() || declaration.MatchString(body)):
+	case err != nil && (config.mustRead() || declaration.MatchString(body)):
 		closeBody(req)
 		return nil, nil, badRequest("The request's body cannot be checked: " + err.Error() + ".")
 	case request == nil:
 		return req, nil, nil
-	case request.Deferred && config.expects():
+	case request.Deferred && config.mustRead():
 		return nil, nil, badRequest("A reply that is made in the background cannot be checked. Ask for a stream, or leave background out.")
 	}
 	request.Signed = format.IsSigned(req.Header)

@@ -43,6 +43,12 @@ func (b *backend) declaresSchema() bool { return b.request.Schema != nil && !b.r
 
 // run returns the response for the caller.
 func (b *backend) run(ctx context.Context, config exchange.Config, schemas *schemaCache) (*http.Response, error) {
+	if b.request.WantsSeveral {
+		return nil, badRequest("A check or a cap on tokens is for one reply, and the request asks for several. Send a request for each.")
+	}
+	if scope.Of(ctx).CapsTokens() {
+		b.request = b.request.WithUsage()
+	}
 	request := exchange.Request{
 		Conversation:   b.request.Conversation,
 		Target:         b.request.Target,

@@ -39,14 +39,19 @@ type config struct {
 	isProxy bool
 	// expected is what the request's context has from Expect, or nil.
 	expected *expectation
+	// countsTokens means that the request's run has a cap on them.
+	countsTokens bool
 }
 
 // expects reports whether the app has asked for a check, by Expect or by an option.
 func (c config) expects() bool { return c.expected != nil || len(c.Checks.All()) > 0 }
 
+// mustRead reports whether no reply may pass unread, since it is to be checked or its tokens counted.
+func (c config) mustRead() bool { return c.expects() || c.countsTokens }
+
 // checks reports whether there is anything to check of the reply to a request.
 func (c config) checks(request *format.Request) bool {
-	return !request.Deferred && (c.expects() || request.Schema != nil || len(request.Tools) > 0)
+	return !request.Deferred && (c.mustRead() || request.Schema != nil || len(request.Tools) > 0)
 }
 
 func (c config) with(options option.List) config {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/option"
+	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -110,7 +111,7 @@ func (t *transport) configFor(req *http.Request) config {
 	if config.isProxy {
 		config = config.with(labelsOf(req))
 	}
-	config.expected = expectationOf(req.Context())
+	config.expected, config.countsTokens = expectationOf(req.Context()), scope.Of(req.Context()).CapsTokens()
 	if config.expected != nil {
 		config = config.with(config.expected.options)
 		config.Checks = config.Checks.With(config.expected.validator)

@@ -36,7 +36,7 @@ func (completions) readRequest(r *Request) bool {
 		r.offer(function, "parameters")
 	}
 	r.readChoice(cmp.Or(r.body.Get("tool_choice"), r.body.Get("function_call")))
-	r.Stateful, r.wantsSeveral = r.body.Get("store").IsTrue(), countAt(r.body, "/n") > 1
+	r.Stateful, r.WantsSeveral = r.body.Get("store").IsTrue(), countAt(r.body, "/n") > 1
 
 	messages := r.messages()
 	isOpen := r.body.Get("continue_final_message").IsTrue()

@@ -196,7 +196,7 @@ func (completions) events(body *value, r *Request) []*value {
 	}
 	final := with(head, member("choices", array(ending)))
 	// Only a caller that asked for it expects a chunk without choices.
-	if isSet(usage) && r.body.At("/stream_options/include_usage").IsTrue() {
+	if isSet(usage) && r.body.At("/stream_options/include_usage").IsTrue() && !r.addedUsage {
 		return append(events, final, with(head, member("choices", array()), usage))
 	}
 	return append(events, with(final, usage))

@@ -67,7 +67,7 @@ func (g gemini) readRequest(r *Request) bool {
 		r.moreTools = r.moreTools || field(tool, "computerUse") != nil
 	}
 	r.readCallingMode()
-	r.wantsSeveral = countAt(field(config, "candidateCount"), "") > 1
+	r.WantsSeveral = countAt(field(config, "candidateCount"), "") > 1
 	r.Resumed = isSet(field(r.body, "continuationToken"))
 	addContent(&r.System, field(r.body, "systemInstruction").Get("parts"))
 	r.Remote = isSet(field(r.body, "cachedContent"))

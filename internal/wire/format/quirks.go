@@ -51,7 +51,7 @@ func (r *Response) mendQuirks() (mended bool) {
 func joinChoices(r *Response) *value {
 	f := r.request.Format
 	choices := listOf(r.body.Get(f.alternatives))
-	if f.alternatives == "" || len(choices) < 2 || r.request.wantsSeveral {
+	if f.alternatives == "" || len(choices) < 2 || r.request.WantsSeveral {
 		return nil
 	}
 	alone := func(choice *value) *value { return with(r.body, member(f.alternatives, array(choice))) }

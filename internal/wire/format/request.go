@@ -36,13 +36,15 @@ type Request struct {
 	Stateful bool
 	// Deferred means that the response will only say where to ask for the reply.
 	Deferred bool
+	// WantsSeveral means that the request asks for more than one reply.
+	WantsSeveral bool
 
 	// moreTools means that the model may know of tools that Tools lacks.
 	moreTools bool
-	// wantsSeveral means that the request asks for more than one reply.
-	wantsSeveral bool
-	open         openTurn
-	body         *value
+	// addedUsage means that the request asks for a stream's usage, and its caller did not.
+	addedUsage bool
+	open       openTurn
+	body       *value
 	// original is the body as it came, until an edit outdates it.
 	original string
 	// holders has an entry for each result of each turn.

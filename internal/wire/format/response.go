@@ -191,7 +191,7 @@ func (r *Response) WithText(text string) *Response {
 // Encode returns the body, framed as it came. Without an edit, those are the same bytes.
 func (r *Response) Encode() string {
 	switch {
-	case r.original != "":
+	case r.original != "" && !r.request.addedUsage:
 		return r.original
 	case r.framing == whole:
 		return encode(r.body)

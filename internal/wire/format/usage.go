@@ -75,3 +75,15 @@ func sumLists(a, b []*value) *value {
 	}
 	return array(all...)
 }
+
+// WithUsage has a stream report its tokens, which that of Chat Completions does only if asked.
+// Its caller gets them in the last chunk of the reply, and not in one without choices.
+func (r *Request) WithUsage() *Request {
+	if r.Format.API != Chat || !r.Stream || r.Signed || r.body.At("/stream_options/include_usage").IsTrue() {
+		return r
+	}
+	options := with(object(membersOf(r.body.Get("stream_options"))...), member("include_usage", parse("true")))
+	asking := r.withBody(with(r.body, member("stream_options", options)))
+	asking.addedUsage = true
+	return asking
+}
