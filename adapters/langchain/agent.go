@@ -85,6 +85,8 @@ func (p *planning) plan(ctx context.Context, steps []lcschema.AgentStep) ([]lcsc
 		Request: func() any { return inputs },
 		Tools:   chat.Tooling{Past: p.guardedUses, Idempotent: p.isSafeToRepeat},
 		Steps:   &retry.Steps{Paused: &a.paused, ID: p.progress.Call},
+
+		NeedsText: true,
 	})
 	switch {
 	case err != nil:
@@ -148,6 +150,9 @@ func (p *planning) attempt(ctx context.Context, feedback *retry.Feedback) (retry
 	}
 	actions, finish, err := p.ask(ctx, exchange.IsMend(feedback))
 	p.actions, p.finishes = actions, append(p.finishes, nil)
+	if ended, ok := endedInside(err); ok {
+		return ended, nil
+	}
 
 	switch {
 	case errors.Is(err, agents.ErrUnableToParseOutput):
@@ -198,7 +203,7 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 			inputs[p.in] = r.ask().After(inputs[p.in])
 		}
 	}
-	return p.inner.Plan(ctx, p.steps, inputs, p.gate.options...)
+	return copyOf(&copier{}, p.inner).Plan(ctx, p.steps, inputs, p.gate.options...)
 }
 
 // guardedUses returns the steps that the answer to a re-ask must not repeat.

@@ -34,10 +34,12 @@ import (
 // executor also comes to take a memory that returns messages, and to keep its
 // steps when a tool's error ends it: see InterruptedError.
 //
-// Once a tool that is not Idempotent has run, there is no further attempt unless
-// the chain is given retry.Idempotent(). An executor with an unwrapped tool
-// is taken to have run one. Unwrapped tools inside a composite chain cannot be
-// seen: wrap them with middleware.Tools.
+// Chain looks inside langchaingo's chains, and through a decorator with Unwrap. It
+// counts their models' tokens, rejects a cut-off or a refusal at any step, and grounds
+// in what they fetch. Once a tool that is not Idempotent has run, or an APIChain's
+// request other than a GET, or a SQLDatabaseChain's query, there is no further attempt
+// unless the chain is given retry.Idempotent(). Behind a decorator, any of those is
+// taken to have run. What a chain of your own type does is yours to vouch for.
 func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.Chain {
 	if c == nil {
 		c = chains.NewTransform(func(context.Context, map[string]any, ...chains.ChainCallOption) (map[string]any, error) {
@@ -82,7 +84,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	}
 	call := &chainCall{chain: c, from: from, inputs: inputs, options: options}
 	run := call.checked
-	if len(c.config.Checks.All()) == 0 {
+	if len(c.config.Checks.All()) == 0 && !c.config.Live {
 		run = call.unchecked
 	}
 	outputs, err := run(ctx)
@@ -98,6 +100,7 @@ type chainCall struct {
 
 	in, out string
 	gate    gate
+	fetched fetched
 	outputs []map[string]any // one for each attempt
 }
 
@@ -109,13 +112,21 @@ func (c *chainCall) perform(ctx context.Context, ask func(context.Context, *retr
 		Ask:     ask,
 		Source:  func() ground.Material { return exchange.Source(c.conversation(ctx)) },
 		Request: func() any { return c.inputs },
+
+		SourceGrows: true,
 	})
 }
 
 // unchecked runs the chain once, for the run and the report alone. Its inputs and outputs may be of any kind.
 func (c *chainCall) unchecked(ctx context.Context) (outputs map[string]any, err error) {
+	once := *c.chain
+	once.config.MaxRetries = new(int) // no input is known to take feedback
+	c.chain = &once
 	_, err = c.perform(ctx, func(ctx context.Context, _ *retry.Feedback) (_ retry.Answer, err error) {
-		outputs, err = c.once(ctx, c.from, c.inputs, c.options)
+		outputs, err = c.once(ctx, c.inputs, c.options)
+		if ended, ok := endedInside(err); ok {
+			return ended, nil
+		}
 		return retry.Answer{}, err
 	})
 	return outputs, err
@@ -149,20 +160,25 @@ func (c *chainCall) attempt(ctx context.Context, feedback *retry.Feedback) (answ
 	}
 	inputs := maps.Clone(c.inputs)
 	question, _ := inputs[c.in].(string)
-	inputs[c.in] = exchange.AskOf(c.config.statement(c.agent()), feedback).After(question)
+	asked := exchange.AskOf(c.config.statement(c.agent()), feedback).After(question)
+	inputs[c.in], c.fetched.question, c.fetched.asked = asked, question, asked
 	if c.config.Live && traitsOf(c.agent()).takesReasks {
 		inputs[liveKey] = "true"
 	}
-	values, err := c.once(ctx, c.from, inputs, c.gate.options)
+	values, err := c.once(ctx, inputs, c.gate.options)
+	c.outputs = append(c.outputs, values)
+	if ended, ok := endedInside(err); ok {
+		return ended, nil
+	}
 	if err != nil {
 		return answer, err
 	}
-	c.outputs = append(c.outputs, values)
 	answer.Output, err = checkedText(values, c.out)
 	return answer, err
 }
 
-// conversation returns the chain's text inputs as the user's turn. Memory is left out, since it holds the model's earlier turns.
+// conversation returns the chain's text inputs as the user's turn, and what it has fetched.
+// Memory is left out, since it holds the model's earlier turns.
 func (c *chainCall) conversation(ctx context.Context) chat.Conversation {
 	given := chat.Turn{Role: chat.RoleUser}
 	remembered := c.GetMemory().MemoryVariables(ctx)
@@ -179,22 +195,24 @@ func (c *chainCall) conversation(ctx context.Context) chat.Conversation {
 			}
 		}
 	}
-	return chat.Conversation{Turns: []chat.Turn{given}}
+	return chat.Conversation{Turns: []chat.Turn{given, c.fetched.turn()}}
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
-func (c *chain) once(ctx context.Context, from *start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
-	if a := c.agent(); a != nil && slices.ContainsFunc(a.GetTools(), isUnwrapped) {
+func (c *chainCall) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+	probes := copier{fetched: &c.fetched}
+	probed := probes.chain(c.inner)
+	if probes.mayActUnseen {
 		scope.Of(ctx).Effects.Begin()
 	}
-	executor, ok := c.inner.(*agents.Executor)
+	executor, ok := probed.(*agents.Executor)
 	switch {
 	case ok:
-		return execute(ctx, executor, from, inputs, options)
-	case from.saved != nil:
+		return execute(ctx, executor, c.from, inputs, options)
+	case c.from.saved != nil:
 		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed", c.inner)
 	}
-	return c.inner.Call(ctx, inputs, options...)
+	return probed.Call(ctx, inputs, options...)
 }
 
 func isUnwrapped(t tools.Tool) bool {

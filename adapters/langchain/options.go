@@ -62,5 +62,6 @@ type config struct {
 func configOf(v validators.Validator, options option.List) config {
 	c := option.Apply(config{Config: lcclient.Config{}.With(options)}, options)
 	c.Checks.Before = []validators.Validator{v}
+	c.Live = c.Live && len(c.Checks.Guards()) == 0 // nothing is shown before a guard has passed it
 	return c
 }
