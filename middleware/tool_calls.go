@@ -23,7 +23,8 @@ import (
 // response holds twice, unless its tool is Idempotent, and each call after a refused one.
 //
 // After an error, which is one that CallTool returns, no further call is made.
-// The results so far come back with it, so that none has to be run again.
+// The results so far come back with it. Within a run, give CallTools the same response
+// to go on, as after an approval: it makes only the calls that have no result yet.
 func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentResponse) ([]llms.MessageContent, error) {
 	if slices.Contains(ts, nil) {
 		return nil, errors.New("redraft: CallTools: a tool is nil")
@@ -32,23 +33,34 @@ func CallTools(ctx context.Context, ts []tools.Tool, response *llms.ContentRespo
 	for i, t := range ts {
 		offered[i].Name = t.Name()
 	}
+	calls := lcclient.CallsOf(response)
 	inner := scope.Of(ctx)
-	inner.Journal, inner.Reply = cmp.Or(inner.Journal, &journal.Journal{}), &journal.Reply{}
+	inner.Journal = cmp.Or(inner.Journal, &journal.Journal{})
+	reply := inner.Journal.Resume(calls)
+	inner.Reply = reply
 	ctx = inner.In(ctx)
 
 	var results []llms.MessageContent
-	for _, call := range lcclient.CallsOf(response) {
-		result := llms.ToolCallResponse{ToolCallID: call.ID, Name: call.Name}
-		if at := chat.FindTool(offered, call.Name); at < 0 {
-			result.Content = exchange.UnknownTool(call.Name, offered).Render()
-		} else {
-			var err error
-			result.Content, _, err = CallTool(ctx, ts[at], call.Arguments)
+	for i, call := range calls {
+		if i == len(reply.Results) {
+			text, err := callByName(ctx, ts, offered, call)
 			if err != nil {
+				inner.Journal.Pause(calls, reply)
 				return results, err
 			}
+			reply.Results = append(reply.Results, text)
 		}
+		result := llms.ToolCallResponse{ToolCallID: call.ID, Name: call.Name, Content: reply.Results[i]}
 		results = append(results, llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{result}})
 	}
 	return results, nil
+}
+
+func callByName(ctx context.Context, ts []tools.Tool, offered []chat.Tool, call chat.Call) (string, error) {
+	at := chat.FindTool(offered, call.Name)
+	if at < 0 {
+		return exchange.UnknownTool(call.Name, offered).Render(), nil
+	}
+	text, _, err := CallTool(ctx, ts[at], call.Arguments)
+	return text, err
 }

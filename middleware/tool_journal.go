@@ -74,29 +74,9 @@ func (o outcome) effect() journal.Outcome {
 
 // objectionProblem tells the model why its call was not made. It is nil for no objection.
 func objectionProblem(objection journal.Objection, text string) *problem.Problem {
-	const useThat = "Do not repeat this call. Use that result."
-	var p *problem.Problem
-	switch objection {
-	case journal.None:
-		return nil
-	case journal.AfterRefusal:
-		return exchange.AfterRefusal()
-	case journal.Refused:
-		p = problem.New(problem.Permission, "The call was not approved, and did not run. "+text,
-			"Do not repeat this call. Do as the reason says, or tell the user.")
-		p.Title, p.OwnerActionRequired, p.Cause = "Not approved", false, &refusal{text}
-		return p
-	case journal.Twice:
-		p = problem.New(problem.Conflict, "Your reply held this call twice, and it was made only once. Its result was: "+text, useThat)
-	case journal.Spent:
-		p = problem.New(problem.Conflict, "This call was approved once and has been made, so it was not made again. Its result was: "+text, useThat)
-	case journal.MayBeSpent:
-		p = problem.New(problem.Permission, "The approval for this call went to an earlier one, whose outcome is not known, so it was not made again.",
-			"Do not repeat this call. Tell the user that it needs a new approval.")
-	case journal.Unsure:
-		p = problem.New(problem.Conflict, "The same call failed earlier and may have taken effect, so it was not made again.", "")
-		p.MayHaveRun = true
+	p := exchange.Objected(objection, text)
+	if objection == journal.Refused {
+		p.Cause = &refusal{text}
 	}
-	p.Title = "Repeated call"
 	return p
 }

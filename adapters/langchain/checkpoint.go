@@ -99,6 +99,7 @@ type start struct {
 // startOf returns the start of one call to a chain, and uses up the configuration's resumption.
 func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, config config) (*start, error) {
 	s := &start{named: config.Source}
+	s.tellRun(ctx)
 	var remembered, parts []string
 	if m := c.GetMemory(); m != nil {
 		remembered = m.MemoryVariables(ctx) // the conversation may go on while a call waits

@@ -35,12 +35,32 @@ func (r replyScope) forPlan(ctx context.Context) context.Context {
 
 // call runs one of the reply's calls.
 func (r replyScope) call(ctx context.Context, t tools.Tool, input string) (string, error) {
-	if isUnwrapped(t) && r.reply.Refused() { // a wrapped tool asks the journal itself
-		return exchange.AfterRefusal().Render(), nil
-	}
 	inner := scope.Of(ctx)
 	inner.Journal, inner.Reply, inner.Conversation = r.journal, r.reply, r.source
-	return t.Call(inner.In(ctx), input)
+	if isUnwrapped(t) {
+		return r.callUnwrapped(inner.In(ctx), t, input)
+	}
+	return t.Call(inner.In(ctx), input) // it asks the journal itself
+}
+
+// callUnwrapped asks the journal for a tool that does not, and that is taken to have side effects.
+func (r replyScope) callUnwrapped(ctx context.Context, t tools.Tool, input string) (string, error) {
+	call, err := r.journal.Begin(t.Name()+journal.Unwrapped, input, journal.Promise{}, journal.Place{Reply: r.reply})
+	if err != nil {
+		return "", err
+	}
+	if p := exchange.Objected(call.Objection()); p != nil {
+		call.End(journal.Ending{Outcome: journal.NothingRan})
+		return p.Render(), nil
+	}
+	result, err := t.Call(ctx, input)
+	// No unwrapped tool is known to be a read, so any success must count as a check on a failure.
+	ending := journal.Ending{Outcome: journal.MayHaveRun, Result: result, Reported: true}
+	if err == nil {
+		ending.Outcome = outcomeOf(result)
+	}
+	call.End(ending)
+	return result, err
 }
 
 // conversationOf returns what an agent was given, and what its tools have answered.

@@ -3,6 +3,7 @@ package langchain
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
@@ -30,10 +31,30 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 	if executor, ok := c.(*agents.Executor); ok {
 		c = keptExecutor{executor}
 	}
-	answer, err := chains.Run(ctx, c, input, options...)
-	if err != nil {
-		return zero, err
+	var outermost atomic.Pointer[start]
+	answer, err := chains.Run(context.WithValue(ctx, startKey{}, &outermost), c, input, options...)
+	value := zero
+	if err == nil {
+		value, err = decodeAnswer[T](ctx, s, answer)
 	}
+	// The executor may have finished, and the memory or the decoding failed after it.
+	if from := outermost.Load(); from != nil && !errors.As(err, new(*InterruptedError)) {
+		err = from.withCheckpoint(err)
+	}
+	return value, err
+}
+
+// startKey names the place in a context where Run waits for the start of its chain.
+type startKey struct{}
+
+// tellRun passes a start to the Run around it, unless that has one.
+func (s *start) tellRun(ctx context.Context) {
+	if outermost, ok := ctx.Value(startKey{}).(*atomic.Pointer[start]); ok {
+		outermost.CompareAndSwap(nil, s)
+	}
+}
+
+func decodeAnswer[T any](ctx context.Context, s *schema.Schema, answer string) (T, error) {
 	value, verdict, err := schema.Decode[T](ctx, s, answer)
 	if err == nil && !verdict.OK() {
 		attempt := retry.Attempt{Number: 1, Raw: answer, Output: answer, Verdict: verdict}

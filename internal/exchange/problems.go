@@ -66,10 +66,33 @@ func Interrupted(mayHaveRun bool) *problem.Problem {
 	return p
 }
 
-// AfterRefusal is the problem of a call that was not made because one before it in its reply was not approved.
-func AfterRefusal() *problem.Problem {
-	p := problem.New(problem.Conflict, "The call did not run, because an earlier call of the same reply was not approved.",
-		"Make it again only if it is still right without that call.")
-	p.Title = "Not run"
+// Objected is the problem of a call that the journal kept from running. It is nil for no objection.
+func Objected(objection journal.Objection, text string) *problem.Problem {
+	const repeated, useThat = "Repeated call", "Do not repeat this call. Use that result."
+	titled := func(title string, category problem.Category, detail, hint string) *problem.Problem {
+		p := problem.New(category, detail, hint)
+		p.Title = title
+		return p
+	}
+	var p *problem.Problem
+	switch objection {
+	case journal.AfterRefusal:
+		p = titled("Not run", problem.Conflict, "The call did not run, because an earlier call of the same reply was not approved.",
+			"Make it again only if it is still right without that call.")
+	case journal.Refused:
+		p = titled("Not approved", problem.Permission, "The call was not approved, and did not run. "+text,
+			"Do not repeat this call. Do as the reason says, or tell the user.")
+		p.OwnerActionRequired = false
+	case journal.Twice:
+		p = titled(repeated, problem.Conflict, "Your reply held this call twice, and it was made only once. Its result was: "+text, useThat)
+	case journal.Spent:
+		p = titled(repeated, problem.Conflict, "This call was approved once and has been made, so it was not made again. Its result was: "+text, useThat)
+	case journal.MayBeSpent:
+		p = titled(repeated, problem.Permission, "The approval for this call went to an earlier one, whose outcome is not known, so it was not made again.",
+			"Do not repeat this call. Tell the user that it needs a new approval.")
+	case journal.Unsure:
+		p = titled(repeated, problem.Conflict, "The same call failed earlier and may have taken effect, so it was not made again.", "")
+		p.MayHaveRun = true
+	}
 	return p
 }

@@ -124,7 +124,7 @@ const (
 // Objection returns why the call must not even be put to the gates, or None.
 func (c *Call) Objection() (objection Objection, text string) {
 	first, isTwice := c.place.Reply.first(c.id)
-	isAfterRefusal := c.place.Reply.Refused()
+	isAfterRefusal := c.place.Reply.hasRefused()
 	c.journal.mu.Lock()
 	defer c.journal.mu.Unlock()
 	refusal := c.journal.approvals[c.id].Refusal

@@ -13,9 +13,12 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
+
+	"github.com/redraft-go/redraft/internal/chat"
 )
 
 // MostCalls is the number of different calls with side effects that a Journal holds.
@@ -29,6 +32,9 @@ var ErrFull = fmt.Errorf("redraft: the run has made %d different calls with side
 // in front of a user's decorator has the name of the one behind, and yet calls of its own.
 const Layer = "\x00"
 
+// Unwrapped follows the name of a tool that does not enter its own calls. It may hide one of that name that does.
+const Unwrapped = "\x01"
+
 // A Journal is safe for concurrent use, and the zero Journal is ready. It keeps
 // hashes of arguments, and the start of a result only where a gate was asked.
 type Journal struct {
@@ -39,6 +45,8 @@ type Journal struct {
 	unsure    unsureCalls
 	// repeats counts, by tool, the coming calls that the model made only because it was asked again.
 	repeats map[string]int
+	// paused holds the replies whose calls an error broke off, by those calls.
+	paused map[Fingerprint]*Reply
 }
 
 // An approval is what the gates have said of one call.
@@ -57,6 +65,9 @@ type approval struct {
 // A Reply holds what the calls of one reply of a model have done so far. Those calls
 // are made in order, and the model saw none of their results. The zero Reply is ready.
 type Reply struct {
+	// Results are those of its first calls. Only the caller that makes the calls uses them.
+	Results []string
+
 	mu sync.Mutex
 	// chosenAt is the clock of unsureCalls at the first of its calls, or nil before it.
 	chosenAt *int
@@ -70,8 +81,33 @@ type madeCall struct {
 	Result string `json:"result,omitempty"`
 }
 
-// Refused reports whether a gate has refused one of the reply's calls. A nil Reply has none.
-func (r *Reply) Refused() bool {
+// Pause keeps a reply whose calls an error broke off, for Resume.
+func (j *Journal) Pause(calls []chat.Call, r *Reply) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	put(&j.paused, replyID(calls), r)
+}
+
+// Resume returns the reply that was paused with these calls, once. Otherwise it returns a new one.
+func (j *Journal) Resume(calls []chat.Call) *Reply {
+	id := replyID(calls)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	r := cmp.Or(j.paused[id], &Reply{})
+	delete(j.paused, id)
+	return r
+}
+
+func replyID(calls []chat.Call) Fingerprint {
+	var parts []string
+	for _, call := range calls {
+		parts = append(parts, call.ID, call.Name, call.Arguments)
+	}
+	return FingerprintOf(parts...)
+}
+
+// hasRefused reports whether a gate has refused one of the reply's calls. A nil Reply has none.
+func (r *Reply) hasRefused() bool {
 	if r == nil {
 		return false
 	}
