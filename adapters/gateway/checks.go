@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -99,6 +100,9 @@ func (c *schemaCache) compile(document []byte) (*schema.Schema, error) {
 		return known, nil
 	}
 	compiled, err := schema.Compile(document)
+	if err != nil {
+		compiled, err = schema.Compile(chat.WithoutDanglingRefs(document))
+	}
 	if err != nil || len(document) > mostCachedBytes {
 		return compiled, err
 	}

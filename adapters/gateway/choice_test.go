@@ -61,6 +61,21 @@ func TestAllowedToolsAreEnforced(t *testing.T) {
 	expect.Equal(t, "text", a.text(), "It is paid.")
 }
 
+func TestOneCallAtATimeIsEnforced(t *testing.T) {
+	const single = `"parallel_tool_calls":false`
+	for m, wish := range map[mode]string{
+		chat: single, chat.streamed(): single, responses: single, anthropic: `"tool_choice":{"type":"auto","disable_parallel_tool_use":true}`,
+	} {
+		a, requests := m.ask(t.Context(), t, m.body("", m.tools, wish), calls(right, other), calls(other))
+		expect.Equal(t, m.name, a.find(m.arguments), other)
+		expect.Contains(t, requests[1].Body, "one tool call at a time")
+		a, _ = m.ask(t.Context(), t, m.body("", m.tools, wish), calls(right, other), calls(right, other))
+		expect.Equal(t, "status", a.StatusCode, 422)
+	}
+	a, _ := chat.ask(t.Context(), t, chat.body("", chat.tools, `"parallel_tool_calls":true`), calls(right, other))
+	expect.Equal(t, "both calls", a.find(chat.arguments), right+other)
+}
+
 func TestProvidersOwnToolMayMeetTheChoice(t *testing.T) {
 	searched := upstream.Reply{Text: right, Searched: true}
 	a, _ := responses.ask(expecting(t), t, responses.body("", responses.toolsAnd(`{"type":"web_search"}`), `"tool_choice":"required"`), searched)

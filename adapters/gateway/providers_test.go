@@ -81,7 +81,12 @@ func TestCheckSeesWhatTheCallerJoins(t *testing.T) {
 		}
 	}
 
-	a, _ := chat.ask(expecting(t), t, chat.body(`,{"role":"assistant","content":"Invoice: ","prefix":true}`), says("Invoice: "+wrong), says(mend))
+	a, _ := responses.ask(expecting(t), t, responses.body(unmarked), says(strings.TrimPrefix(wrong, start)), says(mend))
+	expect.Equal(t, "OpenRouter's Responses", a.text(), rest)
+	a, _ = responses.ask(expecting(t), t, responses.body(unmarked), says(right))
+	expect.Equal(t, "OpenAI's Responses", a.text(), right)
+
+	a, _ = chat.ask(expecting(t), t, chat.body(`,{"role":"assistant","content":"Invoice: ","prefix":true}`), says("Invoice: "+wrong), says(mend))
 	expect.Equal(t, "Mistral's words before the value", a.text(), "Invoice: "+right)
 
 	small := gateway.Expect(t.Context(), must(schema.Compile([]byte(`{"type":"integer","maximum":100}`))), retry.WithMaxRetries(0))

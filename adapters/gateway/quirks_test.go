@@ -194,6 +194,19 @@ func TestDanglingRefLeavesTheRestChecked(t *testing.T) {
 	})
 }
 
+func TestRefInAnOutputSchema(t *testing.T) {
+	declaring := func(ref string) string {
+		properties := `"vendor":{"$ref":"` + ref + `"},"total":{"$ref":"#amount"},"tip":{"$anchor":"amount","type":"number"}`
+		return chat.body("", strings.Replace(chat.declared, `"vendor":{"type":"string"},"total":{"type":"number"}`, properties, 1))
+	}
+	a, _ := chat.ask(t.Context(), t, declaring("#/$defs/Vendor"), says(wrong), says(mend))
+	sameJSON(t, a.text(), right)
+	a, _ = chat.ask(t.Context(), t, declaring("#/$defs/Vendor"), says(strings.Replace(right, "129.5", "[]", 1)), says(right))
+	sameJSON(t, a.text(), right)
+	a, _ = chat.ask(t.Context(), t, declaring("vendor.json"))
+	expect.Equal(t, "status with a document that the gateway lacks", a.StatusCode, 400)
+}
+
 func TestLogProbabilitiesOfALongReplyAreDelivered(t *testing.T) {
 	const token = `{"token":"a","logprob":-1,"bytes":[1,2,3,4,5,6,7,8,9,0,1,2,3,4,5,6]`
 	entry := token + `,"top_logprobs":[` + strings.Repeat(token+"},", 19) + token + `}]}`

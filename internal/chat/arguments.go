@@ -74,18 +74,44 @@ func runsOn(argument *jsontree.Value, isParameter func(string) bool) bool {
 	return false
 }
 
-// WithoutDanglingRefs returns a tool's parameters with any value allowed where a $ref leads
-// nowhere. Providers take such a schema, and the rest of it can still be checked.
-func WithoutDanglingRefs(parameters []byte) []byte {
-	root := jsontree.Whole(string(parameters), jsontree.Document).Value
-	if root == nil {
-		return parameters
-	}
-	return []byte(loosened(root, root).JSON())
+// WithoutDanglingRefs returns a schema with any value allowed where a $ref names a place that the
+// schema lacks. Such a $ref asks for nothing. Providers take it, and the rest can still be checked.
+func WithoutDanglingRefs(schema []byte) []byte {
+	return withoutRefs(schema, func(ref string) bool { return strings.HasPrefix(ref, "#") })
 }
 
-func loosened(v, root *jsontree.Value) *jsontree.Value {
-	looser := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return loosened(item, root) })
+// WithoutUnknownRefs also allows any value where a $ref names another document. That
+// is only for a tool's parameters, since the tool has the last word on its arguments.
+func WithoutUnknownRefs(parameters []byte) []byte {
+	return withoutRefs(parameters, func(string) bool { return true })
+}
+
+// withoutRefs drops each $ref that may go, unless it leads to a place in the schema.
+func withoutRefs(schema []byte, mayGo func(ref string) bool) []byte {
+	root := jsontree.Whole(string(schema), jsontree.Document).Value
+	if root == nil {
+		return schema
+	}
+	named := map[string]bool{}
+	root.Contains(func(v *jsontree.Value) bool {
+		switch v.Key {
+		case "$id":
+			named[stringIn(v)] = true
+		case "$anchor":
+			named["#"+stringIn(v)] = true
+		}
+		return false
+	})
+	goes := func(ref string) bool {
+		address, err := url.Parse(ref)
+		pointsInside := err == nil && strings.HasPrefix(ref, "#") && root.At(address.Fragment) != nil
+		return mayGo(ref) && !pointsInside && !named[ref]
+	}
+	return []byte(loosened(root, goes).JSON())
+}
+
+func loosened(v *jsontree.Value, goes func(ref string) bool) *jsontree.Value {
+	looser := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return loosened(item, goes) })
 	// A looser part would make these stricter, since it matches more.
 	for _, keyword := range []string{"not", "if", "oneOf"} {
 		part := looser.Get(keyword)
@@ -97,11 +123,8 @@ func loosened(v, root *jsontree.Value) *jsontree.Value {
 			looser = looser.With("anyOf", part)
 		}
 	}
-	if ref := stringIn(v.Get("$ref")); ref != "" {
-		address, err := url.Parse(ref)
-		if err != nil || !strings.HasPrefix(ref, "#") || root.At(address.Fragment) == nil {
-			return looser.Without("$ref")
-		}
+	if ref := stringIn(v.Get("$ref")); ref != "" && goes(ref) {
+		return looser.Without("$ref")
 	}
 	return looser
 }

@@ -13,6 +13,8 @@ type ToolChoice struct {
 	Required, None bool
 	// Only, unless it is nil, names the tools that may be called.
 	Only []string
+	// Single means that the reply may make one call at most.
+	Single bool
 }
 
 // ReadToolChoice reads a tool_choice as OpenAI's two APIs, Anthropic's or Mistral's

@@ -7,7 +7,7 @@ import (
 	"github.com/redraft-go/redraft/internal/chat"
 )
 
-// readChoice reads a tool_choice, once the tools are known.
+// readChoice reads a tool_choice and the wish for one call at a time, once the tools are known.
 func (r *Request) readChoice(choice *value) {
 	hasOwn := len(listOf(r.body.Get("mcp_servers"))) > 0
 	read := chat.ReadToolChoice(choice)
@@ -24,6 +24,8 @@ func (r *Request) readChoice(choice *value) {
 	if hasTools && !mayBeMetUnseen {
 		r.Choice = read
 	}
+	parallel := r.body.Get("parallel_tool_calls")
+	r.Choice.Single = isSet(parallel) && parallel.Source() == "false" || choice.Get("disable_parallel_tool_use").IsTrue()
 }
 
 // readCallingMode reads Gemini's counterpart, whose modes Google's older client sends as numbers.

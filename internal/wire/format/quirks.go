@@ -18,7 +18,7 @@ import (
 //
 //   - a call as text, by chat.IsWrittenCall: https://github.com/Gitlawb/openclaude/pull/380
 //   - call markup inside an argument, by chat.MarkupIn: https://github.com/anthropics/claude-code/issues/83088
-//   - a dangling $ref in a tool's parameters, by chat.WithoutDanglingRefs: https://github.com/gemini-cli-extensions/stitch/issues/13
+//   - a dangling $ref in a schema, by chat.WithoutDanglingRefs: https://github.com/gemini-cli-extensions/stitch/issues/13
 var quirks = []func(*Response) *value{
 	// One reply comes as several choices: https://github.com/zeroclaw-labs/zeroclaw/pull/2136
 	joinChoices,

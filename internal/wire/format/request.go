@@ -100,7 +100,7 @@ func (f *Format) ReadRequest(body string) (*Request, error) {
 // decisiveKeys say what a reply must be, and whether it may be asked for again.
 var decisiveKeys = []string{
 	"messages", "input", "contents", "stream", "n", "store", "background", "conversation", "previous_response_id",
-	"tools", "tool_choice", "functions", "function_call", "toolConfig",
+	"tools", "tool_choice", "parallel_tool_calls", "functions", "function_call", "toolConfig",
 	"response_format", "text", "format", "output_config", "output_format", "generationConfig",
 }
 

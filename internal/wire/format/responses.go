@@ -48,6 +48,7 @@ func (responses) readRequest(r *Request) bool {
 		r.moreTools = r.moreTools || textOf(item, "type") == "additional_tools"
 	}
 	r.readChoice(r.body.Get("tool_choice"))
+	r.continueLastTurn(continuedOrAnswered)
 	return isSet(r.body.Get("input")) || r.Remote
 }
 

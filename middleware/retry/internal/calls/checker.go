@@ -74,6 +74,9 @@ func (c *Checker) Examine(ctx context.Context) (verdict validators.Verdict, inte
 	if c.callsAgainstChoice(ctx) {
 		return c.choiceVerdict(), false, nil
 	}
+	if c.Choice.Single && len(reply.Calls)+len(reply.OtherCalls) > 1 {
+		return severalCalls(), false, nil
+	}
 	calls := reply.Calls
 	if len(calls) == 0 && c.batch != nil {
 		calls = c.argumentsIn(ctx, reply.Text)
@@ -243,7 +246,7 @@ func (c *Checker) toolNamed(given string) (name string, parameters *schema.Schem
 	}
 	parameters, err = schema.Compile(tool.Parameters)
 	if err != nil {
-		parameters, err = schema.Compile(chat.WithoutDanglingRefs(tool.Parameters))
+		parameters, err = schema.Compile(chat.WithoutUnknownRefs(tool.Parameters))
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("the parameters of the tool %q: %w", tool.Name, err)

@@ -44,6 +44,16 @@ func (c *Checker) choiceVerdict() validators.Verdict {
 	return validators.Verdict{Failures: []validators.Failure{f}}
 }
 
+// severalCalls fails a reply with more calls than the one that the request allows. To keep
+// only the first would lose the others unseen, so the model chooses which comes first.
+func severalCalls() validators.Verdict {
+	return validators.Verdict{Failures: []validators.Failure{{
+		Criterion: check.ToolChoice,
+		Expected:  "one tool call at a time",
+		Hint:      "Nothing ran. Make only the call that must come first. You can make the next after its result.",
+	}}}
+}
+
 // forNamedTool returns the checker by which to find repeats. A caller that names a
 // tool wants it called, also if it has run before. Only the very same call is then a repeat.
 func (c *Checker) forNamedTool(b *batch) *Checker {
