@@ -20,7 +20,7 @@ import (
 func BenchmarkAdded(b *testing.B) {
 	list := says("[" + strings.Repeat(right+",", 10_000/len(right+",")) + right + "]")
 	declared := `"response_format":{"type":"json_schema","json_schema":{"name":"list","schema":{"type":"array","items":` + document + `}}}`
-	history := strings.Repeat(`,{"role":"assistant","content":"Noted."},{"role":"user","content":"`+strings.Repeat(question, 25)+`"}`, 100)
+	history := strings.Repeat(`,{"role":"assistant","content":"Noted."},{"role":"user","content":"`+strings.Repeat(question+`\n`, 25)+`"}`, 100)
 	for _, test := range []struct {
 		name, body string
 		reply      upstream.Reply

@@ -46,21 +46,29 @@ func (p *parser) quoted() (string, bool) {
 		p.slip("quotes")
 		return p.unescape(start, closer)
 	}
-	for ; p.at < len(p.text); p.at++ {
-		c := p.text[p.at]
-		if c == '"' {
-			if p.doubled > 0 {
-				break
-			}
-			p.at++
-			return p.text[start : p.at-1], true
-		}
-		if c == '\\' || c < ' ' || c >= utf8.RuneSelf {
-			break
-		}
+	p.skipPlain()
+	if p.peek() == '"' && p.doubled == 0 {
+		p.at++
+		return p.text[start : p.at-1], true
 	}
 	return p.unescape(start, closer)
 }
+
+// skipPlain passes the ASCII that stands for itself between double quotes, which is most of a long text.
+func (p *parser) skipPlain() {
+	text, at := p.text, p.at // these stay in registers, and fields do not
+	for at < len(text) && isPlain[text[at]] {
+		at++
+	}
+	p.at = at
+}
+
+var isPlain = func() (plain [256]bool) {
+	for c := ' '; c < utf8.RuneSelf; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return plain
+}()
 
 // unescape reads the rest of a string whose content begins at start.
 func (p *parser) unescape(start int, closer string) (string, bool) {
@@ -103,6 +111,9 @@ func (p *parser) unescape(start int, closer string) (string, bool) {
 		default:
 			raw = raw || r < ' '
 			p.at += size
+			if closer == `"` {
+				p.skipPlain()
+			}
 		}
 	}
 	return "", false
