@@ -45,6 +45,11 @@ func Handler(upstream *url.URL, opts ...Option) http.Handler {
 				target.Path, target.RawPath = "", ""
 			}
 			r.SetURL(&target)
+			// A transport reads once past a body's end. If the response has begun by then, the
+			// server has closed that body, and the transport would break the response off.
+			if length := r.Out.ContentLength; length > 0 {
+				r.Out.Body = readCloser{io.LimitReader(r.Out.Body, length), r.Out.Body}
+			}
 		},
 		Transport:    gateway,
 		BufferPool:   buffers,

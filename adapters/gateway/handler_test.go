@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"github.com/redraft-go/redraft/adapters/gateway"
@@ -65,6 +66,16 @@ func TestHandlerHasOneUpstream(t *testing.T) {
 		expect.Equal(t, "path", request.Path, "/v1/chat/completions")
 		expect.Equal(t, "credentials", request.Header.Get("Authorization"), "")
 	}
+}
+
+// A server closes a request's body once the response begins, which a quick provider can bring about.
+func TestHandlerReadsNoFurtherThanTheLengthOfABody(t *testing.T) {
+	target := must(url.Parse(upstream.Script(t, upstream.Reply{Body: "whole"}).URL))
+	req := httptest.NewRequest(http.MethodPost, "/v1/embeddings", io.MultiReader(strings.NewReader("{}"), iotest.ErrReader(http.ErrBodyReadAfterClose)))
+	req.ContentLength = 2
+	recorder := httptest.NewRecorder()
+	gateway.Handler(target).ServeHTTP(recorder, req)
+	expect.Equal(t, "response", recorder.Body.String(), "whole")
 }
 
 func TestHandlersOwnErrors(t *testing.T) {
