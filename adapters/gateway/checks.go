@@ -101,7 +101,7 @@ func (c *schemaCache) compile(document []byte) (*schema.Schema, error) {
 	}
 	compiled, err := schema.Compile(document)
 	if err != nil {
-		compiled, err = schema.Compile(chat.WithoutDanglingRefs(document))
+		compiled, err = schema.Compile(chat.LoosenSchema(document))
 	}
 	if err != nil || len(document) > mostCachedBytes {
 		return compiled, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/internal/wire/format"
@@ -90,6 +91,8 @@ func (b *backend) fail(ctx context.Context, report *retry.Report, err error) (*h
 		return resp, nil
 	case errors.As(err, &own):
 		return nil, own
+	case errors.Is(err, chat.ErrParameters):
+		return nil, badRequest(failureOf(err).detail)
 	case b.acted && b.lastSuccess != nil:
 		// An SDK takes any Go error for a lost connection, and would send the request again.
 		return nil, failureOf(err)

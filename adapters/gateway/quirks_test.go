@@ -62,11 +62,49 @@ func TestStreamedCallIsReadAsItWasMeant(t *testing.T) {
 		"named after one":          {[]string{piece(0, "a", "file", "{}"), piece(0, "a", "file", head), piece(0, "a", "file", tail)}, right},
 		"before a placeholder":     {[]string{piece(0, "a", "file", right), piece(0, "", "", "{}")}, right},
 		"a new slot for each part": {[]string{piece(0, "a", "file", ""), piece(1, "", "", head), piece(2, "", "", tail)}, right},
+		"halves in two slots":      {[]string{piece(0, "a", "file", head), piece(1, "a", "file", tail)}, right},
+		"named last":               {[]string{piece(0, "a", "", right), piece(0, "a", "file", "")}, right},
 		"two that share an id":     {[]string{piece(0, "a", "file", right), piece(1, "a", "file", other)}, right + other},
 		"two that are alike":       {[]string{piece(0, "a", "file", right), piece(1, "b", "file", right)}, right + right},
 	} {
 		a, _ := m.ask(t.Context(), t, m.body("", m.tools), stream(append(test.events, callsEnd)...))
 		expect.Equal(t, name, strings.ReplaceAll(a.find(m.arguments), " ", ""), test.want)
+	}
+}
+
+// An SDK joins the names and the arguments that come under one index, and takes that index for a place in its list.
+func TestDeltasThatAnSDKWouldMisreadAreWrittenAnew(t *testing.T) {
+	m := chat.streamed()
+	for want, events := range map[string][]string{
+		"0 0 1 1 file file": {piece(0, "a", "file", right), piece(0, "b", "file", other)},
+		"0 0 file":          {piece(1, "a", "file", right[:9]), piece(1, "", "file", right[9:])},
+	} {
+		a, _ := m.ask(t.Context(), t, m.body("", m.tools), stream(append(events, callsEnd)...))
+		got := a.find([2]string{"/choices/*/delta/tool_calls/*/index"}) + a.find([2]string{"/choices/*/delta/tool_calls/*/function/name"})
+		expect.Equal(t, "indexes and names", got, strings.ReplaceAll(want, " ", ""))
+	}
+}
+
+func TestAnswerInALaterChoiceIsDeliveredIfItIsWhole(t *testing.T) {
+	inSecond := func(text, reason string) upstream.Reply {
+		const body = `{"choices":[{"message":{"content":""},"finish_reason":"stop"},{"index":1,"message":{"content":%q},"finish_reason":%q}]}`
+		return upstream.Reply{Body: fmt.Sprintf(body, text, reason)}
+	}
+	a, _ := chat.ask(t.Context(), t, chat.body("", chat.declared), inSecond(other, "length"), inSecond(right, "stop"))
+	expect.Equal(t, "text", a.text(), right)
+}
+
+func TestLostCallIsAskedAgain(t *testing.T) {
+	for _, test := range []struct {
+		mode
+		reply upstream.Reply
+	}{
+		{chat.streamed(), stream(callsEnd)},
+		{chat, upstream.Reply{Thinking: `I will file it. <tool_call>{"name":"file","arguments":` + right + `}</tool_call>`}},
+		{anthropic, upstream.Reply{Body: `{"content":[],"stop_reason":"tool_use"}`}},
+	} {
+		a, _ := test.ask(t.Context(), t, test.body("", test.tools), test.reply, calls(right))
+		expect.Equal(t, test.name, a.find(test.arguments), right)
 	}
 }
 
@@ -192,6 +230,19 @@ func TestDanglingRefLeavesTheRestChecked(t *testing.T) {
 		a, _ := m.ask(t.Context(), t, m.body("", tools), calls(wrong), calls(right))
 		expect.Equal(t, "arguments", a.find(m.arguments), right)
 	})
+}
+
+func TestToolWithFaultyParameters(t *testing.T) {
+	unset := strings.Replace(chat.tools, `"type":"number"`, `"type":"number","enum":null,"required":null`, 1)
+	a, _ := chat.ask(t.Context(), t, chat.body("", unset), calls(wrong), calls(right))
+	expect.Equal(t, "arguments", a.find(chat.arguments), right)
+
+	noSchema := chat.body("", strings.Replace(chat.tools, `"number"`, `"float"`, 1))
+	a, _ = chat.ask(t.Context(), t, noSchema, calls(right))
+	expect.Equal(t, "status", a.StatusCode, 400)
+	expect.Contains(t, a.raw, "/properties/total/type")
+	a, _ = chat.ask(t.Context(), t, noSchema, says("It is paid."))
+	expect.Equal(t, "text where the tool is not called", a.text(), "It is paid.")
 }
 
 func TestRefInAnOutputSchema(t *testing.T) {

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,59 +71,4 @@ func runsOn(argument *jsontree.Value, isParameter func(string) bool) bool {
 		return after == "" && isMarkup && !isSpokenOf
 	}
 	return false
-}
-
-// WithoutDanglingRefs returns a schema with any value allowed where a $ref names a place that the
-// schema lacks. Such a $ref asks for nothing. Providers take it, and the rest can still be checked.
-func WithoutDanglingRefs(schema []byte) []byte {
-	return withoutRefs(schema, func(ref string) bool { return strings.HasPrefix(ref, "#") })
-}
-
-// WithoutUnknownRefs also allows any value where a $ref names another document. That
-// is only for a tool's parameters, since the tool has the last word on its arguments.
-func WithoutUnknownRefs(parameters []byte) []byte {
-	return withoutRefs(parameters, func(string) bool { return true })
-}
-
-// withoutRefs drops each $ref that may go, unless it leads to a place in the schema.
-func withoutRefs(schema []byte, mayGo func(ref string) bool) []byte {
-	root := jsontree.Whole(string(schema), jsontree.Document).Value
-	if root == nil {
-		return schema
-	}
-	named := map[string]bool{}
-	root.Contains(func(v *jsontree.Value) bool {
-		switch v.Key {
-		case "$id":
-			named[stringIn(v)] = true
-		case "$anchor":
-			named["#"+stringIn(v)] = true
-		}
-		return false
-	})
-	goes := func(ref string) bool {
-		address, err := url.Parse(ref)
-		pointsInside := err == nil && strings.HasPrefix(ref, "#") && root.At(address.Fragment) != nil
-		return mayGo(ref) && !pointsInside && !named[ref]
-	}
-	return []byte(loosened(root, goes).JSON())
-}
-
-func loosened(v *jsontree.Value, goes func(ref string) bool) *jsontree.Value {
-	looser := v.Map(func(_ int, item *jsontree.Value) *jsontree.Value { return loosened(item, goes) })
-	// A looser part would make these stricter, since it matches more.
-	for _, keyword := range []string{"not", "if", "oneOf"} {
-		part := looser.Get(keyword)
-		if part == v.Get(keyword) || v.Key == "properties" {
-			continue
-		}
-		looser = looser.Without(keyword)
-		if keyword == "oneOf" && looser.Get("anyOf") == nil {
-			looser = looser.With("anyOf", part)
-		}
-	}
-	if ref := stringIn(v.Get("$ref")); ref != "" && goes(ref) {
-		return looser.Without("$ref")
-	}
-	return looser
 }

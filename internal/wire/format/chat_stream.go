@@ -23,6 +23,8 @@ type streamedChoice struct {
 	calls        []*streamedCall
 	callAt       indexed[streamedCall] // the latest call with each index
 	finishReason string
+	// misleads means that a client that joins the deltas of calls by their index would read other calls.
+	misleads bool
 }
 
 type streamedCall struct {
@@ -50,6 +52,7 @@ func (a *chatAssembler) add(event *value) {
 			a.sawParts = a.sawParts || delta.Key == "content" && isArray(delta)
 			c.addDelta(delta)
 		}
+		a.contradicts = a.contradicts || c.misleads
 	}
 }
 
@@ -77,6 +80,7 @@ func (c *streamedChoice) addDelta(delta *value) {
 func (c *streamedChoice) addCall(delta *value) {
 	index := countAt(delta, "/index")
 	if known := c.callAt[index]; known == nil || known.isFollowedBy(delta) {
+		c.misleads = c.misleads || index != len(c.calls)
 		delete(c.callAt, index)
 		c.calls = append(c.calls, c.callAt.at(index))
 	}
@@ -87,9 +91,12 @@ func (c *streamedChoice) addCall(delta *value) {
 	}
 	for _, part := range membersOf(delta.Get("function")) {
 		merged := call.at("function").at(part.Key)
-		if isRepeatedName := part.Key == "name" && part.Text == merged.text.String(); !isRepeatedName {
-			merged.extend(part)
+		isRepeatedName := part.Key == "name" && part.Text != "" && part.Text == merged.text.String()
+		if isRepeatedName {
+			c.misleads = true
+			continue
 		}
+		merged.extend(part)
 	}
 	for _, b := range []byte(textOf(delta.Get("function"), "arguments")) {
 		call.nesting.Step(b)
@@ -107,9 +114,10 @@ func (call *streamedCall) isFollowedBy(delta *value) bool {
 	if known := call.at("id").text.String(); id != "" && known != "" && id != known {
 		return true
 	}
+	knownName := call.at("function").at("name").text.String()
 	soFar := call.at("function").at("arguments").text.String()
 	isComplete := strings.HasSuffix(soFar, "}") && call.nesting.Depth == 0
-	return isComplete && (strings.TrimSpace(textOf(function, "arguments")) != "" || name != call.at("function").at("name").text.String())
+	return isComplete && (strings.TrimSpace(textOf(function, "arguments")) != "" || knownName != "" && name != knownName)
 }
 
 func (a *chatAssembler) finish() *value {

@@ -138,7 +138,7 @@ type progress struct {
 	began       bool // the model has written something
 	ended       bool // the reply is over
 	sawParts    bool // content came as a list of parts, where the API has a text
-	contradicts bool // the deltas do not add up to what the last event gives, which is known after finish
+	contradicts bool // a client that joins the deltas would read another reply, which is known after finish
 }
 
 func (p *progress) state() progress { return *p }

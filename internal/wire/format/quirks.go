@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/wire"
@@ -18,7 +19,7 @@ import (
 //
 //   - a call as text, by chat.IsWrittenCall: https://github.com/Gitlawb/openclaude/pull/380
 //   - call markup inside an argument, by chat.MarkupIn: https://github.com/anthropics/claude-code/issues/83088
-//   - a dangling $ref in a schema, by chat.WithoutDanglingRefs: https://github.com/gemini-cli-extensions/stitch/issues/13
+//   - a dangling $ref in a schema, by chat.LoosenSchema: https://github.com/gemini-cli-extensions/stitch/issues/13
 var quirks = []func(*Response) *value{
 	// One reply comes as several choices: https://github.com/zeroclaw-labs/zeroclaw/pull/2136
 	joinChoices,
@@ -28,12 +29,14 @@ var quirks = []func(*Response) *value{
 	overCalls(keepLastCopy),
 	// A call is sent again, whole: https://github.com/elizaOS/eliza/pull/16973
 	overCalls(dropResent),
-	// The deltas of Responses do so too, beside a right last event: https://github.com/icoretech/codex-pooler/pull/193
-	trustLastEvent,
+	// Deltas do not add up to the reply, though that is plain: https://github.com/icoretech/codex-pooler/pull/193
+	writeAnew,
 	// A stream ends with no finish reason: https://github.com/anomalyco/opencode/issues/43882
 	endWholeValue,
 	// The answer is filed as reasoning: https://github.com/lmstudio-ai/lmstudio-bug-tracker/issues/1773
 	answerFromThoughts,
+	// A call is announced, and none comes: https://github.com/mastra-ai/mastra/pull/14187
+	noteLostCall,
 }
 
 // mendQuirks reports whether the response had any.
@@ -47,7 +50,7 @@ func (r *Response) mendQuirks() (mended bool) {
 	return mended
 }
 
-// joinChoices makes one choice of several that hold calls, if the request asked for one.
+// joinChoices makes one choice of several that hold its text or its calls, if the request asked for one.
 func joinChoices(r *Response) *value {
 	f := r.request.Format
 	choices := listOf(r.body.Get(f.alternatives))
@@ -61,7 +64,8 @@ func joinChoices(r *Response) *value {
 	for i, choice := range choices {
 		body := alone(choice)
 		reply, _ := f.readReply(body)
-		if strings.TrimSpace(text) == "" {
+		givesText := strings.TrimSpace(text) == "" && reply.Text != ""
+		if givesText {
 			text = reply.Text
 		}
 		for _, item := range f.itemsIn(body) {
@@ -72,24 +76,27 @@ func joinChoices(r *Response) *value {
 			}
 			seen[call] = isCall
 		}
-		// The reply ends as its last call does, unless an earlier part was cut off.
+		// The reply ends as its last part does, unless an earlier part was cut off.
 		reason := cmp.Or(choice.Get("finish_reason"), choice.Get("finishReason"))
-		if len(reply.Calls) > 0 && enumOf(reason) != "" && end == (wire.Dropped{}) {
+		if (givesText || len(reply.Calls) > 0) && enumOf(reason) != "" && end == (wire.Dropped{}) {
 			first, end = with(first, reason), reply.End
 		}
 	}
-	if len(f.calls().all(items)) == 0 {
+	body := alone(first)
+	switch {
+	case len(f.calls().all(items)) > 0:
+		body = f.withItems(body, items)
+	case text == r.Text:
 		return nil
 	}
-	body := f.withItems(alone(first), items)
 	if body != nil && text != r.Text {
 		body = f.withText(body, text)
 	}
 	return body
 }
 
-// trustLastEvent has a stream written anew, since a client that joins its deltas would read what was not checked.
-func trustLastEvent(r *Response) *value {
+// writeAnew has a stream written anew, since a client that joins its deltas would read what was not checked.
+func writeAnew(r *Response) *value {
 	if !r.contradicts {
 		return nil
 	}
@@ -128,6 +135,23 @@ func answerFromThoughts(r *Response) *value {
 		return nil
 	}
 	return r.request.Format.withText(r.body, answer)
+}
+
+// noteLostCall fails a reply with no call and no text, whose finish reason or reasoning
+// shows that a call was meant. An agent would take it for the end of its task.
+func noteLostCall(r *Response) *value {
+	tools, choice := r.request.Tools, r.request.Choice
+	isBlank := strings.TrimSpace(r.Text) == "" && !r.IsInterim() && r.End == wire.Dropped{}
+	if !isBlank || len(tools) == 0 || choice.None {
+		return nil
+	}
+	ending := r.body.At(r.request.Format.endingAt)
+	r.lostCall = textOf(ending, "finish_reason") == "tool_calls" || textOf(ending, "stop_reason") == "tool_use" ||
+		chat.IsWrittenCall(r.OnlyThoughts(), tools)
+	if !r.lostCall {
+		return nil
+	}
+	return r.body
 }
 
 // OnlyThoughts returns the reasoning of a finished reply that holds nothing else.

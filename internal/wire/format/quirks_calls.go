@@ -172,8 +172,8 @@ func isStartsOf(head, text string) bool {
 	return reach == len(head)
 }
 
-// dropResent makes one call of those with one ID that say the same, or of which one has no arguments
-// yet. Some servers give every call one ID, so calls that differ stay. So do equal ones with their own IDs.
+// dropResent makes one call of those with one ID that say the same, are the halves of one object, or of which
+// one has no arguments yet. Some servers give every call one ID, so calls that differ stay. So do equal ones with their own IDs.
 func dropResent(_ *Response, calls []*listedCall) {
 	latest := map[string]*listedCall{}
 	var previous *listedCall
@@ -187,6 +187,9 @@ func dropResent(_ *Response, calls []*listedCall) {
 			first.Arguments = call.Arguments
 			first.absorb(call)
 		case isResent && (isPlaceholder(call.Arguments) || chat.SameCall(first.Call, call.Call)):
+			first.absorb(call)
+		case isResent && parse(first.Arguments) == nil && isObject(parse(first.Arguments+call.Arguments)):
+			first.Arguments += call.Arguments
 			first.absorb(call)
 		default:
 			latest[call.ID], previous = call, call

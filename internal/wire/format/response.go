@@ -27,6 +27,8 @@ type Response struct {
 	stoppedShort bool
 	// contradicts means that a stream's deltas do not add up to its body.
 	contradicts bool
+	// lostCall means that the model made a call, which the server did not pass on.
+	lostCall bool
 	// original is the body as it came, until an edit outdates it.
 	original string
 }
@@ -82,6 +84,9 @@ func (r *Response) read() (isReply bool) {
 	r.Prefill = r.request.continuedBy(r.body, r.Text)
 	if r.stoppedShort {
 		r.End = r.End.With(wire.Unfinished())
+	}
+	if r.lostCall {
+		r.End = wire.Dropped{Malformed: true, BadCall: true, Cause: "the reply held no call"}
 	}
 	r.sortCalls()
 	return isReply

@@ -87,7 +87,9 @@ func TestSoundCallIsLeftAsItCame(t *testing.T) {
 			response, err := request.ReadResponse(stream.String())
 			expect.NoError(t, err)
 			expect.Equal(t, "calls", response.Calls, []format.Call{{ID: "a", Name: "f", Arguments: arguments}})
-			expect.Equal(t, "stream", response.Encode(), stream.String())
+			if namesOnce := try%2 == 0; namesOnce { // a name that is repeated would be joined by an SDK
+				expect.Equal(t, "stream", response.Encode(), stream.String())
+			}
 		}
 	}
 }

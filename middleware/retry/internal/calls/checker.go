@@ -246,10 +246,10 @@ func (c *Checker) toolNamed(given string) (name string, parameters *schema.Schem
 	}
 	parameters, err = schema.Compile(tool.Parameters)
 	if err != nil {
-		parameters, err = schema.Compile(chat.WithoutUnknownRefs(tool.Parameters))
+		parameters, err = schema.Compile(chat.LoosenParameters(tool.Parameters))
 	}
 	if err != nil {
-		return "", nil, fmt.Errorf("the parameters of the tool %q: %w", tool.Name, err)
+		return "", nil, fmt.Errorf("%w %q: %w", chat.ErrParameters, tool.Name, err)
 	}
 	return tool.Name, parameters, nil
 }
