@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"compress/zlib"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/internal/wire"
 )
 
 var (
@@ -141,22 +141,9 @@ func takeRequestBody(req *http.Request, limit bodyLimit) (*http.Request, string,
 		return nil, "", err
 	}
 	text = strings.TrimPrefix(text, "\ufeff")
-	copied := withBody(req.Context(), req, text)
+	copied := wire.WithBody(req.Context(), req, text)
 	copied.Header.Del("Content-Encoding")
 	return copied, text, nil
-}
-
-// withBody returns a copy of the request with another context and body.
-func withBody(ctx context.Context, req *http.Request, body string) *http.Request {
-	out := req.Clone(ctx)
-	if out.Header == nil {
-		out.Header = http.Header{}
-	}
-	out.Header.Del("Content-Length")
-	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
-	out.Body = io.NopCloser(strings.NewReader(body))
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
-	return out
 }
 
 // takeResponseBody reads and closes a response's body.

@@ -64,7 +64,7 @@ func (l *line) RoundTrip(req *http.Request) (*http.Response, error) {
 		if again == nil {
 			return resp, nil
 		}
-		again.Body, _ = req.GetBody() // that of withBody cannot fail
+		again.Body, _ = req.GetBody() // that of wire.WithBody cannot fail
 		req = again
 	}
 }

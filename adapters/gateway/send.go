@@ -66,7 +66,7 @@ func refusedSchema(response *format.Response, err error) bool {
 
 // post sends one request.
 func (b *backend) post(ctx context.Context, request *format.Request) (*format.Response, error) {
-	req := withBody(ctx, b.original, request.Encode())
+	req := wire.WithBody(ctx, b.original, request.Encode())
 	if !request.Signed {
 		req.Header.Del("Accept-Encoding") // the transport then asks for what it can decode
 	}

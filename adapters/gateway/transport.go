@@ -9,6 +9,7 @@ import (
 	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/internal/wire/format"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
@@ -70,7 +71,7 @@ func (t *transport) enforce(req *http.Request, config config) (*http.Response, e
 		return t.next().RoundTrip(req)
 	case !config.checks(request):
 		if shortened := request.WithEdit(exchange.Shorten(req.Context(), request.Conversation)); shortened != request {
-			req = withBody(req.Context(), req, shortened.Encode())
+			req = wire.WithBody(req.Context(), req, shortened.Encode())
 		}
 		return t.next().RoundTrip(req)
 	}

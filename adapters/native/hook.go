@@ -2,9 +2,7 @@ package native
 
 import (
 	"cmp"
-	"io"
 	"net/http"
-	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/exchange"
@@ -103,20 +101,11 @@ func (h *hook) constrained(request *format.Request, call *wire.Call) string {
 // send tries the constrained body, if there is one, and the plain one if the server refuses that.
 func (h *hook) send(req *http.Request, constrained, plain string, reader responseReader) (*http.Response, error) {
 	if constrained != "" {
-		resp, err := h.next().RoundTrip(withBody(req, constrained))
+		resp, err := h.next().RoundTrip(wire.WithBody(req.Context(), req, constrained))
 		if err != nil || !reader.refusedSchema(resp) {
 			return resp, err
 		}
 		resp.Body.Close()
 	}
-	return h.next().RoundTrip(withBody(req, plain))
-}
-
-func withBody(req *http.Request, body string) *http.Request {
-	out := req.Clone(req.Context())
-	out.Header.Del("Content-Length")
-	out.ContentLength, out.TransferEncoding = int64(len(body)), nil
-	out.Body = io.NopCloser(strings.NewReader(body))
-	out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(body)), nil }
-	return out
+	return h.next().RoundTrip(wire.WithBody(req.Context(), req, plain))
 }

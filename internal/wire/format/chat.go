@@ -72,7 +72,8 @@ func (r *Request) offer(function *value, parametersKey string) {
 func (c completions) readTurn(message *value) turn {
 	turn := turnOf(message, append(c.callsIn(message), c.customCallsIn(message)...))
 	if turn.Role == chat.RoleTool {
-		turn.addResult(chat.Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "name")}, message.Get("content"), nil)
+		tool := cmp.Or(textOf(message, "name"), textOf(message, "tool_name")) // the second is Ollama's
+		turn.addResult(chat.Result{ID: textOf(message, "tool_call_id"), Tool: tool}, message.Get("content"), nil)
 	} else {
 		addContent(&turn.Turn, message.Get("content"))
 	}

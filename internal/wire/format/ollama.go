@@ -35,14 +35,9 @@ func (ollama) readRequest(r *Request) bool {
 	return isArray(r.body.Get("messages")) && len(r.Turns) > 0 // a request without turns only loads the model
 }
 
-func (o ollama) readTurn(message *value) turn {
-	turn := turnOf(message, o.calls().all(listOf(message.Get("tool_calls"))))
-	turn.Opaque = len(listOf(message.Get("images"))) > 0
-	if turn.Role == chat.RoleTool {
-		turn.addResult(chat.Result{ID: textOf(message, "tool_call_id"), Tool: textOf(message, "tool_name")}, message.Get("content"), nil)
-	} else {
-		addContent(&turn.Turn, message.Get("content"))
-	}
+func (ollama) readTurn(message *value) turn {
+	turn := completions{}.readTurn(message)
+	turn.Opaque = turn.Opaque || len(listOf(message.Get("images"))) > 0
 	return turn
 }
 
