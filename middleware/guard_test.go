@@ -3,8 +3,10 @@ package middleware_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/tmc/langchaingo/llms"
@@ -27,7 +29,7 @@ func TestAGuardCoversTheTextBesideACall(t *testing.T) {
 	// What these demand of an answer does not hold for the words beside a call.
 	demands := validators.All(validators.Words(20, 0), saysGood, schema.MustFor[order]())
 	guard := validators.Final(validators.All(noNumbers, demands))
-	for text, passes := range map[string]bool{"Looking up 123-45 now.": false, "Looking it up now.": true, "": true} {
+	for text, passes := range map[string]bool{"Looking up 123-45 now.": false, "<think>It is 123-45.</think>Wait.": false, "Looking it up now.": true, "": true} {
 		for _, option := range []middleware.ModelOption{nil, middleware.WithToolCallChecks(), middleware.WithLiveStreaming(nil)} {
 			llm := middlewaretest.NewScript(middlewaretest.Reply{Text: text, ToolCalls: []llms.ToolCall{middlewaretest.ToolCall("1", "lookup", "{}")}})
 			var streamed strings.Builder
@@ -186,4 +188,46 @@ func TestAMisspeltKeysValueIsNotLost(t *testing.T) {
 	got, err := middleware.Generate[memo](t.Context(), middlewaretest.NewModel(first, `{"note":"fragile"}`), "It is fragile.")
 	expect.NoError(t, err)
 	expect.Equal(t, "note", got.Note, "fragile")
+}
+
+// twice sends a second choice unasked.
+type twice struct{ llms.Model }
+
+func (m twice) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	response, err := m.Model.GenerateContent(ctx, messages, options...)
+	if err == nil {
+		response.Choices = append(response.Choices, &llms.ContentChoice{Content: "It is 123-45."})
+	}
+	return response, err
+}
+
+func TestAChoiceThatNoGuardSawIsNotDelivered(t *testing.T) {
+	llm := twice{middlewaretest.NewScript(middlewaretest.Reply{ToolCalls: []llms.ToolCall{middlewaretest.ToolCall("1", "lookup", "{}")}})}
+	response, err := middleware.Model(llm, validators.Final(noNumbers)).GenerateContent(t.Context(), question)
+	expect.NoError(t, err)
+	expect.Equal(t, "choices and calls", []int{len(response.Choices), len(response.Choices[0].ToolCalls)}, []int{1, 1})
+}
+
+type stocked struct{ SKU string }
+
+func (stocked) Validate() error { return fmt.Errorf("look it up: %w", syscall.ECONNREFUSED) }
+
+func TestAnOutageInATypesOwnCheckEndsTheCall(t *testing.T) {
+	llm := middlewaretest.NewModel(`[{"SKU":"A1"}]`)
+	_, err := middleware.Generate[[]stocked](t.Context(), llm, "?")
+	expect.Equal(t, "cause and requests", []any{errors.Is(err, syscall.ECONNREFUSED), len(llm.Requests())}, []any{true, 1})
+}
+
+func TestAToolGetsNoTabInACopiedPath(t *testing.T) {
+	var opened []string
+	open := middleware.NewTool("open", "", func(_ context.Context, file struct{ Path string }) (string, error) {
+		opened = append(opened, file.Path)
+		return "", nil
+	})
+	ctx := middleware.WithConversation(t.Context(), []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, `Open docs\tom.`)})
+	for _, arguments := range []string{`{"Path":"docs\tom"}`, `{"Path":"docs\\tom"}`} {
+		_, _, err := middleware.CallTool(ctx, open, arguments)
+		expect.NoError(t, err)
+	}
+	expect.Equal(t, "opened", opened, []string{`docs\tom`})
 }

@@ -70,7 +70,9 @@ func Advisory(v Validator) Validator {
 // never returns an output that v rejects, wherever in a Sequence it stands.
 //
 // v is a guard on the other text that would reach the caller too. The words beside
-// a tool call must hold nothing that it forbids, and no stream shows anything before it has passed.
+// a tool call and a chain's other outputs must hold nothing that it forbids, and no stream
+// shows anything before it has passed. It does not read a tool's arguments, or reasoning
+// that a provider returns apart from the text.
 func Final(v Validator) Validator {
 	return &marked{Role: unwrap.Final, inner: All(v)}
 }

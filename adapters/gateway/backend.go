@@ -53,6 +53,7 @@ func (b *backend) run(ctx context.Context, config exchange.Config, schemas *sche
 		Conversation:   b.request.Conversation,
 		Target:         b.request.Target,
 		DeclaresSchema: b.declaresSchema() || config.Checks.Stated() == nil,
+		NeedsText:      b.checksText,
 		AsJSON:         func() any { return json.RawMessage(b.request.Encode()) },
 	}
 	if len(b.request.Tools) > 0 || b.request.Choice.Required || b.request.Choice.None {

@@ -16,6 +16,9 @@ import (
 
 // withDeclared joins the app's checks with the schema that a request declares, if it declares one.
 func withDeclared(checks retry.Checks, request *format.Request, schemas *schemaCache) (retry.Checks, error) {
+	if request.Words != nil && !request.Choice.Required {
+		return checks.With(validators.OneOf(request.Words...)), nil
+	}
 	expected := checks.Stated()
 	// A declared schema describes text, which a request that requires a call does not get.
 	if request.Schema == nil || request.Choice.Required || request.JSONMode && expected != nil {

@@ -51,7 +51,7 @@ func (c config) mustRead() bool { return c.expects() || c.countsTokens }
 
 // checks reports whether there is anything to check of the reply to a request.
 func (c config) checks(request *format.Request) bool {
-	return !request.Deferred && (c.mustRead() || request.Schema != nil || len(request.Tools) > 0)
+	return !request.Deferred && (c.mustRead() || request.DeclaresOutput() || len(request.Tools) > 0)
 }
 
 func (c config) with(options option.List) config {

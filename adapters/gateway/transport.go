@@ -95,7 +95,7 @@ type insideKey struct{ *transport }
 
 // loop makes a request's attempts through next, and reports whether the response holds an accepted reply.
 func (t *transport) loop(ctx context.Context, req *http.Request, request *format.Request, config config, next http.RoundTripper) (*http.Response, bool, error) {
-	b := &backend{next: next, original: req, request: request.WithWholeCalls(), limit: config.limit, checksText: config.expects() || request.Schema != nil}
+	b := &backend{next: next, original: req, request: request.WithWholeCalls(), limit: config.limit, checksText: config.expects() || request.DeclaresOutput()}
 	// A check may itself ask a model through this client, and its reply is not the one that is expected.
 	ctx = context.WithValue(ctx, expectationKey{}, (*expectation)(nil))
 	resp, err := b.run(context.WithValue(ctx, insideKey{t}, true), config.Config, &t.schemas)

@@ -49,3 +49,14 @@ func TestSeveralChoicesAreRefusedBeforeAnyIsPaidFor(t *testing.T) {
 	a, _ = chat.ask(t.Context(), t, chat.body("", `"n":3`), says("Hello."))
 	expect.Equal(t, "status with nothing to check", a.StatusCode, http.StatusOK)
 }
+
+func TestAnEmptyReplyIsNotWhatIsExpected(t *testing.T) {
+	a, _ := chat.ask(gateway.Expect(t.Context(), nil), t, chat.body(""), says(""), says(""))
+	expect.Equal(t, "status", a.StatusCode, http.StatusUnprocessableEntity)
+}
+
+func TestADeclaredListOfWordsIsEnforced(t *testing.T) {
+	const config = `"generationConfig":{"responseMimeType":"text/x.enum","responseSchema":{"type":"STRING","enum":["red","blue"]}}`
+	a, _ := gemini.ask(t.Context(), t, gemini.body("", config), says("green"), says("Blue."))
+	expect.Equal(t, "text", a.text(), "blue")
+}

@@ -36,7 +36,9 @@ import (
 //
 // Chain looks inside langchaingo's chains, and through a decorator with Unwrap. It
 // counts their models' tokens, rejects a cut-off or a refusal at any step, and grounds
-// in what they fetch. Once a tool that is not Idempotent has run, or an APIChain's
+// in what they fetch. A step's own memory gets only the accepted attempt.
+//
+// Once a tool that is not Idempotent has run, or an APIChain's
 // request other than a GET, or a SQLDatabaseChain's query, there is no further attempt
 // unless the chain is given retry.Idempotent(). Behind a decorator, any of those is
 // taken to have run. What a chain of your own type does is yours to vouch for.
@@ -101,7 +103,9 @@ type chainCall struct {
 	in, out string
 	gate    gate
 	fetched fetched
-	outputs []map[string]any // one for each attempt
+	// These have an entry for each attempt.
+	outputs []map[string]any
+	unsaved []*unsaved
 }
 
 func (c *chainCall) perform(ctx context.Context, ask func(context.Context, *retry.Feedback) (retry.Answer, error)) (retry.Result[struct{}], error) {
@@ -123,7 +127,7 @@ func (c *chainCall) unchecked(ctx context.Context) (outputs map[string]any, err 
 	once.config.MaxRetries = new(int) // no input is known to take feedback
 	c.chain = &once
 	_, err = c.perform(ctx, func(ctx context.Context, _ *retry.Feedback) (_ retry.Answer, err error) {
-		outputs, err = c.once(ctx, c.inputs, c.options)
+		outputs, err = c.once(ctx, nil, c.inputs, c.options)
 		if ended, ok := endedInside(err); ok {
 			return ended, nil
 		}
@@ -149,9 +153,10 @@ func (c *chainCall) checked(ctx context.Context) (map[string]any, error) {
 	accepted := map[string]any{}
 	if result.Asked >= 0 {
 		maps.Copy(accepted, c.outputs[result.Asked])
+		err = c.unsaved[result.Asked].save(ctx, nil)
 	}
 	accepted[c.out] = result.Output
-	return accepted, nil
+	return accepted, err
 }
 
 func (c *chainCall) attempt(ctx context.Context, feedback *retry.Feedback) (answer retry.Answer, err error) {
@@ -165,13 +170,19 @@ func (c *chainCall) attempt(ctx context.Context, feedback *retry.Feedback) (answ
 	if c.config.Live && traitsOf(c.agent()).takesReasks {
 		inputs[liveKey] = "true"
 	}
-	values, err := c.once(ctx, inputs, c.gate.options)
-	c.outputs = append(c.outputs, values)
+	held := &unsaved{question: question, asked: asked}
+	values, err := c.once(ctx, held, inputs, c.gate.options)
+	c.outputs, c.unsaved = append(c.outputs, values), append(c.unsaved, held)
 	if ended, ok := endedInside(err); ok {
 		return ended, nil
 	}
 	if err != nil {
 		return answer, err
+	}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if text, ok := values[key].(string); ok && key != c.out && text != inputs[key] {
+			answer.Beside = chat.Paragraphs(answer.Beside, text)
+		}
 	}
 	answer.Output, err = checkedText(values, c.out)
 	return answer, err
@@ -199,8 +210,8 @@ func (c *chainCall) conversation(ctx context.Context) chat.Conversation {
 }
 
 // once calls the inner chain's own method: chains.Call would save a rejected answer to memory.
-func (c *chainCall) once(ctx context.Context, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
-	probes := copier{fetched: &c.fetched}
+func (c *chainCall) once(ctx context.Context, held *unsaved, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
+	probes := copier{fetched: &c.fetched, unsaved: held}
 	probed := probes.chain(c.inner)
 	if probes.mayActUnseen {
 		scope.Of(ctx).Effects.Begin()

@@ -31,6 +31,10 @@ const deepest = 50
 type copier struct {
 	// fetched is where the probes note what they get. It is nil if only models are watched.
 	fetched *fetched
+	// unsaved holds back what the steps give their memories. It is nil if no attempt can be rejected.
+	unsaved *unsaved
+	// hasSchema means that a wrapped model or a Chain inside checks one.
+	hasSchema bool
 	// actors counts the parts that can have a side effect.
 	actors int
 	// mayActUnseen means that one stands behind a user's decorator, which may not call the copy.
@@ -83,6 +87,9 @@ func (c *copier) probeFields(part reflect.Value) {
 		}
 	}
 	c.depth--
+	if ours, ok := part.Addr().Interface().(*chain); ok && ours.config.Checks.Stated() != nil {
+		c.hasSchema = true
+	}
 	if executor, ok := part.Addr().Interface().(*agents.Executor); ok && executor.Agent != nil {
 		if slices.ContainsFunc(executor.Agent.GetTools(), isUnwrapped) {
 			c.actors++
@@ -95,7 +102,12 @@ func (c *copier) probeFields(part reflect.Value) {
 func (c *copier) probe(pointer reflect.Value) {
 	switch field := pointer.Interface().(type) {
 	case *llms.Model:
+		c.hasSchema = c.hasSchema || lcclient.HasSchema(*field)
 		*field = lcclient.Watch(*field)
+	case *lcschema.Memory:
+		if c.unsaved != nil {
+			*field = heldMemory{*field, c.unsaved}
+		}
 	case *agents.Agent:
 		*field = copyOf(c, *field)
 	case *lcschema.Retriever:

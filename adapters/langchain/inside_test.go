@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/memory"
 	"github.com/tmc/langchaingo/prompts"
 	lcschema "github.com/tmc/langchaingo/schema"
 	"github.com/tmc/langchaingo/tools"
@@ -237,4 +239,51 @@ func TestAChainThatMayHaveActedIsNotRunAgain(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAStepsMemoryGetsOnlyTheAcceptedAttempt(t *testing.T) {
+	for second, want := range map[string]string{"Yes.": "Human: Go.\nAI: Yes.", "Still too long.": ""} {
+		step := echoChain(middlewaretest.NewModel("Far too long.", second))
+		step.Memory = memory.NewConversationBuffer()
+		_, err := chains.Run(t.Context(), langchain.Chain(inSequence(t, step), validators.Words(1, 1)), "Go.")
+		expect.Equal(t, "passed", err == nil, want != "")
+		remembered, err := step.Memory.LoadMemoryVariables(t.Context(), nil)
+		expect.NoError(t, err)
+		expect.Equal(t, "memory", remembered, map[string]any{"history": want})
+	}
+}
+
+func TestAStepReadsWhatAnEarlierOneRemembered(t *testing.T) {
+	llm := middlewaretest.NewModel("First.", "Second.")
+	first, second := echoChain(llm), chains.NewLLMChain(llm, prompts.PromptTemplate{
+		Template: "{{.history}}", TemplateFormat: prompts.TemplateFormatGoTemplate, InputVariables: []string{"input"},
+	})
+	first.Memory = memory.NewConversationBuffer()
+	second.Memory = first.Memory
+	_, err := chains.Run(t.Context(), langchain.Chain(inSequence(t, first, second), validators.Words(1, 1)), "Go.")
+	expect.NoError(t, err)
+	expect.Equal(t, "prompt", llm.Requests()[1].Text(), "Human: Go.\nAI: First.")
+}
+
+func TestAGuardCoversAChainsOtherOutputs(t *testing.T) {
+	guard := validators.Final(validators.NoMatch(regexp.MustCompile(`\d`), "a digit"))
+	for note, passes := range map[string]bool{"It is 7.": false, "It is secret.": true} {
+		both := chains.NewTransform(func(context.Context, map[string]any, ...chains.ChainCallOption) (map[string]any, error) {
+			return map[string]any{"answer": "Done.", "note": note}, nil
+		}, []string{"input"}, []string{"answer", "note"})
+		checked := langchain.Chain(both, guard, langchain.WithOutputKey("answer"), retry.WithBestEffort())
+		_, err := chains.Call(t.Context(), checked, map[string]any{"input": "Go."})
+		expect.Equal(t, note, err == nil, passes)
+	}
+}
+
+func TestRunGroundsWhatNoWrapperHas(t *testing.T) {
+	const reply = `{"hotel":"Bristol"}`
+	_, err := langchain.Run[lodging](t.Context(), echoChain(middlewaretest.NewModel(reply)), "Ann is at the Adlon.")
+	expect.Error(t, err, "output rejected", "grounded")
+	_, err = langchain.Run[lodging](t.Context(), echoChain(middlewaretest.NewModel(reply)), "Ann is at the Bristol.")
+	expect.NoError(t, err)
+	checked := middleware.Model(middlewaretest.NewModel(reply), schema.MustFor[lodging](), retry.WithSource("The Bristol."))
+	_, err = langchain.Run[lodging](t.Context(), echoChain(checked), "Where is Ann?")
+	expect.NoError(t, err)
 }

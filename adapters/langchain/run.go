@@ -8,14 +8,16 @@ import (
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/chains"
 
+	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/unwrap"
+	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
 )
 
 // Run is chains.Run for a typed answer. The asking again is c's job: build it
-// with Chain, or on Agent, and T's schema. An answer that is no T gives the zero
-// T and a *retry.RejectedError.
+// with Chain, or on Agent, and T's schema. An answer that is no T, or has a
+// grounded field that the source lacks, gives the zero T and a *retry.RejectedError.
 func Run[T any](ctx context.Context, c chains.Chain, input string, options ...chains.ChainCallOption) (T, error) {
 	var zero T
 	if c == nil {
@@ -27,6 +29,10 @@ func Run[T any](ctx context.Context, c chains.Chain, input string, options ...ch
 	}
 	if err != nil {
 		return zero, err
+	}
+	if compiled.Of(s).Graph.Grounded && !checksSchema(c) {
+		// Decoding alone has no source, and would pass over the grounded fields.
+		c = Chain(c, s, retry.WithMaxRetries(0), middleware.WithoutSchemaPrompt())
 	}
 	if executor, ok := c.(*agents.Executor); ok {
 		c = keptExecutor{executor}
@@ -63,6 +69,13 @@ func decodeAnswer[T any](ctx context.Context, s *schema.Schema, answer string) (
 		}}
 	}
 	return value, err
+}
+
+// checksSchema reports whether a wrapper in the chain checks any schema.
+func checksSchema(c chains.Chain) bool {
+	var inside copier
+	inside.chain(c)
+	return inside.hasSchema || answerSchema(c) != nil
 }
 
 // answerSchema returns the schema that a Chain, or the Agent inside it, checks its answer by, or nil.

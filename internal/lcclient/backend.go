@@ -214,6 +214,10 @@ func (b *backend) deliver(ctx context.Context, choice retry.Choice, report *retr
 		// What was streamed holds the calls as they came.
 		response = withCalls(response, choice.Calls)
 		err = b.gate.Accept(ctx, textOf(response))
+	case report.Stop == retry.StopInterim && hasAlternatives && len(b.Config.Checks.Guards()) > 0:
+		// A server may send choices unasked, and no guard has seen them.
+		response = &llms.ContentResponse{Choices: answerChoices(response)}
+		err = b.gate.Accept(ctx, textOf(response))
 	case report.Stop == retry.StopInterim:
 		err = b.gate.Release(ctx)
 	default:

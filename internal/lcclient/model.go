@@ -99,6 +99,12 @@ func findWrapped(llm llms.Model) (*Model, bool) {
 	return found.wrapped(), true
 }
 
+// HasSchema reports whether llm is or wraps a Model that checks a schema.
+func HasSchema(llm llms.Model) bool {
+	m, isWrapped := findWrapped(llm)
+	return isWrapped && m.Config.Checks.Stated() != nil
+}
+
 func (m *Model) wrapped() *Model { return m }
 
 // Unwrap returns the client.

@@ -24,6 +24,20 @@ func Answer(reply string) string {
 	return strings.TrimRight(answer[firstLine:], blank)
 }
 
+// Unmarked returns a reply with a space for each marker, so that its reasoning reads as any other text.
+func Unmarked(reply string) string {
+	var plain strings.Builder
+	for at := 0; at < len(reply); at++ {
+		if m, ok := At(reply, at); ok && !m.Ordinary {
+			plain.WriteByte(' ')
+			at = m.End - 1
+		} else {
+			plain.WriteByte(reply[at])
+		}
+	}
+	return plain.String()
+}
+
 // AnswerStart is for a reply that is still growing. It returns the offset after
 // the reasoning and control tokens that lead the prefix, and false while the
 // prefix ends inside reasoning, or in what may become its first marker.

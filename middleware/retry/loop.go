@@ -29,7 +29,9 @@ type loop[T any] struct {
 	earlier int
 	// outcomes are those of the other attempts, by number.
 	outcomes map[int]outcome[T]
-	value    T // set once the call has succeeded
+	// beside is the latest attempt's Answer.Beside.
+	beside string
+	value  T // set once the call has succeeded
 	// readings has the reply to a second reading, by its questions.
 	readings map[string]*jsontree.Value
 }
@@ -139,6 +141,7 @@ var jsonStart = regexp.MustCompile(`\{\s*"|\[\s*["{]|^\s*\[`)
 func (l *loop[T]) ask(ctx context.Context, feedback *Feedback) (Reply, error) {
 	answer, err := l.task.Ask(ctx, feedback)
 	reply, end := answer.Reply, answer.End
+	l.beside = answer.Beside
 	if err != nil {
 		return reply, end.Explain(err)
 	}
@@ -171,7 +174,10 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 		known, o.interim = check.Then(known, ofCalls), interim
 	}
 	if o.interim {
-		guarded, err := l.Checks.Beside(l.withSource(ctx), reply.Output)
+		l.beside = reply.Output
+	}
+	if l.beside != "" {
+		guarded, err := l.Checks.Beside(l.withSource(ctx), l.beside)
 		if err != nil {
 			return o, err
 		}

@@ -27,8 +27,8 @@ import (
 //   - For an agent, the user's input and the tool results, but not its memory.
 //
 // On a list, an object or an embedded struct the mark covers all that is inside,
-// with the keys that the schema does not declare. A tool's input, and a direct
-// call of Validate or Decode, have no source and are not searched.
+// with the keys that the schema does not declare. A direct call of Validate
+// or Decode has no source, and searches nothing.
 func WithSource(texts ...string) LoopOption {
 	texts = append([]string{}, texts...) // not nil, which means that none is named
 	return option.Set(func(c *Config) { c.Source = texts })

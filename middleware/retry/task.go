@@ -46,6 +46,8 @@ type Answer struct {
 	Reply
 	// Calls can be checked against the task's tools, and OtherCalls cannot.
 	Calls, OtherCalls []chat.Call
+	// Beside is the other text that reaches the caller with an answer. Only the guards check it.
+	Beside string
 	// End says how the reply ended. The loop makes a failure or an error of it.
 	End wire.Dropped
 }

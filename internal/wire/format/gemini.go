@@ -54,6 +54,9 @@ func (g gemini) readRequest(r *Request) bool {
 	r.Schema = sourceOf(cmp.Or(field(config, "responseJsonSchema"), g.textFormat(config).Get("schema"), fromOpenAPI(field(config, "responseSchema"))))
 	switch {
 	case isString(mimeType) && mimeType.Text == "text/x.enum": // the reply is a bare word, and no JSON
+		for _, word := range listOf(parse(cmp.Or(string(r.Schema), "{}")).Get("enum")) {
+			r.Words = append(r.Words, word.Text)
+		}
 		r.Schema = nil
 	case isString(mimeType) && mimeType.Text == "application/json" && r.Schema == nil:
 		r.Schema, r.JSONMode = []byte(`{}`), true

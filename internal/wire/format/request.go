@@ -36,6 +36,8 @@ type Request struct {
 	Stateful bool
 	// Deferred means that the response will only say where to ask for the reply.
 	Deferred bool
+	// Words are those of which the reply must be one, if the request declares any.
+	Words []string
 	// WantsSeveral means that the request asks for more than one reply.
 	WantsSeveral bool
 
@@ -210,3 +212,6 @@ func roleNamed(name string) chat.Role {
 	}
 	return chat.RoleUser
 }
+
+// DeclaresOutput reports whether the request says what its reply's text must be.
+func (r *Request) DeclaresOutput() bool { return r.Schema != nil || r.Words != nil }

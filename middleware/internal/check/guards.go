@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/redraft-go/redraft/internal/markup"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -19,7 +20,7 @@ func (c Chain) Guards() []validators.Validator {
 	return guards
 }
 
-// Beside runs the guards on the text beside a tool call, which reaches the caller too.
+// Beside runs the guards on the text beside a tool call or an answer, which reaches the caller too.
 //
 // That text is no answer, so only what a guard forbids counts, and not what it demands
 // of an answer, such as JSON or a least length. A demand is known by its failing the
@@ -29,7 +30,11 @@ func (c Chain) Beside(ctx context.Context, text string) (validators.Verdict, err
 	if strings.TrimSpace(text) == "" {
 		return all, nil
 	}
-	for _, guard := range c.Guards() {
+	guards := c.Guards()
+	if len(guards) > 0 { // The caller gets this text as it came, so no guard may skip its reasoning.
+		text = markup.Unmarked(text)
+	}
+	for _, guard := range guards {
 		verdict, err := Run(ctx, guard, text)
 		var demands validators.Verdict
 		if err == nil && !verdict.OK() && !isCostly(guard) {
