@@ -13,7 +13,7 @@
 // # Details of a wrapped model
 //
 //   - The schema is stated in the user's last turn, before the question. The caller's messages are never changed.
-//   - Choices other than the accepted one are dropped if there are checks, which did not see them.
+//   - Choices that a server adds unasked are dropped if there are checks, which did not see them.
 //   - After a cut-off, prose is asked for shorter. JSON never is, since the model
 //     would drop items: give it more tokens with [WithAttemptOptions].
 //   - A tool call that was cut off is rejected. Only inside a run can a tool be known

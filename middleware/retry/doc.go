@@ -21,10 +21,8 @@
 //
 //   - An object keyed by the places' JSON Pointers, or the same by name or nested,
 //     is a mend. Only those places change, and one that is not mentioned stays.
-//   - null for an optional property or a list item removes it, unless the item may itself be null.
-//   - A whole value is checked as it stands. That is one with a counterpart of all
-//     that was kept, or one that differs from it and has the required properties.
-//     Where the kept value has over 16 scalars, one that lacks half is never whole.
+//   - null removes an optional property whose value the source lacks, and never a list item.
+//   - A whole value is checked as it stands. That is one with a place for all that passed.
 //   - An answer that could be either is a mend.
 //   - A list of only the failed items mends them. They are known by what they hold.
 //   - A part that contradicts what was kept, such as another SKU beside the quantity, changes nothing.
