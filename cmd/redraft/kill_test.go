@@ -30,9 +30,15 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	code := run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
-	status, _ := os.ReadFile("/proc/self/status") // only Linux has it
-	fmt.Printf("peak memory: %s\n", regexp.MustCompile(`VmHWM:.*`).Find(status))
+	fmt.Printf("peak memory: %d KiB\n", peakKiB(os.Getpid()))
 	os.Exit(code)
+}
+
+// peakKiB returns the most memory that a living process has had. It is zero except on Linux.
+func peakKiB(pid int) (kib int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, _ = fmt.Sscanf(string(regexp.MustCompile(`VmHWM:.*`).Find(status)), "VmHWM: %d", &kib)
+	return kib
 }
 
 // A killer runs one batch again and again, against a model that notes any finished input that it is asked.
@@ -43,6 +49,8 @@ type killer struct {
 	finished, answered map[int]bool
 	// again counts the inputs that were answered more than once.
 	again int
+	// peakKiB is the most memory of any run that was killed.
+	peakKiB int
 }
 
 const killedWorkers = 8
@@ -91,6 +99,7 @@ func (k *killer) run(afterAnswers int, delay time.Duration) (printed string, kil
 	case <-ended:
 	case <-due:
 		time.Sleep(delay)
+		k.peakKiB = max(k.peakKiB, peakKiB(cmd.Process.Pid))
 		_ = cmd.Process.Kill() // it may have ended in the meantime
 		<-ended
 	}
@@ -152,7 +161,7 @@ func TestKills(t *testing.T) {
 	printed, _ := k.run(-1, 0)
 	k.review()
 	k.model.next(nil)
-	t.Logf("%d kills; %d inputs were in flight at one, and answered again\n%s", kills, k.again, printed)
+	t.Logf("%d kills, of runs that took at most %d KiB; %d inputs were in flight at one, and answered again\n%s", kills, k.peakKiB, k.again, printed)
 	if kills < *killCount/2 || k.again > kills*killedWorkers {
 		t.Error("too few runs were killed, or more was answered again than can have been in flight")
 	}
