@@ -1,10 +1,12 @@
 package spec
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -43,6 +45,7 @@ func (r *reader) options(s *Spec) []retry.LoopOption {
 // examples reads a list of examples, or the JSON Lines file that v names.
 func (r *reader) examples(s *Spec, v *jsontree.Value) []retry.Example {
 	var examples []retry.Example
+	s.exampleInputs = map[string][]string{}
 	if v.Kind == jsontree.Array {
 		for _, item := range v.Items {
 			example, err := s.example(item)
@@ -72,7 +75,16 @@ func (r *reader) examples(s *Spec, v *jsontree.Value) []retry.Example {
 		}
 		examples = append(examples, example)
 	}
+	// A review writes every decision to its file, so one long document must not spoil the rest.
+	// If none is left, they all stay, and the error says what an example needs.
+	if fit := slices.DeleteFunc(slices.Clone(examples), cannotBeShown); len(fit) > 0 {
+		return fit
+	}
 	return examples
+}
+
+func cannotBeShown(e retry.Example) bool {
+	return retry.Config{}.With(option.ListOf([]retry.LoopOption{retry.WithExamples(e)})).Err != nil
 }
 
 func (r *reader) readExamples(name string) (string, error) {
@@ -99,10 +111,12 @@ func (s *Spec) example(v *jsontree.Value) (retry.Example, error) {
 	if output.Kind == jsontree.String && (s.schema == nil || jsontree.Unambiguous(output.Text) != nil) {
 		example.Output = output.Text
 	}
-	if input.Kind == jsontree.String {
-		return example, nil
-	}
 	var err error
-	example.Input, err = s.Prompt(json.RawMessage(input.Without("expected").JSON()))
+	if input.Kind != jsontree.String {
+		example.Input, err = s.Prompt(json.RawMessage(input.Without("expected").JSON()))
+	}
+	if id := cmp.Or(v.Get("id"), input.Get("id")); id != nil && id.Text != "" {
+		s.exampleInputs[id.Text] = append(s.exampleInputs[id.Text], example.Input)
+	}
 	return example, err
 }

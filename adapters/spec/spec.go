@@ -39,6 +39,8 @@ type Spec struct {
 	fingerprint string
 	// options are those that the keys examples, second_reading and reject_doubts stand for.
 	options []retry.LoopOption
+	// exampleInputs lists the inputs of the examples that have an id, by that.
+	exampleInputs map[string][]string
 }
 
 // A criterion is one entry of the file's list.
@@ -84,6 +86,15 @@ func (s *Spec) Fingerprint() string {
 		return ""
 	}
 	return s.fingerprint
+}
+
+// ExampleInputs returns the inputs, as the model would be shown them, of the
+// examples that have this id. The caller must not change the list.
+func (s *Spec) ExampleInputs(id string) []string {
+	if s == nil {
+		return nil
+	}
+	return s.exampleInputs[id]
 }
 
 // Unwrap lists the schema, if there is one, and then the criteria.

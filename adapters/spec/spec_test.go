@@ -156,6 +156,7 @@ func TestAValueThatYAMLCutAtAHashIsRefused(t *testing.T) {
 	for _, source := range []string{
 		`criteria: [{chars: {min: 1}}]` + "\nprompt: Sum up {{.text}} for ticket #{{.id}} in French",
 		`criteria: [{chars: {min: 1}}]` + "\nprompt: Give the item # of {{.text}}",
+		`criteria: [{chars: {min: 1}}]` + "\nprompt: Read {{.text}} and give the order # and the total",
 		"criteria:\n  - match: ^Fixes #\\d+$",
 		"criteria:\n  - no_match: ^a # [0-9]+",
 		"criteria:\n  - one_of:\n    - Room #1\n    - Hall",

@@ -52,5 +52,7 @@ func (c *converter) isCut(key string, v *yaml.Node) bool {
 		return false
 	}
 	isPattern := key == "match" || key == "no_match" || key == "pattern"
-	return lostText.MatchString(comment) || isPattern && lostPattern.MatchString(comment)
+	// A prompt that stops in the middle of a sentence went on, as in "give the order # and the total".
+	isUnfinished := key == "prompt" && !strings.ContainsAny(v.Value[len(v.Value)-1:], ".?!:}")
+	return isUnfinished || lostText.MatchString(comment) || isPattern && lostPattern.MatchString(comment)
 }
