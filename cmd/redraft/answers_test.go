@@ -37,6 +37,13 @@ func TestACutOffIsNoResult(t *testing.T) {
 	})
 }
 
+func TestAnEmptyReplyIsNoResult(t *testing.T) {
+	inFolder(t, "spec.yaml", summary, "in.jsonl", oneNote)
+	model, command := answering(t, " ")
+	expect.Contains(t, redraft(t, 1, command+"in.jsonl"), "0 accepted, 1 rejected")
+	expect.Contains(t, model.Requests()[1].Body, "an answer")
+}
+
 func TestARefusalIsNoResultAndIsAskedOnce(t *testing.T) {
 	for _, spec := range []string{summary, purchase} {
 		inFolder(t, "spec.yaml", spec, "in.jsonl", oneNote)
@@ -189,6 +196,8 @@ func TestAnInputIsNotShownItsOwnCorrection(t *testing.T) {
 	inFolder(t, "spec.yaml", purchase+"examples: fixed.jsonl\n", "in.jsonl", oneNote, "fixed.jsonl",
 		`{"input":{"id":"other","text":"Paid 5 at Tolman."},"output":{"shop":"Own","total":5}}
 {"input":"Paid 5 at Tolman.","output":{"shop":"Own","total":5}}
+{"id":"n1","input":{"text":"Paid 5 at Tolman, before an edit."},"output":{"shop":"Own","total":5}}
+{"input":{"text":"`+strings.Repeat("Too long to show. ", 500)+`"},"output":{"shop":"Own","total":5}}
 {"input":{"text":"Paid 7 at Birch."},"output":{"shop":"Birch","total":7}}`)
 	model, command := answering(t, `{"shop":"Tolman","total":5}`)
 	redraft(t, 0, command+"in.jsonl")
@@ -223,4 +232,26 @@ criteria: [{grounded: true}]`, "in.csv", "text\nSure: paid 1 and due 2\nFailed: 
 	redraft(t, 1, command+" -out alone")
 	rows := sheet(t, "alone/results.csv")
 	expect.Equal(t, "which results have doubts", []bool{rows[1][4] != "", rows[2][4] != ""}, []bool{false, true})
+}
+
+func TestAResultHasItsEvidenceAndDoubts(t *testing.T) {
+	inFolder(t, "spec.yaml", "prompt: 'Read: {{.text}}'\nschema: {properties: {paid: {type: number}, due: {type: number}}}\ncriteria: [{grounded: true}]",
+		"in.csv", "text\nPaid €5.00 with 6 due\n")
+	_, command := answering(t, `{"paid":5,"due":5}`)
+	expect.Contains(t, redraft(t, 0, command+"in.csv"), "1 with doubts", "redraft review in.out")
+	expect.Contains(t, read(t, "in.out/results.jsonl"), `"evidence":[{"path":"/paid","text":"5.00","source":0,"start":8,"end":12}`, `"doubts":[{"path":"/`)
+}
+
+func TestARecordedRunReplaysWithNoProvider(t *testing.T) {
+	onEachProvider(t, func(t *testing.T, p loopback.Provider, command string) {
+		server := loopback.Script(t, p, loopback.Reply{Text: "Fine."})
+		redraft(t, 0, command+server.URL+" -record replies.jsonl")
+		redraft(t, 0, command+server.URL+" -record replies.jsonl -out again")
+		redraft(t, 0, "run spec.yaml in.jsonl -replay replies.jsonl -out replayed")
+		expect.Equal(t, "requests", len(server.Requests()), 1)
+		expect.Equal(t, "results", read(t, "replayed/results.jsonl"), read(t, "in.out/results.jsonl"))
+
+		write(t, "in.jsonl", `{"text":"Another note."}`)
+		expect.Contains(t, redraft(t, 1, "run spec.yaml in.jsonl -replay replies.jsonl -out new"), "no recording of request")
+	})
 }

@@ -186,3 +186,19 @@ func TestARunNeverReplacesAFileOfTheUsers(t *testing.T) {
 		expect.Equal(t, name, read(t, name), `{"mine":1}`)
 	}
 }
+
+func TestAReviewNeverReplacesAFileOfTheUsers(t *testing.T) {
+	const mine = `{"mine":1}`
+	inFolder(t, "spec.yaml", shopSpec, "in.jsonl", shopNotes, "decisions.jsonl", mine, "corrections.jsonl", mine)
+	model := shopReader(t)
+	command := "run spec.yaml in.jsonl -out . -model m -url " + model.URL
+	expect.Contains(t, redraft(t, 2, command), "decisions.jsonl:1 is not a decision")
+	expect.Equal(t, "requests", len(model.Requests()), 0)
+	expect.Equal(t, "decisions", read(t, "decisions.jsonl"), mine)
+
+	write(t, "decisions.jsonl", "")
+	redraft(t, 1, command)
+	write(t, "decisions.jsonl", `{"key":"`+strings.Repeat("0", 32)+`","output":{}}`)
+	expect.Contains(t, redraft(t, 2, command), "corrections.jsonl", "would be overwritten")
+	expect.Equal(t, "corrections", read(t, "corrections.jsonl"), mine)
+}

@@ -26,8 +26,17 @@ type modelFlags struct {
 // reasoningModel matches the names of models that take no temperature, or only their own.
 var reasoningModel = regexp.MustCompile(`(?i)(^|[/:.])(o\d|gpt-[5-9])|reason`)
 
-func (m modelFlags) client() (llms.Model, error) {
+// resolve fills in the defaults. Mistral's URL may be given with or without the version, and is returned without it.
+func (m modelFlags) resolve() (provider.Config, error) {
 	config, err := m.Resolve()
+	if config.Provider == "mistral" {
+		config.URL = strings.TrimSuffix(config.URL, "/v1")
+	}
+	return config, err
+}
+
+func (m modelFlags) client() (llms.Model, error) {
+	config, err := m.resolve()
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +45,7 @@ func (m modelFlags) client() (llms.Model, error) {
 			return nil, errors.New("-native works with openai, anthropic and ollama")
 		}
 		// Mistral's own client takes no context and no HTTP client, so no limit would hold. Its API is OpenAI's.
-		config.Provider, config.URL = "openai", strings.TrimSuffix(config.URL, "/v1")+"/v1"
+		config.Provider, config.URL = "openai", config.URL+"/v1"
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = m.connections // or all but two calls would each open their own

@@ -358,6 +358,18 @@ func TestCorrectionsAreExamplesForTheNextRun(t *testing.T) {
 	expect.Equal(t, "answers in the later folder", startReview(t, "taught.out").find("").Total, 4)
 }
 
+func TestACorrectionThatOverruledTheSchemasGroundingIsAnExampleToo(t *testing.T) {
+	const spec = "prompt: '{{.text}}'\nschema: {properties: {shop: {type: string, x-grounded: true}}}\n"
+	inFolder(t, "spec.yaml", spec, "in.jsonl", shopNotes)
+	model := shopReader(t)
+	command := "run spec.yaml in.jsonl -concurrency 1 -model m -url " + model.URL
+	redraft(t, 0, command)
+	expect.Contains(t, startReview(t, "in.out").change(http.MethodPut, "birch", `{"shop":"Elm"}`, true), corrected)
+	write(t, "spec.yaml", spec+"examples: in.out/corrections.jsonl\n")
+	redraft(t, 0, command+" -out taught")
+	expect.Contains(t, model.Requests()[3].Body, "Elm")
+}
+
 func TestAReleasedBatchFolderOpensInReviewAndCompare(t *testing.T) {
 	inReleasedFolder(t)
 	const out = "batches/finished"

@@ -42,7 +42,7 @@ reached or ended in an error that may pass.
 The key comes from OPENAI_API_KEY, ANTHROPIC_API_KEY or MISTRAL_API_KEY. For any
 other provider, give its OpenAI-compatible -url, and its key in OPENAI_API_KEY.
 
-The exit code is 0 if every input is accepted, 1 if there are dead letters, and 2
+The exit code is 0 if every input has a result, 1 if some are in dead.jsonl, and 2
 if the batch cannot run or stops before its end.`,
 		run: runBatch,
 	}
@@ -57,6 +57,8 @@ type runFlags struct {
 	maxTokens   int
 	temperature float64
 	quiet       bool
+	// replay and record name a recording.
+	replay, record string
 }
 
 func (f *runFlags) declare(flags *flag.FlagSet) {
@@ -75,6 +77,8 @@ func (f *runFlags) declare(flags *flag.FlagSet) {
 	flags.DurationVar(&f.job.Timeout, "timeout", 10*time.Minute, "time for all the attempts on one input")
 	flags.IntVar(&f.job.TokenLimit, "token-limit", 0, "begin no attempt once this run has used so many tokens (default: no limit)")
 	flags.BoolVar(&f.job.RetryDead, "retry-dead", false, "ask again about the rejected inputs, with their last feedback, and those that the provider refused")
+	flags.StringVar(&f.record, "record", "", "save the model's replies to this `file`, and ask only for those that it lacks")
+	flags.StringVar(&f.replay, "replay", "", "take the replies from a `file` that -record wrote, with no key, network or -model")
 	flags.BoolVar(&f.quiet, "quiet", false, "print no progress")
 }
 
@@ -84,8 +88,10 @@ func (f *runFlags) complaint(args []string) string {
 	switch {
 	case len(args) != 2:
 		return "it takes a spec and the inputs"
-	case f.model.Model == "":
+	case f.model.Model == "" && f.replay == "":
 		return "-model is missing"
+	case f.replay != "" && f.record+f.model.URL+f.model.Provider != "":
+		return "-replay reaches no provider, so it takes no -record, -url or -provider"
 	case args[1] == "-" && f.job.Folder == "":
 		return "inputs from standard input need -out"
 	case f.job.Concurrency < 1 || f.job.Concurrency > mostConcurrency:
@@ -96,6 +102,18 @@ func (f *runFlags) complaint(args []string) string {
 		return "-token-limit, -max-tokens, -http-retries and -temperature cannot be negative"
 	}
 	return ""
+}
+
+// connect returns the function that ends the recording or the replay, if there is one.
+func (f *runFlags) connect() (stop func(), err error) {
+	f.job.Settings = fmt.Sprintln(f.model.Provider, f.model.URL, f.maxTokens, f.job.RetryModelName)
+	switch {
+	case f.replay != "":
+		return f.model.replayFrom(f.replay)
+	case f.record != "":
+		return f.model.recordTo(f.record)
+	}
+	return func() {}, nil
 }
 
 // prepare fills in the job's spec and model.
@@ -132,7 +150,6 @@ func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	if f.model.hasTemperature {
 		f.job.CallOptions = append(f.job.CallOptions, llms.WithTemperature(f.temperature))
 	}
-	f.job.Settings = fmt.Sprintln(f.model.Provider, f.model.URL, f.maxTokens, f.job.RetryModelName)
 	// The URL and the limits may change between runs. What shapes an answer may not.
 	f.job.ModelName = f.model.Model
 	flags.Visit(func(set *flag.Flag) {
@@ -153,6 +170,11 @@ func runBatch(c *console, args []string) int {
 	if complaint := f.complaint(args); complaint != "" {
 		return c.badUsage(complaint)
 	}
+	disconnect, err := f.connect()
+	if err != nil {
+		return c.cannotRun(err)
+	}
+	defer disconnect()
 	if err := f.prepare(&c.flags, args[0]); err != nil {
 		return c.cannotRun(err)
 	}
@@ -184,6 +206,9 @@ func conclude(c *console, folder string, s *results.Summary) int {
 	if s.Accepted+s.Revived+s.Waiting() < s.Inputs {
 		fmt.Fprintf(c.stdout, "dead letters: %s\n", filepath.Join(folder, results.DeadFile))
 		code = exitFailed
+	}
+	if s.Doubted+s.Rejected > 0 && s.Stopped == nil {
+		fmt.Fprintf(c.stdout, "review: redraft review %s\n", folder)
 	}
 	if s.Gone > 0 {
 		c.warn(fmt.Errorf("%s of earlier runs changed or left the file, and only %s has those reports", text.Count(s.Gone, "input"), results.JournalFile))

@@ -30,7 +30,7 @@ func NoteResponse(ctx context.Context, p *problem.Problem) {
 
 var (
 	// aboutInput matches the providers' words for an input that they will never take.
-	aboutInput = regexp.MustCompile(`(?i)context[ _](length|window|size)|too (long|large for model)|too many tokens|token count|content[ _](filter|policy|management)`)
+	aboutInput = regexp.MustCompile(`(?i)context[ _](length|window|size)|too (long|large for model)|too many tokens|token count|than \d+ tokens|content[ _](filter|policy|management)|was flagged`)
 	// aboutAccount matches those for a fault that some send as a 400, and that passes when the owner acts.
 	aboutAccount = regexp.MustCompile(`(?i)credit|billing|balance|quota|usage limit|api[ _]?key|organi[sz]ation|location|not (found|loaded)`)
 )

@@ -100,8 +100,8 @@ func (p *planner) add(record input.Record, keep func(results.Item) error) error 
 			return err
 		}
 		// A model that is given nothing makes its answer up.
-		hasText := func(s input.Source) bool { return strings.TrimSpace(s.Text) != "" }
-		if sources := in.Sources(p.folder.Setup.Fields); !state.Finished() && len(sources) > 0 && !slices.ContainsFunc(sources, hasText) {
+		isFilled := func(s input.Source) bool { return strings.TrimSpace(s.Text) != "" }
+		if sources := in.Sources(p.folder.Setup.Fields); !state.Finished() && len(sources) > 0 && !slices.ContainsFunc(sources, isFilled) {
 			it.Key, fault = results.Key{}, errors.New("the fields that the prompt shows are empty")
 		}
 	}

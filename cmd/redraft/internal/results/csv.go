@@ -1,8 +1,8 @@
 package results
 
 import (
+	"bufio"
 	"encoding/csv"
-	"errors"
 	"regexp"
 	"slices"
 	"strconv"
@@ -38,17 +38,13 @@ const csvStart = "\ufeffline,id,"
 
 // A sheet is the results as CSV, with a row for each.
 type sheet struct {
-	*replacement
 	rows    *csv.Writer
 	columns [][]string
 }
 
-func (f *Folder) newSheet() (*sheet, error) {
-	file, err := f.replace(CSVFile)
-	if err != nil {
-		return nil, err
-	}
-	s := &sheet{replacement: file, rows: csv.NewWriter(file.Writer), columns: f.Setup.Columns}
+// newSheet writes the header. The caller flushes the file, which then reports any failed write.
+func newSheet(file *bufio.Writer, columns [][]string) *sheet {
+	s := &sheet{rows: csv.NewWriter(file), columns: columns} // It takes the file's buffer for its own.
 	s.rows.UseCRLF = true
 	before, after := []string{"line", "id"}, []string{"doubts", "correct", "review", "other"}
 	var names []string
@@ -59,13 +55,9 @@ func (f *Folder) newSheet() (*sheet, error) {
 		}
 		names = append(names, inert(name))
 	}
-	_, _ = s.WriteString("\ufeff") // A failed write fails each later one too.
-	return s, s.rows.Write(slices.Concat(before, names, after))
-}
-
-func (s *sheet) commit() error {
-	s.rows.Flush()
-	return errors.Join(s.rows.Error(), s.replacement.commit())
+	_, _ = file.WriteString("\ufeff")
+	_ = s.rows.Write(slices.Concat(before, names, after))
+	return s
 }
 
 func (s *sheet) add(r record) error {

@@ -70,10 +70,12 @@ func readDecisions(folder string) (*Decisions, error) {
 		switch {
 		case isWhole:
 			d.apply(read)
-		case isLast:
+		case isLast && isTorn(line, `{"key":"`):
 			return d, nil
 		case strings.TrimSpace(line) != "":
-			return nil, fmt.Errorf("%s:%d is not a decision; mend or delete that line", file.Name(), number)
+			return nil, fmt.Errorf("%s:%d is not a decision; mend or delete that line, or move the file if it is your own", file.Name(), number)
+		case isLast:
+			return d, nil
 		}
 		d.size += int64(len(line))
 	}
@@ -81,13 +83,9 @@ func readDecisions(folder string) (*Decisions, error) {
 
 // OpenDecisions opens a folder's decisions for adding to them, which one process may do at a time.
 func OpenDecisions(folder string) (*Decisions, error) {
-	lock := flock.New(filepath.Join(folder, reviewLockFile))
-	locked, err := lock.TryLock()
+	lock, err := tryLock(filepath.Join(folder, reviewLockFile), fmt.Errorf("another review has %s open", folder))
 	if err != nil {
 		return nil, err
-	}
-	if !locked {
-		return nil, fmt.Errorf("another review has %s open", folder)
 	}
 	d, err := readDecisions(folder)
 	if err == nil {

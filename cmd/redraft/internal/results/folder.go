@@ -87,7 +87,7 @@ func Begin(ctx context.Context, path string, setup Setup, warn func(error)) (*Fo
 		err = f.takeLock()
 	}
 	if err == nil {
-		err = f.checkViews()
+		_, err = f.checkViews()
 	}
 	if err == nil {
 		f.journal, err = openJournal(ctx, f)
@@ -100,15 +100,20 @@ func Begin(ctx context.Context, path string, setup Setup, warn func(error)) (*Fo
 	return f, nil
 }
 
-// takeLock leaves no lock behind after a kill, since the system frees it when its process dies.
-func (f *Folder) takeLock() error {
-	lock := flock.New(filepath.Join(f.Path, lockFile))
+// tryLock leaves no lock behind after a kill, since the system frees it when its process dies.
+func tryLock(path string, busy error) (*flock.Flock, error) {
+	lock := flock.New(path)
 	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		err = busy
+	}
+	return lock, err
+}
+
+func (f *Folder) takeLock() error {
+	lock, err := tryLock(filepath.Join(f.Path, lockFile), fmt.Errorf("%w in %s", ErrBusy, f.Path))
 	if err != nil {
 		return err
-	}
-	if !locked {
-		return fmt.Errorf("%w in %s", ErrBusy, f.Path)
 	}
 	f.lock, f.Scratch = lock, filepath.Join(f.Path, scratchFolder)
 	return errors.Join(os.RemoveAll(f.Scratch), os.Mkdir(f.Scratch, 0o700))

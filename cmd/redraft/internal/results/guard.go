@@ -1,50 +1,49 @@
 package results
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 )
 
-// checkViews refuses a folder in which a run would replace a file that no run wrote.
-// A sheet that an earlier run wrote is kept up to date from then on.
-func (f *Folder) checkViews() error {
-	_, err := os.Stat(filepath.Join(f.Path, JournalFile))
-	hasJournal := err == nil
-	for _, name := range []string{ResultsFile, DeadFile, CSVFile} {
-		file, err := os.Open(filepath.Join(f.Path, name))
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		isOwn := hasJournal && isView(name, file)
-		_ = file.Close() // It was only read.
-		switch {
-		case isOwn:
-			f.Setup.CSV = f.Setup.CSV || name == CSVFile && len(f.Setup.Columns) > 0
-		case name != CSVFile || f.Setup.CSV:
-			return fmt.Errorf("%s has a %s that no run wrote as it is, and that would be overwritten; move it, or choose another -out", f.Path, name)
+// checkViews refuses a folder in which a run would replace a file that no run wrote. It
+// returns the decisions, which it reads to learn whether there are corrections to write.
+func (f *Folder) checkViews() (*Decisions, error) {
+	decisions, err := readDecisions(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	// A sheet that an earlier run wrote is kept up to date from then on.
+	f.Setup.CSV = f.Setup.CSV || len(f.Setup.Columns) > 0 && f.isView(CSVFile)
+	for _, name := range f.views(decisions) {
+		_, err := os.Lstat(filepath.Join(f.Path, name))
+		if err == nil && !f.isView(name) {
+			return nil, fmt.Errorf("%s has a %s that no run wrote as it is, and that would be overwritten; move it, or choose another -out", f.Path, name)
 		}
 	}
-	return nil
+	return decisions, nil
 }
 
-// isView reports whether a file starts as the view of that name does.
-func isView(name string, file io.Reader) bool {
+// isView reports whether a file stands beside a journal, and starts as the view of that name does.
+func (f *Folder) isView(name string) bool {
+	if _, err := os.Stat(filepath.Join(f.Path, JournalFile)); err != nil {
+		return false
+	}
+	file, err := os.Open(filepath.Join(f.Path, name))
+	if err != nil {
+		return false
+	}
+	defer file.Close()
 	if name == CSVFile {
 		start := make([]byte, len(csvStart))
 		_, _ = io.ReadFull(file, start) // A shorter file differs.
-		return bytes.Equal(start, []byte(csvStart))
+		return string(start) == csvStart
 	}
 	var first record
-	err := json.NewDecoder(file).Decode(&first)
+	err = json.NewDecoder(file).Decode(&first)
 	return errors.Is(err, io.EOF) || err == nil && first.Line > 0 && first.Input != nil
 }
 

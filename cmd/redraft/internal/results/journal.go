@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -84,9 +85,9 @@ func (j *journal) load(ctx context.Context, f *Folder) error {
 			if err := j.adopt(f, report); err != nil {
 				return err
 			}
-		case isLast && isTorn(line):
+		case isLast && isTorn(string(line), reportStart):
 			return j.file.Truncate(j.size)
-		case j.size == 0 && !isTorn(line):
+		case j.size == 0 && !isTorn(string(line), reportStart):
 			return fmt.Errorf("%s is not a batch's journal (%w); choose another -out", j.file.Name(), err)
 		default:
 			f.warn(fmt.Errorf("%s:%d is damaged, so its input is asked again", j.file.Name(), number))
@@ -99,11 +100,12 @@ func (j *journal) load(ctx context.Context, f *Folder) error {
 	return context.Cause(ctx)
 }
 
-// isTorn reports whether a line may be the start of a report, or the zeros that a power cut leaves.
-func isTorn(line []byte) bool {
-	start := []byte(`{"redraft_report":`)
-	line = bytes.TrimRight(line, "\x00")
-	return bytes.HasPrefix(line, start) || bytes.HasPrefix(start, line)
+const reportStart = `{"redraft_report":`
+
+// isTorn reports whether a line may be the first part of one with this start, or the zeros that a power cut leaves.
+func isTorn(line, start string) bool {
+	line = strings.TrimRight(line, "\x00")
+	return strings.HasPrefix(line, start) || strings.HasPrefix(start, line)
 }
 
 // adopt indexes a report that stands at the end of what has been loaded, if it is this job's.

@@ -3,7 +3,6 @@ package results
 import (
 	"crypto/sha256"
 	"fmt"
-	"os"
 
 	"github.com/redraft-go/redraft/middleware/reports"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -12,7 +11,7 @@ import (
 // A Spool gathers reports for a digest. A resumed call's report holds the attempts of the
 // earlier one, which must then be left out, so they wait on disk until all have been seen.
 type Spool struct {
-	file *os.File
+	file TempFile
 	// longest has the most attempts that a report of each call holds.
 	longest *Table
 }
@@ -23,20 +22,18 @@ func NewSpool() (*Spool, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp("", "redraft")
+	file, err := NewTempFile("")
 	if err != nil {
 		longest.Close()
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // as in a Table
 	return &Spool{file: file, longest: longest}, nil
 }
 
 // Close removes the files.
 func (s *Spool) Close() {
 	s.longest.Close()
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	s.file.Discard()
 }
 
 // callOf is the same for a report and for one that resumed it. It is zero for a report that does not tell.
@@ -62,7 +59,7 @@ func (s *Spool) Add(r *retry.Report) error {
 // Digest adds up the reports that no other has resumed.
 func (s *Spool) Digest() (*reports.Digest, error) {
 	var digest reports.Digest
-	for r, err := range reports.Read(readerAt(s.file, 0)) {
+	for r, err := range reports.Read(readerAt(s.file.File, 0)) {
 		if err != nil {
 			return nil, err
 		}

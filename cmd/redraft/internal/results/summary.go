@@ -17,6 +17,8 @@ type Summary struct {
 	// Reviewed counts the answers that a person has settled, and Revived those of them that were dead letters.
 	// The other counts are of the model's own answers.
 	Reviewed, Revived int
+	// Doubted counts the results that have a doubt.
+	Doubted int
 	// Refused counts those among Errored whose request the provider called invalid.
 	Refused int
 	// Gone counts the inputs in the journal that the file no longer has.
@@ -78,6 +80,7 @@ func (s *Summary) String() string {
 	mention(s.Errored, ", %d ended in an error")
 	mention(s.Unusable, ", %d unusable")
 	mention(s.Waiting(), ", %d still to ask")
+	mention(s.Doubted, "; %d with doubts")
 	mention(s.Reviewed, "; %d reviewed")
 	if s.labelled > 0 {
 		share := 100 * float64(s.correct) / float64(s.labelled)

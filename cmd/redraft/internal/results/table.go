@@ -3,7 +3,6 @@ package results
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"io"
 	"os"
 )
@@ -14,7 +13,7 @@ import (
 // An embedded database would map its file, which counts as the process's memory.
 type Table struct {
 	folder      string
-	file        *os.File
+	file        TempFile
 	slots, used int64
 }
 
@@ -27,29 +26,26 @@ func (s *slot) number() uint64 { return binary.LittleEndian.Uint64(s[len(Key{}):
 
 const slotBytes = int64(len(slot{}))
 
-// NewTable makes its file in the folder, or for "" among the temporary files.
+// NewTable makes its file as NewTempFile does.
 func NewTable(folder string) (*Table, error) {
 	const firstSlots = 1 << 10
 	return tableOf(folder, firstSlots)
 }
 
 func tableOf(folder string, slots int64) (*Table, error) {
-	file, err := os.CreateTemp(folder, "table")
+	file, err := NewTempFile(folder)
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(file.Name()) // Where an open file can be removed, not even a kill leaves it behind.
 	if err := file.Truncate(slots * slotBytes); err != nil {
-		return nil, errors.Join(err, file.Close())
+		file.Discard()
+		return nil, err
 	}
 	return &Table{folder: folder, file: file, slots: slots}, nil
 }
 
 // Close removes the file.
-func (t *Table) Close() {
-	_ = t.file.Close() // nothing in it is needed again
-	_ = os.Remove(t.file.Name())
-}
+func (t *Table) Close() { t.file.Discard() }
 
 // find returns the offset of the key's slot or of the free one that it would take, and its number.
 func (t *Table) find(k Key) (offset int64, number uint64, err error) {
@@ -115,4 +111,22 @@ func (t *Table) grow() error {
 	t.Close()
 	*t = *larger
 	return nil
+}
+
+// A TempFile holds what would not fit in memory.
+type TempFile struct{ *os.File }
+
+// NewTempFile makes one in the folder, or for "" among the system's temporary files.
+func NewTempFile(folder string) (TempFile, error) {
+	file, err := os.CreateTemp(folder, "redraft")
+	if err == nil {
+		_ = os.Remove(file.Name()) // Where an open file can be removed, not even a kill leaves it behind.
+	}
+	return TempFile{file}, err
+}
+
+// Discard closes and removes the file.
+func (f TempFile) Discard() {
+	_ = f.Close() // Nothing in it is needed again.
+	_ = os.Remove(f.Name())
 }

@@ -44,54 +44,50 @@ type writer struct {
 	found int
 }
 
-// Write makes the results and the dead letters anew. The folder must be one that Begin returned.
+// Write makes the views anew. The folder must be one that Begin returned.
 func (f *Folder) Write() (*Summary, error) {
-	if err := errors.Join(f.journal.file.Sync(), f.checkViews()); err != nil {
+	decisions, err := f.checkViews()
+	if err = errors.Join(err, f.journal.file.Sync()); err != nil {
 		return nil, err
 	}
-	results, err := f.replace(ResultsFile)
-	if err != nil {
-		return nil, err
-	}
-	defer results.file.Close()
-	dead, err := f.replace(DeadFile)
-	if err != nil {
-		return nil, err
-	}
-	defer dead.file.Close()
-
-	w := writer{setup: f.Setup, results: results, dead: dead, summary: &Summary{}}
-	w.decisions, err = readDecisions(f.Path)
-	if err == nil && !w.decisions.IsEmpty() {
-		w.corrections, err = f.replace(CorrectionsFile)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if w.corrections != nil {
-		defer w.corrections.file.Close()
-	}
-	if f.Setup.CSV {
-		w.sheet, err = f.newSheet()
+	views := map[string]*replacement{}
+	for _, name := range f.views(decisions) {
+		views[name], err = f.replace(name)
 		if err != nil {
 			return nil, err
 		}
-		defer w.sheet.file.Close()
+		defer views[name].file.Close()
 	}
-	err = f.Each(w.add)
-	if err == nil && w.corrections != nil {
-		err = w.corrections.commit()
+	w := writer{
+		setup: f.Setup, decisions: decisions, summary: &Summary{HasCSV: f.Setup.CSV},
+		results: views[ResultsFile], dead: views[DeadFile], corrections: views[CorrectionsFile],
 	}
-	if err != nil {
+	if f.Setup.CSV {
+		w.sheet = newSheet(views[CSVFile].Writer, f.Setup.Columns)
+	}
+	if err := f.Each(w.add); err != nil {
 		return nil, err
 	}
 	w.summary.Gone = f.journal.inputs() - w.found
-	err = errors.Join(results.commit(), dead.commit())
-	if err == nil && w.sheet != nil {
-		err = w.sheet.commit() // It comes last, since Windows refuses while a spreadsheet has the file open.
+	for _, name := range f.views(decisions) {
+		if err := views[name].commit(); err != nil {
+			return nil, err
+		}
 	}
-	w.summary.HasCSV = w.sheet != nil
-	return w.summary, err
+	return w.summary, nil
+}
+
+// views names the files that Write makes. The sheet comes last, since Windows
+// refuses to replace it while a spreadsheet has it open.
+func (f *Folder) views(decisions *Decisions) []string {
+	names := []string{ResultsFile, DeadFile}
+	if !decisions.IsEmpty() {
+		names = append(names, CorrectionsFile)
+	}
+	if f.Setup.CSV {
+		names = append(names, CSVFile)
+	}
+	return names
 }
 
 func (w *writer) add(e Entry) error {
@@ -128,6 +124,7 @@ func (w *writer) add(e Entry) error {
 	} else if e.IsLabelled() {
 		r.Correct = &correct
 	}
+	w.summary.Doubted += one(len(r.Doubts) > 0)
 	if w.sheet != nil {
 		if err := w.sheet.add(r); err != nil {
 			return err
@@ -157,7 +154,7 @@ func (w *writer) settle(e Entry, r *record, value string) error {
 	}
 	r.Output, r.Doubts = json.RawMessage(value), nil
 	r.Evidence = e.EvidenceFor(jsontree.Unambiguous(value))
-	return w.corrections.writeLine(record{Line: e.Line, Input: json.RawMessage(e.Fields.JSON()), Output: r.Output})
+	return w.corrections.writeLine(record{Line: e.Line, ID: r.ID, Input: json.RawMessage(e.Fields.JSON()), Output: r.Output})
 }
 
 // addUnusable makes a dead letter of a line that was never asked about.

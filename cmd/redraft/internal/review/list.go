@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +40,8 @@ type row struct {
 // A list is every answer of the batch. It is not safe for concurrent use.
 type list struct {
 	rows []*row
-	// texts is a temporary file with one line for each row, in which a search looks.
-	texts *os.File
+	// texts has one line for each row, in which a search looks.
+	texts results.TempFile
 	// found says which of those lines have the words of the latest search.
 	words string
 	found []bool

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -52,11 +51,10 @@ type folder struct {
 
 // Open reads the folders. The caller must close the server.
 func Open(ctx context.Context, config Config) (*Server, error) {
-	texts, err := os.CreateTemp("", "redraft-review")
+	texts, err := results.NewTempFile("")
 	if err != nil {
 		return nil, err
 	}
-	_ = os.Remove(texts.Name()) // Where an open file can be removed, a kill then leaves none behind.
 	s := &Server{config: config, list: &list{texts: texts}}
 	s.mux = s.routes()
 	for _, path := range config.Folders {
@@ -133,8 +131,7 @@ func (s *Server) Close() error {
 		f.decisions.Close()
 		f.Close()
 	}
-	_ = s.list.texts.Close()
-	_ = os.Remove(s.list.texts.Name())
+	s.list.texts.Discard()
 	return err
 }
 
