@@ -29,7 +29,10 @@ http {
   access_log access.log copies; client_body_temp_path body; proxy_temp_path proxy;
   fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
   upstream redraft { server %s; server %s; }
-  server { listen 127.0.0.1:%d; location / { proxy_pass http://redraft; proxy_http_version 1.1; } }
+  server {
+    listen 127.0.0.1:%d;
+    location / { proxy_pass http://redraft; proxy_http_version 1.1; proxy_buffering off; proxy_read_timeout 11m; client_max_body_size 64m; }
+  }
 }
 """
 
