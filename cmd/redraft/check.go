@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/redraft-go/redraft/adapters/spec"
+	"github.com/redraft-go/redraft/cmd/redraft/internal/review"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/text"
 	"github.com/redraft-go/redraft/internal/text/quote"
@@ -120,17 +121,12 @@ func checkFile(ctx context.Context, c *console, s *spec.Spec, name string, sourc
 	return code
 }
 
-// checksOf is a spec without its examples and its second reading, which are for asking a model.
-type checksOf struct{ *spec.Spec }
-
-func (c checksOf) Options() retry.WrapperOption { return retry.WithMaxRetries(1) }
-
 // judgeOutput gives the output to the loop as a first attempt, and catches the
 // feedback for the second. There is none if the output passed, or if a failure is final.
 func judgeOutput(ctx context.Context, s *spec.Spec, output string, source []string) (first retry.Attempt, feedback string, err error) {
 	const feedbackBytes = 64 << 10 // a person wants every point
 	errCaught := errors.New("the feedback is caught")
-	report, err := retry.Do(ctx, checksOf{s}, func(_ context.Context, told *retry.Feedback) (retry.Reply, error) {
+	report, err := retry.Do(ctx, review.ChecksOf{Spec: s}, func(_ context.Context, told *retry.Feedback) (retry.Reply, error) {
 		if told == nil {
 			return retry.Reply{Output: output}, nil
 		}

@@ -344,6 +344,19 @@ func TestTextAnswersAndMissingOnesCanBeSettled(t *testing.T) {
 	expect.Contains(t, read(t, "in.out/results.jsonl"), `"output":"one two",`+corrected+`,"input"`)
 }
 
+func TestARejectedAnswerSaysWhyAndHasItsEvidence(t *testing.T) {
+	inFolder(t, "spec.yaml", shopSpec, "in.jsonl",
+		`{"text":"first: Birch. Tea: 4, cake: 5"}`+"\n"+`{"text":"second: Quay, 12"}`)
+	model := loopback.Script(t, loopback.OpenAI, loopback.Reply{Text: `{"shop":"Birch","prices":[4,5],"total":10}`}, loopback.Reply{Text: rightQuay, CutOff: true})
+	redraft(t, 1, "run spec.yaml in.jsonl -concurrency 1 -model m -url "+model.URL)
+	page := startReview(t, "in.out")
+	_, first := page.send(http.MethodGet, "/api/answers/1", "")
+	expect.Contains(t, first, "Expected the sum of the prices", `{"path":"/prices/0","text":"4","source":0,"start":19,`)
+	expect.Equal(t, "times that the failure is said", strings.Count(first, "the sum of"), 1)
+	_, second := page.send(http.MethodGet, "/api/answers/2", "")
+	expect.Contains(t, second, "was cut off")
+}
+
 func TestCorrectionsAreExamplesForTheNextRun(t *testing.T) {
 	runShops(t)
 	page := startReview(t, "in.out")

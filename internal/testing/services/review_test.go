@@ -38,7 +38,7 @@ const markup = `<img src=x onerror="faults.push(1)"><b>Elm</b></div><script>faul
 var orders = [][3]string{
 	{"sure", "a map for 12 at Quay", `{"shop":{"name":"Quay"},"lines":[{"item":"map","price":12}],"total":12}`},
 	{"doubted", "é € 🧾 at Birch in Köln: tea 4.50", `{"shop":{"name":"Birch","city":"Köln"},"code":12345678901234567890,"currency":"USD","lines":[{"item":"tea","price":4.50}],"total":4.50}`},
-	{"rejected", "Dorset: ink 5, desk 1,249.00", `{"shop":{"name":"Quill"},"lines":[{"item":"ink","price":5}],"total":1254}`},
+	{"rejected", "Dorset: ink 5, desk 1,249.00", `{"shop":{"name":"Quill"},"code":7,"lines":[{"item":"ink","price":5}],"total":1254}`},
 	{"<i>id</i>", markup, fmt.Sprintf(`{"shop":{"name":%q},"lines":[],"total":1,"<u>key</u>":"<s>value</s>"}`, markup)},
 }
 
@@ -84,6 +84,7 @@ func TestTheReviewPage(t *testing.T) {
 		t.Run(name, func(t *testing.T) { test(d.review(t, d.run(t, orderSpec, orders))) })
 	}
 	t.Run("a long list is drawn in part", func(t *testing.T) { scrollALongList(t, d) })
+	t.Run("a doubt leads to the words for an empty field", func(t *testing.T) { followALead(t, d) })
 	t.Run("a union's fields follow its tag", func(t *testing.T) { changeAUnionsTag(t, d) })
 }
 
@@ -139,7 +140,7 @@ func selectText(b *tab) {
 	b.press(input.KeyJ, input.KeyK)
 	b.shows(field("/lines/1/price"), "1249.00")
 	b.press(input.Enter)
-	expect.Contains(b.t, b.file("results.jsonl"), `{"shop":{"name":"Dorset"},"lines":[{"item":"ink","price":5},{"item":"desk","price":1249.00}],"total":1254}`)
+	expect.Contains(b.t, b.file("results.jsonl"), `{"shop":{"name":"Dorset"},"code":7,"lines":[{"item":"ink","price":5},{"item":"desk","price":1249.00}],"total":1254}`)
 
 	b.press(input.KeyK)
 	b.click(`[data-path="/lines/0"] > .remove`)
@@ -254,4 +255,16 @@ schema:
 	b.enter(field(""), `{"by": "card", "digits": "0042"}`)
 	b.click("#as-json")
 	b.shows(".control", "card", "0042")
+}
+
+func followALead(t *testing.T, d desk) {
+	const spec = `prompt: "{{.text}}"
+schema: {type: object, properties: {shop: {type: string}, due: {type: string, format: date}}}
+criteria: [{grounded: true}]
+`
+	b := d.review(t, d.run(t, spec, [][3]string{{"bill", "Pay Quay, due 2 April 2025.", `{"shop":"Quay"}`}}))
+	b.shows("#source .lead.chosen", "2 April 2025")
+	b.drag("2 April 2025")
+	b.shows(field("/due"), "2025-04-02")
+	b.shows("#source .lead, #noted button")
 }

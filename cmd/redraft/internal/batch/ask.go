@@ -12,6 +12,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware"
@@ -156,10 +157,7 @@ func (j Job) loopConfig() retry.Config {
 // optionsFor gives an input's call its source, its examples and the cascade.
 func (a *asker) optionsFor(e results.Entry, prompt string) []middleware.ModelOption {
 	// The prompt's own words, such as an example in it, are no source.
-	var texts []string
-	for _, source := range e.Sources(a.folder.Setup.Fields) {
-		texts = append(texts, source.Text)
-	}
+	texts := input.Texts(e.Sources(a.folder.Setup.Fields))
 	config := a.loopConfig()
 	// An input that has been edited is still scored by its correction, which is then known by the id.
 	examples := config.Examples.Without(slices.Concat(texts, []string{prompt}, a.Spec.ExampleInputs(e.IDText()))...)

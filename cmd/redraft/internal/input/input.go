@@ -68,6 +68,15 @@ func (in Input) Sources(names []string) []Source {
 	return sources
 }
 
+// Texts returns the sources without their names.
+func Texts(sources []Source) []string {
+	texts := make([]string, len(sources))
+	for i, source := range sources {
+		texts[i] = source.Text
+	}
+	return texts
+}
+
 // plainText writes a value with none of JSON's escapes, which would join "\n" to the word after it.
 func plainText(v *jsontree.Value) string {
 	if v.Kind == jsontree.String {

@@ -176,8 +176,8 @@ func Review(modelValue, settled string) string {
 	return Corrected
 }
 
-// EvidenceFor returns the run's evidence for the parts of a value that are still the model's.
-func (e Entry) EvidenceFor(value *jsontree.Value) []validators.Evidence {
+// evidenceFor returns the run's evidence for the parts of a value that are still the model's.
+func (e Entry) evidenceFor(value *jsontree.Value) []validators.Evidence {
 	modelValue := jsontree.Unambiguous(e.Output())
 	return slices.DeleteFunc(e.Report.Evidence(), func(evidence validators.Evidence) bool {
 		if evidence.Path == "" && value != nil && value.Kind == jsontree.String {

@@ -153,7 +153,7 @@ func (w *writer) settle(e Entry, r *record, value string) error {
 		r.ModelOutput = r.Output
 	}
 	r.Output, r.Doubts = json.RawMessage(value), nil
-	r.Evidence = e.EvidenceFor(jsontree.Unambiguous(value))
+	r.Evidence = e.evidenceFor(jsontree.Unambiguous(value))
 	return w.corrections.writeLine(record{Line: e.Line, ID: r.ID, Input: json.RawMessage(e.Fields.JSON()), Output: r.Output})
 }
 

@@ -7,11 +7,14 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
+	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/quote"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -26,6 +29,8 @@ type answer struct {
 	Value      string             `json:"value"`
 	ModelValue string             `json:"model_value"`
 	Doubts     []validators.Doubt `json:"doubts"`
+	// Leads are the places in the source that a doubt offers for an empty field.
+	Leads []validators.Evidence `json:"leads"`
 	// Remark says why the model gave no value.
 	Remark string `json:"remark"`
 
@@ -54,7 +59,7 @@ func (s *Server) read(req *http.Request) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.entry, a.Key, a.Source, a.Doubts = e, e.Key, e.Sources(a.folder.Setup.Fields), e.Report.Doubts()
+	a.entry, a.Key, a.Source = e, e.Key, e.Sources(a.folder.Setup.Fields)
 	// A folder of an earlier release does not say which fields the prompt showed. The id is hardly one of them.
 	if a.folder.Setup.Spec.Name == "" && e.ID != nil && len(a.Source) > 1 {
 		a.Source = slices.DeleteFunc(a.Source, func(s input.Source) bool { return s.Name == e.ID.Key })
@@ -80,7 +85,41 @@ func (s *Server) showAnswer(req *http.Request) (*answer, error) {
 	if value := jsontree.Unambiguous(a.Value); value != nil {
 		a.verdict = s.judge(req.Context(), a, value)
 	}
+	if a.Review == "" {
+		a.addDoubts()
+	}
 	return a, nil
+}
+
+func (a *answer) texts() []string { return input.Texts(a.Source) }
+
+// addDoubts gives the run's doubts. So that each rejected answer says why it is, they include the
+// failures that a look at the value cannot repeat, such as a cut-off or a judge's verdict.
+func (a *answer) addDoubts() {
+	best, _ := a.entry.Report.Best()
+	a.Doubts = best.Doubts
+	for _, f := range best.Verdict.Failures {
+		isShown := func(shown failure) bool { return shown.criterion == f.Criterion }
+		isSaid := f.Criterion == retry.Doubted || f.Criterion == validators.Unreadable && a.Remark != ""
+		if !f.Advisory && !isSaid && !slices.ContainsFunc(a.Failures, isShown) {
+			a.Doubts = append(a.Doubts, validators.Doubt{Path: f.Path, Kind: f.Criterion, Detail: inWords(f).Words})
+		}
+	}
+	for _, d := range a.Doubts {
+		if d.Kind == "unused" {
+			a.addLead(d)
+		}
+	}
+}
+
+// addLead finds the words that a doubt quotes.
+func (a *answer) addLead(d validators.Doubt) {
+	quoted, _ := strconv.QuotedPrefix(d.Detail[max(strings.IndexByte(d.Detail, '"'), 0):])
+	words, _ := strconv.Unquote(quoted) // With no quotation there are no words, and no place.
+	for place := range ground.NewSource(a.texts()...).Find(jsontree.NewString(words)) {
+		a.Leads = append(a.Leads, validators.Evidence{Path: d.Path, Source: place.Source, Start: place.Start, End: place.End})
+		return
+	}
 }
 
 // A proposal is what the page sends about an answer.

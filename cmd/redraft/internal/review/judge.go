@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/cmd/redraft/internal/results"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/scope"
+	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -27,53 +29,59 @@ type failure struct {
 	Path        string `json:"path"`
 	Words       string `json:"words"`
 	Overrulable bool   `json:"overrulable"`
+
+	criterion string
 }
+
+// ChecksOf is a spec without its examples and what it says of doubts, which are for asking a model.
+type ChecksOf struct{ *spec.Spec }
+
+// Options replaces the spec's own.
+func (ChecksOf) Options() retry.WrapperOption { return retry.WithMaxRetries(1) }
 
 // judge checks a value for an answer. The value is nil if its text was not JSON.
 func (s *Server) judge(ctx context.Context, a *answer, value *jsontree.Value) verdict {
 	if value == nil {
 		return verdict{Failures: []failure{{Words: "This is not JSON with each key once."}}}
 	}
-	var texts []string
-	for _, source := range a.Source {
-		texts = append(texts, source.Text)
-	}
-	source := ground.NewSource(texts...)
-	v := verdict{Evidence: evidenceFor(a, value, source), value: value.JSON()}
-
+	v := verdict{value: value.JSON()}
 	isModels := results.Review(a.ModelValue, v.value) == results.Kept
 	switch {
 	case isModels && a.entry.State == results.Accepted:
-		// The run has checked it.
+		v.Evidence = a.entry.Report.Evidence() // The run has checked it.
 	case s.config.Spec != nil:
-		s.applySpec(ctx, &v, value, source, a.folder.Setup.IsText)
+		s.applySpec(ctx, &v, value, a)
 	default:
 		if best, _ := a.entry.Report.Best(); isModels {
 			v.addFailures(best.Verdict)
 		}
 		v.Failures = append(v.Failures, failure{Words: noSpecAdvice})
 	}
+	v.Evidence = completeEvidence(v.Evidence, value, a.texts())
 	return v
 }
 
-// applySpec adds the spec's failures to a verdict. A check that breaks is one too, since the value has not passed it.
-func (s *Server) applySpec(ctx context.Context, v *verdict, value *jsontree.Value, source *ground.Source, isText bool) {
-	output := v.value
+// applySpec checks a value as the run would have. A check that breaks is a failure too, since the value has not passed it.
+func (s *Server) applySpec(ctx context.Context, v *verdict, value *jsontree.Value, a *answer) {
+	output, isText := v.value, a.folder.Setup.IsText
 	if isText && value.Kind == jsontree.String {
 		output = value.Text
 	}
-	within := scope.Of(ctx)
-	within.Source = func() (*ground.Source, error) { return source, nil }
-	found, err := s.config.Spec.Validate(within.In(ctx), output)
-	if err != nil {
-		v.Failures = append(v.Failures, failure{Words: "The spec cannot check this: " + err.Error()})
+	reply := func(context.Context, *retry.Feedback) (retry.Reply, error) { return retry.Reply{Output: output}, nil }
+	// With best effort, a value that fails has its evidence too.
+	report, err := retry.Do(ctx, ChecksOf{s.config.Spec}, reply, retry.WithMaxRetries(0), retry.WithBestEffort(), retry.WithSource(a.texts()...))
+	checked, isJudged := report.Best()
+	if !isJudged {
+		v.Failures = append(v.Failures, failure{Words: fmt.Sprint("The spec cannot check this: ", err)})
+		return
 	}
-	v.addFailures(found)
+	v.Evidence = report.Evidence()
+	v.addFailures(checked.Verdict)
 	switch {
 	case isText:
-		v.value = jsontree.NewString(cmp.Or(found.Output, output)).JSON()
-	case json.Valid([]byte(found.Output)):
-		v.value = found.Output
+		v.value = jsontree.NewString(checked.Output).JSON()
+	case json.Valid([]byte(checked.Output)):
+		v.value = checked.Output
 	}
 }
 
@@ -88,7 +96,10 @@ func (v *verdict) addFailures(found validators.Verdict) {
 func inWords(f validators.Failure) failure {
 	// A person can read in a source what no search finds there, such as a sum or a date in words.
 	if f.Criterion == ground.Criterion || f.Criterion == "quotes" {
-		return failure{Path: f.Path, Words: "The source does not have this.", Overrulable: true}
+		return failure{Path: f.Path, Words: "The source does not have this.", Overrulable: true, criterion: f.Criterion}
+	}
+	if f.Criterion == retry.CutOff {
+		return failure{Words: "The model's reply was cut off, so its end may be missing.", criterion: f.Criterion}
 	}
 	var sentences []string
 	if f.Expected != "" {
@@ -97,17 +108,17 @@ func inWords(f validators.Failure) failure {
 	if f.Hint != "" {
 		sentences = append(sentences, strings.TrimSuffix(f.Hint, "."))
 	}
-	return failure{Path: f.Path, Words: cmp.Or(strings.Join(sentences, ". "), "It fails "+f.Criterion) + "."}
+	return failure{Path: f.Path, Words: cmp.Or(strings.Join(sentences, ". "), "It fails "+f.Criterion) + ".", criterion: f.Criterion}
 }
 
-// evidenceFor returns the run's evidence for the parts of a value that are still the model's.
-// Each other string and number gets its first place in the source that no other part has.
-func evidenceFor(a *answer, value *jsontree.Value, source *ground.Source) []validators.Evidence {
+// completeEvidence gives each string and number that has no evidence, as when it is
+// not grounded, its first place in the source that no other part has.
+func completeEvidence(evidence []validators.Evidence, value *jsontree.Value, texts []string) []validators.Evidence {
 	// An input may have been edited since it was asked about, in a way that left its prompt as it was.
-	evidence := slices.DeleteFunc(a.entry.EvidenceFor(value), func(e validators.Evidence) bool {
-		texts := source.Given()
+	evidence = slices.DeleteFunc(evidence, func(e validators.Evidence) bool {
 		return e.Source >= len(texts) || e.Start > len(texts[e.Source]) || !strings.HasPrefix(texts[e.Source][e.Start:], e.Text)
 	})
+	source := ground.NewSource(texts...)
 	isKnown, isTaken := map[string]bool{}, map[ground.Place]bool{}
 	for _, e := range evidence {
 		isKnown[e.Path], isTaken[ground.Place{Source: e.Source, Start: e.Start, End: e.End}] = true, true

@@ -3,7 +3,7 @@
 import { check } from "./api.js";
 import { badge, byId, count, debounced, say } from "./dom.js";
 import { Form } from "./form.js";
-import { parse, stringify } from "./json.js";
+import { isWithin, parse, stringify } from "./json.js";
 import { SourcePane } from "./source.js";
 
 export class Editor {
@@ -61,8 +61,9 @@ export class Editor {
     byId("next").disabled = !answer.next;
     Object.assign(byId("remark"), { textContent: answer.remark, hidden: !answer.remark, className: "note failure" });
 
+    this.#form.choose(undefined, false); // or the new source would scroll to the old field
     const read = (text) => (text ? parse(text) : undefined);
-    this.#source.show(answer.source ?? [], answer.evidence ?? [], true);
+    this.#source.show(answer.source ?? [], this.#places(answer), true);
     this.#form.show(read(answer.value), read(answer.model_value));
     this.#unedited = this.value;
     if (this.drafts.has(answer.key)) {
@@ -71,7 +72,6 @@ export class Editor {
     }
     this.#annotate();
     byId("form-scroller").scrollTop = 0;
-    this.#form.choose(undefined, false);
     if (!answer.review) this.#form.chooseNext();
     byId("answer").focus();
   }
@@ -93,8 +93,15 @@ export class Editor {
 
   #showVerdict(verdict) {
     this.#failures = verdict.failures ?? [];
-    this.#source.show(this.answer.source ?? [], verdict.evidence ?? [], false);
+    this.#source.show(this.answer.source ?? [], this.#places(verdict), false);
     this.#annotate();
+  }
+
+  // places returns a verdict's evidence, and the leads for the fields that have none yet.
+  #places({ evidence }) {
+    const isOpen = (lead) => !evidence?.some((place) => isWithin(place.path, lead.path));
+    const leads = (this.answer.leads ?? []).filter(isOpen).map((lead) => ({ ...lead, isLead: true }));
+    return [...(evidence ?? []), ...leads];
   }
 
   // refuse shows why the server did not save the value.
@@ -112,7 +119,7 @@ export class Editor {
 
   #notes() {
     const failures = this.#failures.map(({ path, words, overrulable }) => ({ path, words, tone: overrulable ? "doubt" : "failure" }));
-    const doubts = ((!this.answer.review && this.answer.doubts) || []).map(({ path, detail }) => ({ path: path ?? "", words: detail, tone: "doubt", isAboutModel: true }));
+    const doubts = (this.answer.doubts ?? []).map(({ path, detail }) => ({ path: path ?? "", words: detail, tone: "doubt", isAboutModel: true }));
     return [...failures, ...doubts];
   }
 

@@ -61,6 +61,12 @@ export class Form {
   }
 
   #field(path, shape, isRequired) {
+    // An object that must be there is shown with its fields, even if the model left it out. A schema may require itself.
+    const deepestMade = 3;
+    const isLeftOut = isRequired && path.length > 0 && valueAt(this.value, path) === undefined && !this.#isJSON;
+    if (isLeftOut && path.length <= deepestMade && shape.kind(undefined) === "object" && !shape.types.has("null")) {
+      withValueAt(this.value, path, new Map());
+    }
     const value = valueAt(this.value, path);
     const step = path.at(-1);
     const isItem = typeof step === "number";

@@ -85,12 +85,15 @@ export class SourcePane {
     const pieces = document.createDocumentFragment();
     for (let i = 1; i < cuts.length; i++) {
       const piece = decoder.decode(bytes.subarray(cuts[i - 1], cuts[i]));
-      const pointers = places.filter((place) => place.start < cuts[i] && place.end > cuts[i - 1]).map((place) => place.path);
+      const covering = places.filter((place) => place.start < cuts[i] && place.end > cuts[i - 1]);
+      const pointers = covering.map((place) => place.path);
       if (pointers.length === 0) {
         pieces.append(piece);
         continue;
       }
-      const mark = element("mark", { title: pointers.join(", ") }, piece);
+      // A lead is a place that a doubt offers for an empty field.
+      const className = covering.every((place) => place.isLead) ? "lead" : "";
+      const mark = element("mark", { className, title: pointers.join(", ") }, piece);
       this.#pointers.set(mark, pointers);
       pieces.append(mark);
     }
