@@ -34,6 +34,7 @@ be scored.`,
 
 func runCompare(c *console, args []string) int {
 	most := c.flags.Int("most", 20, "most inputs to name of those that got better, and of those that got worse")
+	reviewed := c.flags.String("reviewed", "", "the `folder` of an earlier run, whose decisions also count")
 	args, code, ok := c.parse(args)
 	if !ok {
 		return code
@@ -41,7 +42,7 @@ func runCompare(c *console, args []string) int {
 	if len(args) != 2 {
 		return c.badUsage("it takes two folders; join the shards of one run with commas")
 	}
-	scores, err := results.Compare(context.Background(), shardsOf(args[0]), shardsOf(args[1]))
+	scores, err := results.Compare(context.Background(), shardsOf(args[0]), shardsOf(args[1]), shardsOf(*reviewed))
 	switch {
 	case err != nil:
 		return c.cannotRun(err)
@@ -76,7 +77,7 @@ func shardsOf(arg string) []string {
 	if _, err := os.Stat(arg); err == nil {
 		return []string{arg}
 	}
-	return strings.Split(arg, ",")
+	return strings.FieldsFunc(arg, func(r rune) bool { return r == ',' })
 }
 
 func printScores(w io.Writer, s *results.Comparison) {

@@ -60,6 +60,9 @@ func TestADecisionScoresTheWholeOfTheModelsOwnAnswer(t *testing.T) {
 	page.decide("second", `{"n":5}`)
 	expect.Contains(t, compared(t, 0, "a b"), "2 reviewed and 0 expected", "correct 1 of 2 (50.0%) 2 of 2 (100.0%)", "Better in B:\n 7: /n, /made_up")
 	expect.Contains(t, compared(t, 0, "b a"), "Worse in B:\n 7: /n, /made_up")
+
+	runWith(t, "c", `{"text":"second"}`, `{"n":6}`)
+	expect.Contains(t, compared(t, 0, "b c -reviewed a"), "1 reviewed and 0 expected", "Worse in B:\n line 1: /n")
 }
 
 func TestCompareFailsOnlyBeyondNoise(t *testing.T) {

@@ -53,6 +53,7 @@ func TestATableIsReadAsSpreadsheetsSaveIt(t *testing.T) {
 		"marked":     "\ufeffid,text,expected.total\r\n007," + strings.ReplaceAll(note, "\n", "\r\n") + ",\"1,234.5\"\r\n",
 		"semicolons": "sep=;\nid;text;expected.total;\n007;" + note + ";1.234,5;\n;;;\n",
 		"titled":     "Text,,\nOur \"notes\", 2026\n\nID, Text , Expected.Total\n\n007, " + note + ", 1234.5\nID, Text , Expected.Total\n",
+		"spaced":     "id;text;expected.total\n007;" + note + ";1\u202f234,5",
 		"UTF-16":     utf16,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -73,6 +74,14 @@ schema: {properties: {zip: {type: string}, ok: {type: boolean}, at: {properties:
 	expect.Contains(t, redraft(t, 0, command+"in.csv"), "correct: 1 of 1")
 	expect.Contains(t, model.Requests()[0].Body, "Tea 12 is gone 7.50 true")
 	expect.Contains(t, savedInputs(t, "in.out")[0], `"code":"12"`)
+}
+
+func TestAnExportsSpellingChangesNoScoreAndItsNullIsNoText(t *testing.T) {
+	inFolder(t, "spec.yaml", purchase, "in.jsonl", `{"text":"5 at Café","expected":{"shop":"Cafe\u0301","total":"5.00"}}
+{"text":"Café, 5","expected":{"total":"6"}}
+{"text":null}`)
+	_, command := answering(t, `{"shop":"Café","total":5}`)
+	expect.Contains(t, redraft(t, 1, command+"in.jsonl"), "correct: 1 of 2", "in.jsonl:3: the fields that the prompt shows are empty")
 }
 
 func TestATableOfOneColumnKeepsItsCommas(t *testing.T) {

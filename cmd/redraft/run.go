@@ -32,12 +32,19 @@ the answer. INPUTS is one of these, or - for standard input:
   a folder           of text files, each of which gives an "id" and a "text"
 
 An input's "id" goes with its result. Its "expected" value, or in CSV the columns
-named expected.FIELD, are compared with the output.
+named expected.FIELD, are compared with the output and never reach the model.
+A cell is text, unless the prompt tests or formats it, or it is expected where the
+schema has another type. A number with two readings, such as 1,234, is then refused.
+An input may have 64 MiB, in UTF-8 or in UTF-16 with a byte order mark.
 
 The -out folder gets reports.jsonl, which grows as calls end, and at the end of
-each run results.jsonl and dead.jsonl, in the order of the inputs. Run the same
-command again to resume: it asks about the inputs that are new, were never
-reached or ended in an error that may pass.
+each run results.jsonl and dead.jsonl, in the order of the inputs. In results.csv,
+a text that a spreadsheet would run as a formula gets an apostrophe before it.
+
+Run the same command again to resume: it asks about the inputs that are new, were
+never reached or ended in an error that may pass. An input is known by its prompt
+and its id, so inputs may be added, edited or moved. A folder with the results of
+another spec, model or file is refused. Twenty errors in a row stop a run.
 
 The key comes from OPENAI_API_KEY, ANTHROPIC_API_KEY or MISTRAL_API_KEY. For any
 other provider, give its OpenAI-compatible -url, and its key in OPENAI_API_KEY.

@@ -153,6 +153,7 @@ func (c column) value(cell string, separator rune) (*jsontree.Value, error) {
 var (
 	// ambiguous matches 1,234 and 1.234, each of which is a fraction in some countries and a thousand in others.
 	ambiguous    = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
+	spaced       = regexp.MustCompile(`^-?[1-9]\d{0,2}([\p{Zs}'’]\d{3})+([.,]\d+)?$`)
 	decimalPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
 	decimalComma = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+$`)
 )
@@ -163,6 +164,8 @@ func plainNumber(cell string, separator rune) string {
 	// Spreadsheets separate by semicolons where the point groups thousands. Elsewhere it starts a fraction.
 	case ambiguous.MatchString(cell) && (separator == ';' || strings.Contains(cell, ",")):
 		return ""
+	case spaced.MatchString(cell):
+		return strings.NewReplacer("'", "", "’", "", ",", ".").Replace(strings.Join(strings.Fields(cell), ""))
 	case decimalPoint.MatchString(cell):
 		return strings.ReplaceAll(cell, ",", "")
 	case decimalComma.MatchString(cell):

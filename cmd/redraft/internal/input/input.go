@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
@@ -79,10 +81,12 @@ func Texts(sources []Source) []string {
 
 // plainText writes a value with none of JSON's escapes, which would join "\n" to the word after it.
 func plainText(v *jsontree.Value) string {
-	if v.Kind == jsontree.String {
+	switch {
+	case v.Kind == jsontree.Null:
+		return ""
+	case v.Kind == jsontree.String:
 		return v.Text
-	}
-	if !v.IsContainer() {
+	case !v.IsContainer():
 		return v.JSON()
 	}
 	lines := make([]string, len(v.Items))
@@ -124,26 +128,25 @@ func (in Input) IsLabelled() bool { return in.Expected != nil && in.Expected.Kin
 // IsCorrect reports whether an output matches the expected value.
 func (in Input) IsCorrect(output string) bool {
 	want := in.Expected
-	if want.Kind == jsontree.String && strings.TrimSpace(want.Text) == strings.TrimSpace(output) {
+	if want.Kind == jsontree.String && isSameText(strings.TrimSpace(want.Text), strings.TrimSpace(output)) {
 		return true
 	}
 	got := jsontree.Unambiguous(output)
-	if got == nil {
-		return false
-	}
-	if want.Kind == jsontree.String && got.IsContainer() {
-		want = jsontree.Unambiguous(want.Text) // JSON in a string, as a table's cell holds it
-	}
-	return want != nil && Matches(want, got)
+	return got != nil && Matches(want, got)
 }
 
 // Matches reports whether a value, which is nil if it is absent, has all that is wanted of it.
 // An object may have more members than those wanted, and a null is matched by an absent one.
-// The order of keys and the spelling of a number make no difference.
+// The order of keys, the spelling of a number and how accents are encoded make no difference.
 func Matches(want, got *jsontree.Value) bool {
 	switch {
 	case got == nil:
 		return want.Kind == jsontree.Null
+	case want.Kind == jsontree.String && got.Kind == jsontree.String:
+		return isSameText(want.Text, got.Text)
+	case want.Kind == jsontree.String: // An export from a table writes every value in quotes, as in "4.30".
+		quoted := jsontree.Unambiguous(want.Text)
+		return quoted != nil && quoted.Kind == got.Kind && Matches(quoted, got)
 	case want.Kind != got.Kind || !want.IsContainer():
 		return jsontree.Equal(want, got)
 	case want.Kind == jsontree.Array:
@@ -151,3 +154,5 @@ func Matches(want, got *jsontree.Value) bool {
 	}
 	return !slices.ContainsFunc(want.Items, func(m *jsontree.Value) bool { return !Matches(m, got.Get(m.Key)) })
 }
+
+func isSameText(a, b string) bool { return norm.NFC.String(a) == norm.NFC.String(b) }

@@ -121,15 +121,19 @@ type Change struct {
 	Paths []string
 }
 
-// Compare scores two runs, each given by its folders.
-func Compare(ctx context.Context, first, second []string) (*Comparison, error) {
-	a, err := readAnswers(ctx, first)
-	if err != nil {
-		return nil, err
+// Compare scores two runs, each given by its folders. The decisions of a third, which may have none, count too.
+func Compare(ctx context.Context, first, second, reviewed []string) (*Comparison, error) {
+	var runs [3][]*answer
+	for i, paths := range [][]string{first, second, reviewed} {
+		var err error
+		runs[i], err = readAnswers(ctx, paths)
+		if err != nil {
+			return nil, err
+		}
 	}
-	b, err := readAnswers(ctx, second)
-	if err != nil {
-		return nil, err
+	a, b := runs[0], runs[1]
+	for _, pair := range pairUp(a, runs[2]) {
+		pair[0].reviewed = cmp.Or(pair[0].reviewed, pair[1].reviewed)
 	}
 	pairs := pairUp(a, b)
 	c := &Comparison{Answered: [2]int{len(a), len(b)}, Shared: len(pairs), fieldsByPath: map[string]*FieldScore{}}
