@@ -44,6 +44,8 @@ type check struct {
 	*Schema
 	session *validity.Session
 	reply   string
+	// room is set if no part of the tree outlives the check.
+	room *jsontree.Room
 	// foreign is the type that the reply is decoded into, unless it is the schema's own.
 	foreign *gotype.Plan
 	// unquoted has the numbers that the reply gave as strings, for types that write them so.
@@ -56,6 +58,10 @@ func (s *Schema) check(ctx context.Context, output string, target reflect.Value)
 		return validators.Verdict{}, compiled.ErrEmpty
 	}
 	c := check{Schema: s, reply: output}
+	if !s.graph.Grounded { // The notes of a search keep values of the tree.
+		c.room = jsontree.NewRoom()
+		defer c.room.Free()
+	}
 	isOwnType := target.IsValid() && s.plan != nil && s.plan.Type() == target.Type()
 	if target.IsValid() && !isOwnType {
 		c.foreign = s.planner.Of(target.Type())
@@ -83,7 +89,7 @@ func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, 
 		expected := fmt.Sprintf("a size of at most %d bytes", jsontree.MaxBytes)
 		return failed(validators.Failure{Criterion: validators.Unreadable, Expected: expected}), nil
 	}
-	whole := jsontree.Whole(c.reply, jsontree.Strict)
+	whole := c.room.Whole(c.reply)
 	values := whole.Count
 	if whole.Err != nil {
 		// The values are not counted yet, and each takes two bytes or more.
@@ -101,6 +107,9 @@ func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, 
 			finishErr = finish(&r)
 		}
 	})
+	if runErr == nil && finishErr == nil {
+		return r, nil
+	}
 	var limit *validity.LimitError
 	if errors.As(runErr, &limit) {
 		if r.invalid {
@@ -108,10 +117,7 @@ func (c *check) run(ctx context.Context, finish func(*reading) error) (reading, 
 		}
 		return failed(validators.Failure{Criterion: "limit", Expected: limit.Expected}), nil
 	}
-	if err := errors.Join(runErr, finishErr); err != nil {
-		return reading{}, fmt.Errorf("schema: %w", err)
-	}
-	return r, nil
+	return reading{}, fmt.Errorf("schema: %w", errors.Join(runErr, finishErr))
 }
 
 // decodeAll decodes into the schema's own type, and then into a foreign one.

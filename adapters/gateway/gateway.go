@@ -44,7 +44,7 @@ type config struct {
 }
 
 // expects reports whether the app has asked for a check, by Expect or by an option.
-func (c config) expects() bool { return c.expected != nil || len(c.Checks.All()) > 0 }
+func (c config) expects() bool { return c.expected != nil || !c.Checks.Empty() }
 
 // mustRead reports whether no reply may pass unread, since it is to be checked or its tokens counted.
 func (c config) mustRead() bool { return c.expects() || c.countsTokens }

@@ -86,7 +86,7 @@ func (c *chain) Call(ctx context.Context, inputs map[string]any, options ...chai
 	}
 	call := &chainCall{chain: c, from: from, inputs: inputs, options: options}
 	run := call.checked
-	if len(c.config.Checks.All()) == 0 && !c.config.Live {
+	if c.config.Checks.Empty() && !c.config.Live {
 		run = call.unchecked
 	}
 	outputs, err := run(ctx)

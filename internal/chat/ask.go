@@ -14,14 +14,13 @@ const FeedbackOpening = "Your previous output failed the following criteria:"
 
 // Paragraphs puts a blank line between the paragraphs that are not empty.
 func Paragraphs(paragraphs ...string) string {
-	var b strings.Builder
+	given := make([]string, 0, 8) // which stays on the stack
 	for _, p := range paragraphs {
-		if p != "" && b.Len() > 0 {
-			b.WriteString("\n\n")
+		if p != "" {
+			given = append(given, p)
 		}
-		b.WriteString(p)
 	}
-	return b.String()
+	return strings.Join(given, "\n\n")
 }
 
 // An Ask is the words that redraft adds to the caller's own in one attempt.

@@ -18,6 +18,7 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -82,9 +83,9 @@ type Request struct {
 func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
 	config.Config = config.Settled()
 	config.Err = errors.Join(config.Err, checkForcedCall(config, request.Tools))
-	x := &exchange{config: config, request: request, backend: backend, problems: Shorten(ctx, request.Conversation).Problems}
+	x := &exchange{config: config, request: request, backend: backend, problems: problemsIn(ctx, request.Conversation, problem.Shorten)}
 	tools := request.Tools
-	tools.Past = func() []chat.Use { return request.Past(tools.ReAct) }
+	tools.Past = func() []chat.Use { return x.request.Past(x.request.Tools.ReAct) }
 	return retry.Perform[T](ctx, config.Loop(), retry.Task{
 		Kind:             retry.KindModel,
 		Ask:              x.attempt,
@@ -105,7 +106,7 @@ var ErrForcedCall = errors.New("redraft: the tool choice rules out an answer in 
 
 // checkForcedCall lets a schema describe only one tool's arguments, and other checks any function's.
 func checkForcedCall(config Config, tools chat.Tooling) error {
-	if !tools.Choice.Required || len(config.Checks.All()) == 0 {
+	if !tools.Choice.Required || config.Checks.Empty() {
 		return nil
 	}
 	switch callable := len(tools.Callable()); {
@@ -123,9 +124,9 @@ type exchange struct {
 	backend  Backend
 	problems []chat.Problem
 
-	// last is the latest attempt's reply, and lastTurn what a hook saw of it.
-	last     chat.Reply
-	lastTurn *wire.Turn
+	// These say how the latest attempt's reply ended, and what a hook saw of it.
+	wasAnswer, wasCutOff bool
+	lastTurn             *wire.Turn
 }
 
 type sender func(context.Context, *chat.Edit, *retry.Feedback) (chat.Reply, error)
@@ -172,7 +173,8 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback, send sende
 		inner.Request.Schema = compiled.Of(x.config.Wanted(feedback)).Offered(statement != "")
 	}
 	reply, err := send(inner.In(ctx), edit, feedback)
-	x.last, x.lastTurn = reply, inner.Request.Turn()
+	x.wasAnswer, x.wasCutOff = !reply.IsInterim() && !reply.End.BadCall, reply.End.CutOff
+	x.lastTurn = inner.Request.Turn()
 	x.request.Prefill = cmp.Or(x.request.Prefill, reply.Prefill) // only a reply shows that some servers continue a turn
 
 	answer := retry.Answer{Calls: reply.Calls, OtherCalls: reply.OtherCalls, End: reply.End}
@@ -189,11 +191,11 @@ func (x *exchange) ask(ctx context.Context, feedback *retry.Feedback, send sende
 // the schema. Many servers ignore a declared schema, and their model has then never seen it.
 func (x *exchange) missedSchema(ctx context.Context, feedback *retry.Feedback) bool {
 	stated := compiled.Of(x.config.Checks.Stated())
-	wasAnswer := !x.last.IsInterim() && !x.last.End.BadCall && !x.request.Tools.Choice.Required
+	wasAnswer := x.wasAnswer && !x.request.Tools.Choice.Required
 	if feedback == nil || IsMend(feedback) || stated == nil || !wasAnswer {
 		return false
 	}
-	if x.last.End.CutOff { // JSON that was cut off may well have been going to fit
+	if x.wasCutOff { // JSON that was cut off may well have been going to fit
 		return !strings.HasPrefix(feedback.Output, "{") && !strings.HasPrefix(feedback.Output, "[")
 	}
 	value, _ := stated.Read(ctx, feedback.Output) // an error leaves the value nil

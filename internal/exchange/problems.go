@@ -35,12 +35,18 @@ func Shorten(ctx context.Context, c chat.Conversation) *chat.Edit {
 
 func rewordProblems(ctx context.Context, c chat.Conversation, reword func(result, tool string) string) *chat.Edit {
 	edit := c.Edit()
+	edit.Problems = problemsIn(ctx, c, reword)
+	return edit
+}
+
+func problemsIn(ctx context.Context, c chat.Conversation, reword func(result, tool string) string) []chat.Problem {
+	var problems []chat.Problem
 	for _, use := range c.Uses() {
 		if ProblemIn(ctx, use.Name, use.Result) != nil {
-			edit.Problems = append(edit.Problems, chat.Problem{At: use.ResultAt, Text: reword(use.Result, use.Name)})
+			problems = append(problems, chat.Problem{At: use.ResultAt, Text: reword(use.Result, use.Name)})
 		}
 	}
-	return edit
+	return problems
 }
 
 // FailureKey is the same for problems that say the same thing.

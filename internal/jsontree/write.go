@@ -17,7 +17,7 @@ import (
 const maxShown = 300
 
 // JSON writes v as compact JSON.
-func (v *Value) JSON() string { return string(v.appendJSON(nil, math.MaxInt)) }
+func (v *Value) JSON() string { return string(v.appendJSON(make([]byte, 0, 64), math.MaxInt)) }
 
 // Source is v as it was written, if that was JSON, and else as compact JSON.
 func (v *Value) Source() string {

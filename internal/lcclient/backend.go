@@ -42,6 +42,7 @@ var errSeveralChoices = errors.New("redraft: a check is of one reply, and the re
 func wantsSeveral(options llms.CallOptions) bool { return options.N > 1 || options.CandidateCount > 1 }
 
 // Generate makes one checked call. The result has a report with or without an error.
+// With NeedsValue, the response may be nil.
 func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentResponse, retry.Result[T], error) {
 	call.Options = slices.Concat(m.Config.CallOptions, call.Options)
 	if m.Config.Compacts {
@@ -51,7 +52,7 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 	tools, err := m.Config.tooling(call, options)
 	config := m.configFor(tools.ReAct)
 	config.Err, config.Redact = errors.Join(config.Err, err), redactorOf(options.Tools)
-	if wantsSeveral(options) && (len(config.Checks.All()) > 0 || tools.Checking != chat.Unchecked) {
+	if wantsSeveral(options) && (!config.Checks.Empty() || tools.Checking != chat.Unchecked) {
 		config.Err = errors.Join(config.Err, errSeveralChoices)
 	}
 
@@ -70,12 +71,15 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 		Target:           TargetOf(m.client, options.Model),
 		NeedsValue:       call.NeedsValue,
 		RetriesElsewhere: m.Config.RetryModel != nil,
-		AsJSON:           func() any { return call.Messages },
+		AsJSON:           func() any { return b.call.Messages },
 		NeedsText:        true,
 		ChangesModel:     b.changesModel,
 	}, b)
 	if err != nil {
 		return nil, result, b.gate.Abandon(ctx, err)
+	}
+	if call.NeedsValue && !b.gate.HasCallback() { // nobody reads the response
+		return nil, result, nil
 	}
 	response, err := b.deliver(ctx, result.Choice, result.Report)
 	return response, result, err
@@ -221,7 +225,7 @@ func (b *backend) deliver(ctx context.Context, choice retry.Choice, report *retr
 	case report.Stop == retry.StopInterim:
 		err = b.gate.Release(ctx)
 	default:
-		response = withAnswer(response, choice.Output, len(b.Config.Checks.All()) == 0)
+		response = withAnswer(response, choice.Output, b.Config.Checks.Empty())
 		if !isLatest { // the gate holds a later attempt
 			err = b.gate.Discard(ctx)
 		}

@@ -28,7 +28,7 @@ func (c Config) tooling(call Call, options llms.CallOptions) (chat.Tooling, erro
 	if canCheck && tools.Checking != chat.ByTools && !call.NeedsValue {
 		tools.Choice = toolChoice(options)
 	}
-	isAnswer := tools.Choice.Required && len(c.Checks.All()) > 0
+	isAnswer := tools.Choice.Required && !c.Checks.Empty()
 	if canCheck && c.ChecksCalls || isAnswer {
 		tools.Checking = chat.ByLoop
 	}
@@ -83,11 +83,11 @@ func CallsOf(response *llms.ContentResponse) []chat.Call {
 }
 
 func textOf(response *llms.ContentResponse) string {
-	var text strings.Builder
+	blocks := make([]string, 0, 4) // which stays on the stack
 	for _, choice := range answerChoices(response) {
-		text.WriteString(choice.Content)
+		blocks = append(blocks, choice.Content)
 	}
-	return text.String()
+	return strings.Join(blocks, "")
 }
 
 // withCalls returns a copy of a response with these calls in place of its own. All

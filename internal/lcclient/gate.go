@@ -43,12 +43,18 @@ func NewGate(call llms.CallOptions, s Streaming) *Gate {
 
 // CallOptions returns what the options set.
 func CallOptions(options []llms.CallOption) llms.CallOptions {
+	if len(options) == 0 { // without allocating
+		return llms.CallOptions{}
+	}
 	var call llms.CallOptions
 	for _, set := range options {
 		set(&call)
 	}
 	return call
 }
+
+// HasCallback reports whether the caller has any.
+func (g *Gate) HasCallback() bool { return g.text != nil || g.reasoning != nil }
 
 // Options returns the call options that route an attempt through the gate.
 func (g *Gate) Options() []llms.CallOption {
@@ -128,7 +134,7 @@ func (g *Gate) Release(ctx context.Context) error {
 
 // Accept leaves the callbacks holding exactly text, after the current attempt's reasoning.
 func (g *Gate) Accept(ctx context.Context, text string) error {
-	if g.text == nil && g.reasoning == nil {
+	if !g.HasCallback() {
 		return nil
 	}
 	var shown, shownBeside []byte

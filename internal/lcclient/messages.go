@@ -70,7 +70,7 @@ func Apply(messages []llms.MessageContent, edit *chat.Edit) []llms.MessageConten
 	for _, join := range edit.Joins {
 		messages[join.Turn] = withText(messages[join.Turn], join)
 	}
-	return slices.Concat(messages[:edit.InsertAt], messagesOf(edit.Inserted), messages[edit.InsertAt:], messagesOf(edit.Added))
+	return append(slices.Insert(messages, edit.InsertAt, messagesOf(edit.Inserted)...), messagesOf(edit.Added)...)
 }
 
 func messagesOf(turns []chat.Said) []llms.MessageContent {

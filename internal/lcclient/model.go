@@ -55,7 +55,7 @@ func Wrap(llm llms.Model, options option.List) *Model {
 	if retrier, ok := findWrapped(config.RetryModel); ok {
 		config.Checks.After = slices.Concat(config.Checks.After, retrier.Config.Checks.All())
 	}
-	if len(config.Checks.All()) == 0 { // the inner wrapper's leniency was never meant for checks that are added here
+	if config.Checks.Empty() { // the inner wrapper's leniency was never meant for checks that are added here
 		config.BestEffort = config.BestEffort || inner.Config.BestEffort
 	}
 	config.Checks.Before = inner.Config.Checks.All()

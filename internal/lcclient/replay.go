@@ -24,6 +24,9 @@ func takeTurns(messages []llms.MessageContent) ([]llms.MessageContent, []wire.Tu
 	var history []wire.Turn
 	messages = slices.Clone(messages)
 	for i, message := range messages {
+		if !slices.ContainsFunc(message.Parts, isTurn) && !slices.ContainsFunc(message.Parts, is[llms.ToolCall]) {
+			continue
+		}
 		var turn wire.Turn
 		if at := slices.IndexFunc(message.Parts, isTurn); at >= 0 {
 			data := strings.TrimPrefix(message.Parts[at].(llms.RedactedThinkingContent).Data, turnPrefix)

@@ -77,12 +77,15 @@ func readResponse(response *llms.ContentResponse, end wire.Dropped, err error) (
 }
 
 // answerChoices returns all the choices if they are the blocks of one reply, and
-// the first if they are alternatives.
+// the first if they are alternatives. The caller must not change the list.
 func answerChoices(response *llms.ContentResponse) []*llms.ContentChoice {
 	if response == nil {
 		return nil
 	}
-	choices := slices.DeleteFunc(slices.Clone(response.Choices), func(c *llms.ContentChoice) bool { return c == nil })
+	choices := slices.Clip(response.Choices)
+	if slices.Contains(choices, nil) {
+		choices = slices.DeleteFunc(slices.Clone(choices), func(c *llms.ContentChoice) bool { return c == nil })
+	}
 	if slices.ContainsFunc(choices, isBlock) {
 		return choices
 	}

@@ -133,7 +133,9 @@ func (l List) Err() error {
 func Apply[S any](settings S, l List) S {
 	for _, s := range l {
 		if change, ok := s.change.(changeOf[S]); ok {
-			change(&settings)
+			changed := settings // so that only an option that suits costs an allocation
+			change(&changed)
+			settings = changed
 		}
 	}
 	return settings

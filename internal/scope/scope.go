@@ -98,4 +98,17 @@ func Of(ctx context.Context) Scope {
 }
 
 // In returns a context with s as its scope.
-func (s Scope) In(ctx context.Context) context.Context { return context.WithValue(ctx, key{}, &s) }
+func (s Scope) In(ctx context.Context) context.Context { return &scoped{ctx, s} }
+
+// scoped is context.WithValue in one allocation, since every call makes several.
+type scoped struct {
+	context.Context
+	scope Scope
+}
+
+func (c *scoped) Value(k any) any {
+	if k == (key{}) {
+		return &c.scope
+	}
+	return c.Context.Value(k)
+}

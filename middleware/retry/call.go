@@ -19,17 +19,22 @@ type call struct {
 	report    *Report
 	run       *Run // nil outside a run
 	observers observers
-	// subject is what all the call's events have in common.
-	subject Event
+	// subject is what all the call's events have in common. It is nil if nobody observes them.
+	subject *Event
 	// kept is the run's copy of the report, once it has one.
 	kept *Report
 	// steps is the cost of the interim replies since the last attempt. The next one takes it over.
-	steps Attempt
+	steps cost
 	// effects are those of the latest attempt, or nil.
 	effects *journal.Tracker
 	mask    mask
 	// open is the attempt under way, or nil.
 	open *pendingAttempt
+}
+
+type cost struct {
+	Usage    Usage
+	Duration time.Duration
 }
 
 func beginCall(ctx context.Context, config Config, task Task) (context.Context, *call) {
@@ -42,10 +47,12 @@ func beginCall(ctx context.Context, config Config, task Task) (context.Context, 
 		run:       run,
 		mask:      config.Redact,
 		observers: gatherObservers(config.watching.observers, run),
-		subject: Event{
+	}
+	if c.observers != nil {
+		c.subject = &Event{
 			Kind: task.Kind, Name: config.Name, Schema: config.Checks.Stated(),
 			Provider: task.Target.Provider, Model: task.Target.Model, offered: task.Tools.Offered,
-		},
+		}
 	}
 	if config.Resume != nil {
 		c.resume(config.Resume)
@@ -55,7 +62,10 @@ func beginCall(ctx context.Context, config Config, task Task) (context.Context, 
 }
 
 func (c *call) event(t EventType) Event {
-	e := c.subject
+	if c.subject == nil {
+		return Event{}
+	}
+	e := *c.subject
 	e.Type, e.Labels = t, c.report.Labels
 	return e
 }
@@ -141,7 +151,7 @@ func (a *pendingAttempt) end(ctx context.Context, reply Reply, verdict validator
 	if err == nil {
 		attempt.Score = score(verdict)
 	}
-	a.call.steps = Attempt{}
+	a.call.steps = cost{}
 	report := a.call.report
 	report.Attempts = append(report.Attempts, attempt)
 	report.Usage = report.Usage.Add(usage)

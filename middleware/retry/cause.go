@@ -49,6 +49,9 @@ func (c Cause) String() string {
 
 // causeOf returns the cause of a call's end, which is zero unless an error or a tool's problem ended it.
 func (c *call) causeOf(p *problem.Problem, err error) Cause {
+	if p == nil && err == nil {
+		return Cause{}
+	}
 	var rejected *RejectedError
 	gaveUp := errors.As(err, &rejected) && rejected != nil && rejected.Report == c.report
 	switch {
@@ -62,10 +65,8 @@ func (c *call) causeOf(p *problem.Problem, err error) Cause {
 			cause.Message = ""
 		}
 		return cause
-	case p != nil:
-		return Cause{Kind: string(p.Category), Status: p.Status}
 	}
-	return Cause{}
+	return Cause{Kind: string(p.Category), Status: p.Status}
 }
 
 func classify(err error) Cause {

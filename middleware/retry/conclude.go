@@ -17,7 +17,7 @@ func (l *loop[T]) conclude(ctx context.Context, report *Report, stop StopReason)
 	case stop == StopInterim && l.task.NeedsValue:
 		return errNoValue
 	case stop == StopAccepted || stop == StopInterim:
-		accepted := l.outcomes[report.last().Number]
+		accepted := l.outcomeOf(report.last().Number)
 		l.value, report.findings = accepted.Value, accepted.findings
 		return nil
 	case l.calls.Waiting():
@@ -64,7 +64,7 @@ func (l *loop[T]) choice(report *Report) Choice {
 // settleForBest takes the best attempt as the answer, and reports whether it may.
 func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, error) {
 	best, ok := report.Best()
-	wasCall := l.outcomes[best.Number].interim // a call that failed is no answer, however near it came
+	wasCall := l.outcomeOf(best.Number).interim // a call that failed is no answer, however near it came
 	if !ok || wasCall || !check.Readable(best.Verdict) || check.HasFinal(best.Verdict) {
 		return false, nil
 	}
@@ -72,7 +72,7 @@ func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, erro
 	if err != nil || !guarded.OK() {
 		return false, err
 	}
-	result := l.outcomes[best.Number].Result
+	result := l.outcomeOf(best.Number).Result
 	if !result.Decoded {
 		// An earlier check may have kept the schema from seeing this output.
 		if result, err = l.judge(ctx, check.Chain{Schema: l.Checks.Schema}, best.Output); err != nil {
@@ -80,7 +80,7 @@ func (l *loop[T]) settleForBest(ctx context.Context, report *Report) (bool, erro
 		}
 	}
 	if result.Decoded {
-		l.value, report.findings = result.Value, findings{Found: l.outcomes[best.Number].Found, Raised: best.Doubts}
+		l.value, report.findings = result.Value, findings{Found: l.outcomeOf(best.Number).Found, Raised: best.Doubts}
 	}
 	return result.Decoded, nil
 }

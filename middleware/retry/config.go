@@ -83,7 +83,7 @@ func (c Config) Wanted(feedback *Feedback) *schema.Schema {
 // as one from a spec file brings its name, its cap and its examples.
 func (c Config) Settled() Config {
 	c.FeedbackBytes = cmp.Or(c.FeedbackBytes, defaultFeedbackBytes)
-	for _, v := range c.Checks.All() {
+	for v := range c.Checks.Each {
 		if bringer, ok := unwrap.First[interface{ Options() WrapperOption }](v); ok {
 			brought := Config{}.With(option.ListOf([]WrapperOption{bringer.Options()}))
 			c.Template = brought.Template

@@ -27,8 +27,8 @@ type loop[T any] struct {
 
 	// earlier counts the attempts from before a resume.
 	earlier int
-	// outcomes are those of the other attempts, by number.
-	outcomes map[int]outcome[T]
+	// outcomes are those of the other attempts, in order.
+	outcomes []outcome[T]
 	// beside is the latest attempt's Answer.Beside.
 	beside string
 	value  T // set once the call has succeeded
@@ -51,13 +51,21 @@ type outcome[T any] struct {
 }
 
 func newLoop[T any](ctx context.Context, config Config, task Task) *loop[T] {
-	l := &loop[T]{Config: config, task: task, judge: check.Judge[T], outcomes: map[int]outcome[T]{}}
+	l := &loop[T]{Config: config, task: task, judge: check.Judge[T]}
 	if task.NeedsValue {
 		l.judge = check.Decode[T]
 	}
 	l.source = l.sourceIndexer(ctx)
 	l.calls = calls.Checker{Tooling: task.Tools, Checks: config.Checks, Mend: config.Mend, FeedbackBytes: config.FeedbackBytes}
 	return l
+}
+
+// outcomeOf returns the outcome of an attempt, by its number. It is zero for one from before a resume.
+func (l *loop[T]) outcomeOf(number int) (o outcome[T]) {
+	if number > l.earlier {
+		o = l.outcomes[number-l.earlier-1]
+	}
+	return o
 }
 
 // keepAsking makes attempts until one must be the last, and ends or pauses the call.
@@ -91,7 +99,8 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	}
 	ctx, pending := call.beginAttempt(ctx)
 	pending.places, pending.ownWords = q.places(), l.ownWords(q.feedback)
-	reply, err := l.ask(pending.within(ctx), q.feedback)
+	within := pending.within(ctx)
+	reply, err := l.ask(within, q.feedback)
 	err = check.Cancellation(ctx, err)
 	if l.task.SourceGrows {
 		l.source = l.sourceIndexer(ctx)
@@ -103,12 +112,12 @@ func (l *loop[T]) attempt(ctx context.Context, call *call, q question) (StopReas
 	}
 	if err == nil {
 		var reading Usage
-		reading, err = l.weigh(pending.within(ctx), call.report, q, reply, &result)
+		reading, err = l.weigh(within, call.report, q, reply, &result)
 		reply.Usage = reply.Usage.totalled().Add(reading.totalled())
 	}
 	pending.doubts = result.Raised
 	result.checkedInside = pending.nested.sawChecks.Load()
-	l.outcomes[pending.number] = result
+	l.outcomes = append(l.outcomes, result)
 	pending.end(ctx, reply, result.Verdict, nil, err)
 	if err == nil && reply.Failures == nil {
 		call.run.noteCounted(call.report.last().Usage)
@@ -221,21 +230,23 @@ func (l *loop[T]) examine(ctx context.Context, q question, reply Reply) (outcome
 
 // lacksText reports whether an answer is empty that must not be. Checks that only forbid would pass it.
 func (l *loop[T]) lacksText(output string) bool {
-	return strings.TrimSpace(output) == "" && (l.task.NeedsText || len(l.Checks.All()) > 0)
+	return strings.TrimSpace(output) == "" && (l.task.NeedsText || !l.Checks.Empty())
 }
 
 // check runs all the checks on an output.
 func (l *loop[T]) check(ctx context.Context, output string) (outcome[T], error) {
-	inner := scope.Of(l.withSource(ctx))
-	inner.Notes = new(ground.Notes)
-	result, err := l.judge(inner.In(ctx), l.Checks, output)
-	return outcome[T]{Result: result, checked: output, searches: inner.Notes.Searches()}, err
+	notes := new(ground.Notes)
+	result, err := l.judge(l.noting(ctx, notes), l.Checks, output)
+	return outcome[T]{Result: result, checked: output, searches: notes.Searches()}, err
 }
 
 // withSource returns the context for a check.
-func (l *loop[T]) withSource(ctx context.Context) context.Context {
+func (l *loop[T]) withSource(ctx context.Context) context.Context { return l.noting(ctx, nil) }
+
+// noting is withSource for a check whose searches are to be noted.
+func (l *loop[T]) noting(ctx context.Context, notes *ground.Notes) context.Context {
 	inner := scope.Of(ctx)
-	inner.Source, inner.Notes = l.source, nil
+	inner.Source, inner.Notes = l.source, notes
 	inner.Request = nil // a check may ask a model, but not for the output
 	return inner.In(ctx)
 }

@@ -107,7 +107,7 @@ func (l *loop[T]) mendFeedback(plan *mend.Plan, failures []validators.Failure) *
 func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func(string) compiled.Place) *mend.Plan {
 	// A wrapper inside the attempt would judge a few places as if they were the output.
 	// Where doubts reject, so would the one on the mended field.
-	if !l.Mend || l.RejectsDoubts || value == nil || l.outcomes[rejected.Number].checkedInside {
+	if !l.Mend || l.RejectsDoubts || value == nil || l.outcomeOf(rejected.Number).checkedInside {
 		return nil
 	}
 	plan := mend.NewPlan(value, l.reader().Graph.Root, check.Rejecting(rejected.Verdict), describe, l.source)

@@ -41,7 +41,7 @@ func (c Config) checkResumable(task Task) error {
 // and no attempt of its own, so it does not count towards the cap.
 func (c *call) reopen() {
 	if r := c.report; r.Stop == StopInterim && len(r.Attempts) > 0 {
-		c.steps = r.last()
+		c.steps = cost{r.last().Usage, r.last().Duration}
 		r.Attempts = r.Attempts[:len(r.Attempts)-1]
 	}
 	c.report.Stop = ""

@@ -86,7 +86,7 @@ func Perform[T any](ctx context.Context, config Config, task Task) (Result[T], e
 		return Result[T]{Report: &Report{Kind: task.Kind, Name: config.Name, Stop: StopError, Cause: classify(err)}}, err
 	}
 	l := newLoop[T](ctx, config, task)
-	accountsOf(ctx).meter.noteChecks(len(config.Checks.All()) > 0)
+	accountsOf(ctx).meter.noteChecks(!config.Checks.Empty())
 	ctx, call := beginCall(ctx, config, task)
 	l.earlier = len(call.report.Attempts)
 	report, err := call.guard(ctx, l.keepAsking)

@@ -27,8 +27,8 @@ func (l *loop[T]) valueOf(ctx context.Context, a Attempt) *jsontree.Value {
 		return nil
 	}
 	text := a.Raw
-	if known, ok := l.outcomes[a.Number]; ok {
-		text = known.checked
+	if a.Number > l.earlier {
+		text = l.outcomeOf(a.Number).checked
 	} else if a.Places != nil {
 		text = a.Output
 	}

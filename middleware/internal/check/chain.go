@@ -21,13 +21,36 @@ type Chain struct {
 	Shown *schema.Schema
 }
 
-// All lists the checks in order, without the nil ones.
-func (c Chain) All() []validators.Validator {
-	all := slices.Clone(c.Before)
+// Each yields the checks in order, without the nil ones.
+func (c Chain) Each(yield func(validators.Validator) bool) {
+	var own []validators.Validator
 	if c.Schema != nil {
-		all = append(all, c.Schema)
+		own = []validators.Validator{c.Schema}
 	}
-	return slices.DeleteFunc(append(all, c.After...), func(v validators.Validator) bool { return v == nil })
+	for _, checks := range [][]validators.Validator{c.Before, own, c.After} {
+		for _, v := range checks {
+			if v != nil && !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// All lists what Each yields.
+func (c Chain) All() []validators.Validator {
+	var all []validators.Validator
+	for v := range c.Each {
+		all = append(all, v)
+	}
+	return all
+}
+
+// Empty reports whether there is no check.
+func (c Chain) Empty() bool {
+	for range c.Each {
+		return false
+	}
+	return true
 }
 
 // Stated returns the schema that describes the output: the chain's own, else

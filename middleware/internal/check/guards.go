@@ -14,7 +14,7 @@ import (
 // Guards returns the Final checks. An earlier failure may have kept them from running.
 func (c Chain) Guards() []validators.Validator {
 	var guards []validators.Validator
-	for _, v := range c.All() {
+	for v := range c.Each {
 		guards = append(guards, unwrap.Guards(v)...)
 	}
 	return guards

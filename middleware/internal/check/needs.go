@@ -13,7 +13,7 @@ import (
 // for one that could take effect on no output.
 func (c Chain) Needs() (source bool, err error) {
 	stated := compiled.Of(c.Stated())
-	for _, v := range c.All() {
+	for v := range c.Each {
 		unwrap.Walk(v, func(part validators.Validator) bool {
 			needs := unwrap.NeedsOf(part)
 			if s, isSchema := part.(*schema.Schema); isSchema && compiled.Of(s) != nil {

@@ -66,7 +66,7 @@ func (d *Decoder) run(ctx context.Context, p *Plan, work func()) (err error) {
 			err = fmt.Errorf("decoding %s panicked: %v", p.typ, r)
 		}
 	}()
-	d.ctx = ctx
+	d.ctx, d.path = ctx, make(jsontree.Path, 0, 4)
 	work()
 	return d.err
 }
@@ -323,8 +323,13 @@ func (d *Decoder) array(p *Plan, v *jsontree.Value, target reflect.Value) {
 	case v.Kind != jsontree.Array:
 		d.refuse("type", "an array", v)
 		return
-	case isSlice:
-		target.Set(reflect.MakeSlice(p.typ, len(v.Items), len(v.Items)))
+	case isSlice && len(v.Items) == 0:
+		target.Set(reflect.MakeSlice(p.typ, 0, 0))
+	case isSlice: // This allocates once, and MakeSlice twice.
+		target.SetZero()
+		target.Grow(len(v.Items))
+		target.SetLen(len(v.Items))
+		target.SetCap(len(v.Items))
 	case target.Len() != len(v.Items):
 		d.refuse("items", fmt.Sprintf("exactly %d items", target.Len()), v)
 		return

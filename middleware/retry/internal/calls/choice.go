@@ -10,7 +10,7 @@ import (
 )
 
 // isAnswer reports whether the loop's checks apply to a call's arguments, since the request leaves no other way to answer.
-func (c *Checker) isAnswer() bool { return c.Choice.Required && len(c.Checks.All()) > 0 }
+func (c *Checker) isAnswer() bool { return c.Choice.Required && !c.Checks.Empty() }
 
 // callsAgainstChoice reports whether the latest reply calls a tool that the request rules out.
 // None of its calls is kept then, since the others may depend on that one.
