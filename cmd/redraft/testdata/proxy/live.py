@@ -5,15 +5,12 @@
 The server must speak Chat Completions and Messages, as llama-server does. What a model answers is not asserted.
 """
 
-import json
 import pathlib
 import sys
 import tempfile
 
 from harness import proxy
 from sdks import ask_anthropic, ask_node, ask_openai, outcome
-
-MOST_TOKENS = 1900  # no request is begun past this
 
 # The model cannot know the first rule before it is asked again, and no vendor meets the second.
 SPECS = {
@@ -38,16 +35,12 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name, spec in SPECS.items():
             pathlib.Path(folder, name + ".yaml").write_text(spec)
-        saved, tokens = pathlib.Path(folder, "reports.jsonl"), 0
+        saved = pathlib.Path(folder, "reports.jsonl")
         # With so short a time, every stream shows signs of life.
         with proxy(binary, upstream, "-specs", folder, "-reports", saved, "-keep-alive", "200ms") as served:
             for name, ask, stream, tools, more in CASES:
-                if tokens > MOST_TOKENS:
-                    break
                 print(name, ask.__name__, outcome(ask, served.url, model, stream, tools, **more))
-                reports = [json.loads(line) for line in saved.read_text().splitlines()]
-                tokens = sum(report.get("usage", {}).get("total_tokens", 0) for report in reports)
-                print("   ", json.dumps(reports[-1:]), f"\n    {tokens} tokens so far", flush=True)
+                print("   ", *saved.read_text().splitlines()[-1:], flush=True)
 
 
 if __name__ == "__main__":
