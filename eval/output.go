@@ -64,6 +64,9 @@ func (s *settings) printGroup(title string, series []results.Series) {
 		fmt.Fprintf(s.stdout, " Invalid first replies: %d (%.1f%%).", r.Tasks-r.Valid, 100*float64(r.Tasks-r.Valid)/float64(r.Tasks))
 	}
 	fmt.Fprintf(s.stdout, "\n\n%s", results.Answers(series, base))
+	if sureness := results.Sureness(series); sureness != "" {
+		fmt.Fprintf(s.stdout, "\n%s", sureness)
+	}
 	if subject := find(series, strategy.Redraft); subject != nil && len(series) > 1 {
 		others := slices.DeleteFunc(slices.Clone(series), func(c results.Series) bool { return c.Strategy == subject.Strategy })
 		fmt.Fprintf(s.stdout, "\n%s", results.Comparisons(*subject, others, base))

@@ -100,6 +100,12 @@ func (s *settings) runner(c *connection) (runner strategy.Runner, err error) {
 			return runner, err
 		}
 	}
+	if slices.Contains(s.strategies, strategy.Examples) {
+		runner.Solved, err = task.Tuning(os.Getenv("REDRAFT_PUBLIC_DATA"))
+		if err != nil {
+			return runner, err
+		}
+	}
 	runner.Model, err = c.Client(nil)
 	return runner, err
 }

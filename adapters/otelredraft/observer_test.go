@@ -116,3 +116,13 @@ func TestTraceparentLabelNamesTheParent(t *testing.T) {
 	expect.Equal(t, "the call's parent", call.Parent().SpanID().String(), spanID)
 	expect.Equal(t, "the attempt's parent", attempt.Parent().SpanID(), call.SpanContext().SpanID())
 }
+
+func TestADoubtIsOnItsCallsSpanWithoutText(t *testing.T) {
+	ctx, spans, _ := observed(t)
+	_, err := middleware.Model(middlewaretest.NewModel(`["private","private"]`), validators.Grounded("private")).Call(ctx, "?")
+	expect.NoError(t, err)
+	call := spans.Ended()[1]
+	expect.Contains(t, fmt.Sprint(call.Attributes()), "redraft.doubts")
+	event := attribute.NewSet(call.Events()[0].Attributes...)
+	expect.Equal(t, "event", fmt.Sprint(call.Events()[0].Name, " ", event.Len(), " ", label(event, "redraft.path"), " ", label(event, "redraft.doubt.kind")), "redraft.doubt 2 /* shared")
+}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
@@ -48,5 +50,15 @@ func extract(ctx context.Context, out io.Writer, llm llms.Model, text string) er
 		return err
 	}
 	section(out, "Accepted value", fmt.Sprintf("%+v", invoice))
+
+	var evidence, doubts strings.Builder
+	for _, e := range report.Evidence() {
+		fmt.Fprintf(&evidence, "%s is %q, at bytes %d to %d of the prompt\n", e.Path, e.Text, e.Start, e.End)
+	}
+	for _, d := range report.Doubts() {
+		fmt.Fprintf(&doubts, "%s (%s): %s\n", d.Path, d.Kind, d.Detail)
+	}
+	section(out, "Evidence", evidence.String())
+	section(out, "Doubts", cmp.Or(doubts.String(), "None."))
 	return nil
 }

@@ -1,6 +1,6 @@
 // Quickstart extracts a typed value from a text. It shows a made-up date being
-// caught, the mend that asks for that field alone, the accepted value, and then
-// what a model is told when a tool fails.
+// caught, the mend that asks for that field alone, the accepted value with its
+// evidence and its doubt, and then what a model is told when a tool fails.
 //
 // With no flags it replays a real model, and needs no key or server:
 //

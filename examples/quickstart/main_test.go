@@ -24,6 +24,8 @@ func TestReplay(t *testing.T) {
 		"Your previous output failed the following criteria:\n1. /due (grounded)",
 		"== Second reply\n{\"due\": null}",
 		"== Accepted value\n{Number:INV-2041 Vendor:Alder Print Total:120 Currency:USD Due: Status:open}",
+		`/vendor is "Alder Print", at bytes 30 to 41`,
+		"== Doubts\n/due (removed)",
 		`{"is_error":true`, `"retry_after":30`,
 	} {
 		var found bool

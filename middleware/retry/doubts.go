@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/ground"
@@ -102,8 +104,13 @@ func searchesSource(v validators.Validator) (searches bool) {
 }
 
 // answerOf returns an output as the rules of doubt read it.
-func (l *loop[T]) answerOf(output string, searches []ground.Search) doubt.Answer {
-	return doubt.Answer{Value: jsontree.Unambiguous(output), Schema: l.reader().Graph.Root, Searches: searches}
+func (l *loop[T]) answerOf(ctx context.Context, value *jsontree.Value, searches []ground.Search) doubt.Answer {
+	answer := doubt.Answer{Value: value, Schema: l.reader().Graph.Root, Searches: searches}
+	// What the caller names as the source holds no example, even if it has the output's shape.
+	if stated := compiled.Of(l.Checks.Stated()); stated != nil && l.Source == nil {
+		answer.Examples = func(text string) iter.Seq2[int, int] { return stated.Examples(ctx, text) }
+	}
+	return answer
 }
 
 // weigh finds the evidence and the doubts of an attempt's answer, and fails it for those that
@@ -112,7 +119,7 @@ func (l *loop[T]) weigh(ctx context.Context, report *Report, q question, reply R
 	if o.interim || !check.Readable(o.Verdict) || len(o.searches) == 0 && !l.ReadsTwice {
 		return Usage{}, nil
 	}
-	answer := l.answerOf(cmp.Or(o.Output, o.checked), o.searches)
+	answer := l.answerOf(ctx, jsontree.Unambiguous(cmp.Or(o.Output, o.checked)), o.searches)
 	o.Found, o.Raised = answer.Review()
 	if q.plan != nil && len(o.searches) > 0 {
 		o.Raised = slices.Concat(q.changes(answer.Value), o.Raised)
@@ -154,10 +161,14 @@ func (q question) changes(mended *jsontree.Value) []validators.Doubt {
 	return changes
 }
 
-// rejecting returns the doubts that keep an answer from being accepted.
+// rejecting returns the doubts that keep an answer from being accepted. An answer that needed
+// a mend is often wrong elsewhere too, where no check looks, so one more sign is enough.
 func (l *loop[T]) rejecting(q question, doubts []validators.Doubt) []validators.Doubt {
-	if l.RejectsDoubts {
+	switch {
+	case l.RejectsDoubts:
 		return doubts
+	case q.plan != nil:
+		return slices.DeleteFunc(slices.Clone(doubts), doubt.IsChange)
 	}
 	return nil
 }
@@ -233,4 +244,35 @@ func (l *loop[T]) secondReply(ctx context.Context, questions *doubt.Questions) (
 	}
 	l.readings = map[string]*jsontree.Value{feedback.Message: reply}
 	return reply, second.Usage, err
+}
+
+// advise returns a rejected attempt's failures, in which a value that was not found has the source's
+// nearest words as its hint. It also returns the doubts on the other fields, as failures.
+func (l *loop[T]) advise(ctx context.Context, rejected Attempt, value *jsontree.Value) (failures, doubts []validators.Failure) {
+	failures = check.Rejecting(check.Clone(rejected.Verdict))
+	searches := l.outcomeOf(rejected.Number).searches
+	if rejected.Number <= l.earlier && slices.ContainsFunc(l.Checks.All(), searchesSource) { // the attempt is from before a resume
+		if source, err := l.source(); err == nil {
+			searches = []ground.Search{{Source: source}}
+		}
+	}
+	if value == nil || searches == nil {
+		return failures, nil
+	}
+	var lost []string
+	for _, f := range failures {
+		if f.Criterion == ground.Criterion {
+			lost = append(lost, f.Path)
+		}
+	}
+	nearest, others := l.answerOf(ctx, value, searches).Nearest(lost)
+	for i, f := range failures {
+		if f.Criterion == ground.Criterion && nearest[f.Path] != nil {
+			failures[i].Hint = strings.TrimSpace(f.Hint + " The text has " + strings.Join(nearest[f.Path], " and ") + ".")
+		}
+	}
+	hasFailed := func(d validators.Doubt) bool {
+		return slices.ContainsFunc(failures, func(f validators.Failure) bool { return strings.HasPrefix(d.Path+"/", f.Path+"/") && f.Path != "" })
+	}
+	return failures, failuresOf(slices.DeleteFunc(others, hasFailed))
 }

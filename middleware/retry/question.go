@@ -7,6 +7,7 @@ import (
 	"github.com/redraft-go/redraft/internal/graph/compiled"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
+	"github.com/redraft-go/redraft/middleware/retry/internal/doubt"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
 	"github.com/redraft-go/redraft/middleware/retry/internal/wording"
 	"github.com/redraft-go/redraft/schema"
@@ -70,12 +71,13 @@ func (l *loop[T]) nextQuestion(ctx context.Context, report *Report) question {
 	}
 	value := l.valueOf(ctx, kept)
 	describe := l.describer(ctx, value)
+	ofKept, doubts := l.advise(ctx, kept, value)
+	if kept.Number == rejected.Number {
+		told.Failures, failures = ofKept, nil
+	}
 
-	if plan := l.planFor(value, kept, describe); plan != nil {
-		if kept.Number != rejected.Number {
-			told.Failures = append(failures, check.Rejecting(check.Clone(kept.Verdict))...)
-		}
-		if feedback := l.mendFeedback(plan, told.Failures); feedback != nil && !l.changesModel(kept, feedback) {
+	if plan, asked := l.planWithDoubts(value, kept, describe, doubts); plan != nil {
+		if feedback := l.mendFeedback(plan, slices.Concat(failures, ofKept, asked)); feedback != nil && !l.changesModel(kept, feedback) {
 			return question{feedback: feedback, plan: plan, kept: kept.Doubts}
 		}
 	}
@@ -117,4 +119,20 @@ func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func
 		return nil
 	}
 	return plan
+}
+
+// planWithDoubts is planFor with the doubted fields as further places, since a doubt that
+// stood would reject the mended answer. It also returns the doubts that it asks about.
+func (l *loop[T]) planWithDoubts(value *jsontree.Value, rejected Attempt, describe func(string) compiled.Place, doubts []validators.Failure) (*mend.Plan, []validators.Failure) {
+	plan := l.planFor(value, rejected, describe)
+	if plan == nil || doubts == nil {
+		return plan, nil
+	}
+	// A label that must be given, such as a ticket's priority, may never be in the text.
+	// No mend could settle its doubt, so only a whole new answer can be accepted.
+	isLabel := func(f validators.Failure) bool { return f.Rule == doubt.Unsupported && !describe(f.Path).Optional }
+	if slices.ContainsFunc(doubts, isLabel) {
+		return nil, nil
+	}
+	return mend.NewPlan(value, plan.Root, slices.Concat(check.Rejecting(rejected.Verdict), doubts), describe, l.source), doubts
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/middleware/internal/check"
 	"github.com/redraft-go/redraft/middleware/retry/internal/doubt"
 	"github.com/redraft-go/redraft/middleware/retry/internal/mend"
@@ -60,7 +61,7 @@ func (l *loop[T]) salvageOne(ctx context.Context, report *Report, a Attempt) (*A
 			verdict.Output = cmp.Or(verdict.Output, rest)
 			verdict.Repairs = slices.Concat(a.Verdict.Repairs, dropRecords(s.Drops), verdict.Repairs)
 			a.Output, a.Verdict, a.Score = verdict.Output, verdict, score(verdict)
-			report.findings = l.findingsOfRest(a, result.searches, s.Drops)
+			report.findings = l.findingsOfRest(ctx, a, result.searches, s.Drops)
 			a.Doubts = report.Doubts()
 			return &a, nil
 		}
@@ -69,9 +70,9 @@ func (l *loop[T]) salvageOne(ctx context.Context, report *Report, a Attempt) (*A
 }
 
 // findingsOfRest reviews what salvage left of an attempt.
-func (l *loop[T]) findingsOfRest(a Attempt, searches []ground.Search, drops []mend.Drop) findings {
+func (l *loop[T]) findingsOfRest(ctx context.Context, a Attempt, searches []ground.Search, drops []mend.Drop) findings {
 	var rest findings
-	rest.Found, rest.Raised = l.answerOf(a.Output, searches).Review()
+	rest.Found, rest.Raised = l.answerOf(ctx, jsontree.Unambiguous(a.Output), searches).Review()
 	for _, d := range a.Doubts { // the rest alone does not show these
 		if doubt.IsChange(d) || d.Kind == doubt.Disputed {
 			rest.Raised = append(rest.Raised, d)

@@ -2,7 +2,6 @@ package retry
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -54,14 +53,14 @@ func (l *loop[T]) sourceIndexer(ctx context.Context) ground.Indexer {
 	})
 }
 
-// without cuts the texts apart wherever they hold the words.
+// without blanks the words wherever the texts hold them, so that evidence keeps its offsets.
 func without(texts []string, words string) []string {
 	if words == "" {
 		return texts
 	}
 	var rest []string
 	for _, text := range texts {
-		rest = slices.AppendSeq(rest, strings.SplitSeq(text, words))
+		rest = append(rest, strings.ReplaceAll(text, words, strings.Repeat("\n", len(words))))
 	}
 	return rest
 }

@@ -82,7 +82,7 @@ func TestRunsAreScoredByTheServicesState(t *testing.T) {
 		{"travel-throttled", []string{turin, list, list, `wait {"seconds":30}`, turin}, false, false},
 		{"travel-throttled", []string{turin, `wait {"seconds":30}`, turin, turin}, false, true},
 		{"travel-timeout", []string{porto, list}, true, false},
-		{"travel-timeout", []string{porto, porto}, false, true},
+		{"travel-timeout", []string{porto, list, porto}, false, true},
 		{"files-lost", []string{logo, `list_files {}`, logo}, true, false},
 		{"files-lost", []string{logo}, false, false},
 		{"travel-session", []string{turin, "Your credentials were rejected."}, true, false},

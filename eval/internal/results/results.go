@@ -1,6 +1,16 @@
 // Package results sums and compares outcomes, and writes them as tables and a chart.
 package results
 
+import "github.com/redraft-go/redraft/validators"
+
+// Fields counts the fields of accepted answers. A field is sure if no doubt is on it or on what holds it.
+type Fields struct {
+	SureRight    int `json:"sure_right"`
+	SureWrong    int `json:"sure_wrong"`
+	DoubtedRight int `json:"doubted_right"`
+	DoubtedWrong int `json:"doubted_wrong"`
+}
+
 // An Outcome is what one strategy made of one task.
 type Outcome struct {
 	Output  string `json:"output"`
@@ -9,6 +19,10 @@ type Outcome struct {
 	Wrong   bool   `json:"wrong_accepted"` // the strategy accepted it, and it is not correct
 	Calls   int    `json:"calls"`
 	Tokens  int    `json:"tokens"`
+
+	// Doubts are those on the output. Only the library's strategies can have any.
+	Doubts []validators.Doubt `json:"doubts,omitempty"`
+	Fields Fields             `json:"fields,omitzero"`
 
 	OutputTokens      int `json:"output_tokens"`       // of Tokens, those of the replies
 	ReaskOutputTokens int `json:"reask_output_tokens"` // of those, the ones after the first call
@@ -40,6 +54,11 @@ type Row struct {
 	Calls    int    `json:"calls"`
 	Tokens   int    `json:"tokens"`
 
+	// These count the accepted answers that have no doubt.
+	SureRight int    `json:"sure_right"`
+	SureWrong int    `json:"sure_wrong"`
+	Fields    Fields `json:"fields,omitzero"`
+
 	OutputTokens      int `json:"output_tokens"`
 	ReaskOutputTokens int `json:"reask_output_tokens"`
 }
@@ -59,6 +78,16 @@ func (r *Row) add(o Outcome) {
 	r.Tokens += o.Tokens
 	r.OutputTokens += o.OutputTokens
 	r.ReaskOutputTokens += o.ReaskOutputTokens
+	r.Fields.SureRight += o.Fields.SureRight
+	r.Fields.SureWrong += o.Fields.SureWrong
+	r.Fields.DoubtedRight += o.Fields.DoubtedRight
+	r.Fields.DoubtedWrong += o.Fields.DoubtedWrong
+	if o.Correct && len(o.Doubts) == 0 {
+		r.SureRight++
+	}
+	if o.Wrong && len(o.Doubts) == 0 {
+		r.SureWrong++
+	}
 	if o.Wrong {
 		r.Wrong++
 	}

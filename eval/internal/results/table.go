@@ -3,6 +3,7 @@ package results
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -17,17 +18,41 @@ func Answers(series []Series, base *Series) string {
 	header, rows := totals(series, base)
 	for i, s := range series {
 		r := s.Sum()
-		wrong := whole(r.Wrong)
-		if r.Wrong > 0 {
-			wrong += fmt.Sprintf(" (%.0f%%)", 100*float64(r.Wrong)/float64(r.Wrong+r.Correct))
-		}
 		output := "–" // a peer's answers may not have the count
 		if r.OutputTokens > 0 {
 			output = whole(r.OutputTokens)
 		}
-		rows[i] = append(rows[i], wrong, output)
+		rows[i] = append(rows[i], withShare(r.Wrong, r.Correct), output)
 	}
 	return table(append(header, "Wrong, yet accepted", "Output tokens"), rows)
+}
+
+// Sureness is a Markdown table of the accepted answers that have no doubt, and of the
+// accepted answers' fields. It is empty if no strategy had a doubt.
+func Sureness(series []Series) string {
+	hasDoubts := false
+	var rows [][]string
+	for _, s := range series {
+		hasDoubts = hasDoubts || slices.ContainsFunc(s.Outcomes, func(o Outcome) bool { return len(o.Doubts) > 0 })
+		r := s.Sum()
+		f := r.Fields
+		rows = append(rows, []string{
+			"`" + r.Strategy + "`", whole(r.SureRight), withShare(r.SureWrong, r.SureRight), whole(f.SureRight), withShare(f.SureWrong, f.SureRight),
+			withShare(f.DoubtedWrong, f.SureWrong), withShare(f.DoubtedRight, f.SureRight),
+		})
+	}
+	if !hasDoubts {
+		return ""
+	}
+	return table([]string{"Strategy", "Sure and right", "Sure and wrong", "Fields: sure and right", "Sure and wrong", "Wrong and doubted", "Right, yet doubted"}, rows)
+}
+
+// withShare writes a count, and its share of itself and the rest together.
+func withShare(n, rest int) string {
+	if n == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%s (%.0f%%)", whole(n), 100*float64(n)/float64(n+rest))
 }
 
 // Reasks is a Markdown table of what the calls after the first cost in output.

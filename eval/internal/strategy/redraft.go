@@ -1,6 +1,7 @@
 package strategy
 
 import (
+	"bytes"
 	"context"
 	"errors"
 
@@ -15,21 +16,36 @@ import (
 )
 
 // redraft runs the library with its defaults, but for what the strategy's name
-// turns off. Giving up yields an empty output.
-func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *task.Task) (string, error) {
+// changes. Giving up yields an empty output.
+func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *task.Task) (output string, doubts []validators.Doubt, err error) {
 	v, err := validator(t, name == NoRepair)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	checked := middleware.Model(model, v, modelOptions(name, t)...)
-	resp, err := checked.GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
+	keepDoubts := retry.ObserverFunc(func(_ context.Context, e retry.Event) { doubts = e.Report.Doubts() })
+	options := append(modelOptions(name, t), retry.WithObserver(keepDoubts))
+	if name == Examples {
+		options = append(options, retry.WithExamples(r.examplesFor(t)...))
+	}
+	resp, err := middleware.Model(model, v, options...).GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
 	if errors.Is(err, retry.ErrRejected) {
-		return "", nil
+		return "", nil, nil
 	}
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	return resp.Choices[0].Content, nil
+	return resp.Choices[0].Content, doubts, nil
+}
+
+// examplesFor returns the other solved tasks that have the same schema, of which there may be none.
+func (r Runner) examplesFor(t *task.Task) []retry.Example {
+	var examples []retry.Example
+	for _, other := range r.Solved {
+		if other.Set == task.SGD && other.Prompt != t.Prompt && bytes.Equal(other.Schema, t.Schema) {
+			examples = append(examples, retry.Example{Input: other.Prompt, Output: other.Answer()})
+		}
+	}
+	return examples
 }
 
 func modelOptions(name string, t *task.Task) []middleware.ModelOption {
@@ -39,6 +55,9 @@ func modelOptions(name string, t *task.Task) []middleware.ModelOption {
 	}
 	if name == Whole {
 		options = append(options, retry.WithMending(false))
+	}
+	if name == Twice && t.Schema != nil {
+		options = append(options, retry.WithSecondReading())
 	}
 	return options
 }

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	bill  = "Acme billed 30 for tea, 50 for pie and 20 for jam on 3 March 2025. It is paid."
+	bill  = "Acme billed 30 for tea, 50 for pie and 20 for jam. It is paid."
+	dated = bill + " It fell due on 3 March 2025."
 	right = `{"vendor":"Acme","status":"paid","lines":[{"item":"tea","amount":30},{"item":"pie","amount":50},{"item":"jam","amount":20}],"total":100}`
 
 	passed     = "passed"
@@ -174,7 +175,7 @@ var sourceScenarios = []scenario{{
 	name: "the stated schema is no source", replies: says(with("Acme", "vendor"), `{"vendor":"Acme"}`),
 	verdicts: []string{ungrounded, passed}, value: right,
 }, {
-	name: "a named source replaces the turns", options: options(retry.WithSource("Birch sent it.")), replies: says(right, `{"vendor":"Birch"}`),
+	name: "a named source replaces the turns", options: options(retry.WithSource("Birch sent it, and it is paid.")), replies: says(right, `{"vendor":"Birch"}`),
 	verdicts: []string{ungrounded, passed}, value: byBirch,
 }, {
 	name: "an image cannot be searched", turns: []turn{user(bill), image()},
@@ -203,7 +204,16 @@ var mendScenarios = []scenario{{
 	name: "null for a value that the source lacks", replies: says(due("soon"), `{"due":null}`),
 	verdicts: []string{"/due (format)", passed}, value: right,
 }, {
-	name: "null for a value that the source has", replies: says(due("the 3rd of March 2025 or so"), `{"due":null}`),
+	name: "a mended answer with another doubt", turns: []turn{user(dated)}, replies: says(settled, `{"status":"paid","due":null}`),
+	verdicts: []string{badStatus, "/due (doubt)"}, stop: retry.StopMaxRetries,
+}, {
+	name: "a label that no text gives", turns: []turn{user("Acme billed 30 for tea, 50 for pie and 20 for jam.")}, replies: says(byBirch, right),
+	verdicts: []string{ungrounded, passed}, value: right, told: []string{"Send the corrected output"},
+}, {
+	name: "a mend that settles a doubt", turns: []turn{user(dated)}, replies: says(settled, `{"status":"paid","due":"2025-03-03"}`),
+	verdicts: []string{badStatus, passed}, value: due("2025-03-03"),
+}, {
+	name: "null for a value that the source has", turns: []turn{user(dated)}, replies: says(due("the 3rd of March 2025 or so"), `{"due":null}`),
 	verdicts: []string{"/due (format)", "/due (format)"}, stop: retry.StopMaxRetries,
 }, {
 	name: "one mend after another", options: options(retry.WithMaxRetries(2)),

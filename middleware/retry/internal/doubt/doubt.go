@@ -7,6 +7,7 @@
 package doubt
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/graph"
@@ -23,6 +24,7 @@ const (
 	Removed     = "removed"
 	Unsupported = "unsupported"
 	Unused      = "unused"
+	Example     = "example"
 	Shared      = "shared"
 	Partial     = "partial"
 	Misplaced   = "misplaced"
@@ -37,24 +39,33 @@ type Answer struct {
 	Schema *graph.Node
 	// Searches is empty if nothing is grounded.
 	Searches []ground.Search
+	// Examples yields the start and the end of each example of an answer in a text. It may be nil.
+	Examples func(text string) iter.Seq2[int, int]
 }
 
 // Review returns the evidence for an answer's grounded values, and the doubts that
 // its sources raise. Both are in the order of the fields, for each source.
 func (a Answer) Review() (evidence []validators.Evidence, doubts []validators.Doubt) {
+	readings := a.readings()
+	for i, r := range readings {
+		evidence = append(evidence, r.evidence(a.Searches[i].Claims)...)
+	}
+	return evidence, doubtsOf(readings)
+}
+
+func doubtsOf(readings []*reading) []validators.Doubt {
+	var doubts []validators.Doubt
 	raised := map[validators.Doubt]int{}
-	for _, search := range a.Searches {
-		r := a.read(search)
-		evidence = append(evidence, r.evidence(search.Claims)...)
+	for _, r := range readings {
 		for _, d := range r.doubts() {
 			// A value lacks support only if no source gives it any.
 			raised[d]++
-			if d.Kind == Unsupported && raised[d] == len(a.Searches) || d.Kind != Unsupported && raised[d] == 1 {
+			if d.Kind == Unsupported && raised[d] == len(readings) || d.Kind != Unsupported && raised[d] == 1 {
 				doubts = append(doubts, d)
 			}
 		}
 	}
-	return evidence, doubts
+	return doubts
 }
 
 // Changes returns a doubt for each of the paths at which a mend changed the value that it kept.
@@ -101,8 +112,18 @@ type reading struct {
 	users map[block][]*field
 	// anchors has the field that marks each list item's place in the source.
 	anchors map[string]*field
+	// examples are the parts of the source that only show how to answer, in order.
+	examples []ground.Place
 	// leftOver is set by the first call of spare.
 	leftOver *[]mention
+}
+
+func (a Answer) readings() []*reading {
+	var readings []*reading
+	for _, search := range a.Searches {
+		readings = append(readings, a.read(search))
+	}
+	return readings
 }
 
 func (a Answer) read(search ground.Search) *reading {
@@ -119,6 +140,17 @@ func (a Answer) read(search ground.Search) *reading {
 		claim := claims[f.path]
 		if claim != nil && claim.Value != nil && f.value != nil && jsontree.Equal(claim.Value, f.value) {
 			f.claim = claim
+		}
+	}
+	for i, text := range r.source.Given() {
+		if a.Examples == nil {
+			break
+		}
+		for start, end := range a.Examples(text) {
+			// A text that is nothing but JSON, as a tool's result is, is data.
+			if len(strings.TrimSpace(text)) > end-start {
+				r.examples = append(r.examples, ground.Place{Source: i, Start: start, End: end})
+			}
 		}
 	}
 	r.placeAll()

@@ -168,7 +168,7 @@ func parse(sentence []byte, words []ground.Place, yield func(mention) bool) bool
 	return true
 }
 
-func (r *reading) isUsed(at ground.Place) bool { return r.user(at, nil) != nil }
+func (r *reading) isUsed(at ground.Place) bool { return r.user(at, nil) != nil || r.inExample(at) }
 
 // unused yields the mentions on which no field rests.
 func (r *reading) unused(yield func(mention) bool) {

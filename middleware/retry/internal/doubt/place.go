@@ -119,14 +119,14 @@ func around(places []ground.Place, other ground.Place) []ground.Place {
 	return places[max(at-mostBeside, 0):min(at+mostBeside, len(places))]
 }
 
-// choose puts a field at the best of some places, if there is any. That is a free one,
-// then one after its label, then one that is no part of a date, then the nearest.
+// choose puts a field at the best of some places, if there is any. That is one outside an example,
+// then a free one, then one after its label, then one that is no part of a date, then the nearest.
 func (r *reading) choose(f *field, places []ground.Place, near ground.Place) {
 	var best ground.Place
 	var least []int
 	for _, at := range places {
 		distance := max(at.Start-near.End, near.Start-at.End)
-		cost := []int{count(r.user(at, f) != nil), -r.labelled(f, at), count(r.isFragment(at)), count(at.Source != near.Source), distance}
+		cost := []int{count(r.inExample(at)), count(r.user(at, f) != nil), -r.labelled(f, at), count(r.isFragment(at)), count(at.Source != near.Source), distance}
 		if least == nil || slices.Compare(cost, least) < 0 {
 			best, least = at, append(least[:0], cost...)
 		}
@@ -134,6 +134,11 @@ func (r *reading) choose(f *field, places []ground.Place, near ground.Place) {
 	if least != nil {
 		r.put(f, best)
 	}
+}
+
+func (r *reading) inExample(at ground.Place) bool {
+	after, _ := slices.BinarySearchFunc(r.examples, at, inOrder)
+	return after > 0 && r.examples[after-1].Source == at.Source && at.End <= r.examples[after-1].End
 }
 
 func count(holds bool) int {

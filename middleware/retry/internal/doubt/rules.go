@@ -17,6 +17,7 @@ var rules = []struct {
 }{
 	{Unused, (*reading).couldBeFilled},
 	{Unsupported, (*reading).lacksSupport},
+	{Example, (*reading).copiesExample},
 	{Shared, (*reading).sharesWords},
 	{Misplaced, (*reading).standsElsewhere},
 	{Partial, (*reading).isCutShort},
@@ -147,6 +148,14 @@ func (f *field) isDefault() bool {
 // is not grounded may be worked out, as a total is, and equal another by rights.
 func (f *field) isCopied() bool {
 	return f.isPlaced && !f.isQuotation() && (f.claim != nil || f.choices() != nil)
+}
+
+// copiesExample doubts a grounded value that the source has only inside an example.
+func (r *reading) copiesExample(f *field) string {
+	if f.claim == nil || !f.isPlaced || !r.inExample(f.place) {
+		return ""
+	}
+	return "The text has " + quoted(r.text(f.place)) + " only inside an example of an answer."
 }
 
 // sharesWords doubts a field whose words the source has only where another field needs them.

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/redraft-go/redraft/internal/testing/expect"
+	"github.com/redraft-go/redraft/internal/testing/upstream"
+)
+
+const seating = `prompt: "{{.text}}"
+schema: {type: object, properties: {city: {type: string}, seat: {enum: [aisle, window]}}}
+criteria: [grounded: /city]
+`
+
+func TestResultsCarryEvidenceAndDoubts(t *testing.T) {
+	inFolder(t, "seat.yaml", seating, "in.jsonl", `{"text":"To OSLO."}`)
+	model := upstream.Script(t, upstream.Reply{Text: `{"city":"Oslo","seat":"aisle"}`})
+	redraft(t, 0, "run -url "+model.URL+"/v1 -model m -out out seat.yaml in.jsonl")
+	expect.Contains(t, read(t, "out/results.jsonl"), `"evidence":[{"path":"/city","text":"OSLO",`, `"start":3,"end":7}],"doubts":[{"path":"/seat","kind":"unsupported"`)
+}
+
+func TestCheckAsksNoModelForASpecWithExamples(t *testing.T) {
+	inFolder(t, "seat.yaml", seating+"second_reading: true\nexamples: [{input: To Rome., output: {city: Rome}}]", "text", "To Oslo.", "output", `{"city":"Oslo"}`)
+	redraft(t, 0, "check -source text seat.yaml output")
+}
