@@ -39,9 +39,8 @@ func TestACutOffIsNoResult(t *testing.T) {
 
 func TestAnEmptyReplyIsNoResult(t *testing.T) {
 	inFolder(t, "spec.yaml", summary, "in.jsonl", oneNote)
-	model, command := answering(t, " ")
+	_, command := answering(t, " ")
 	expect.Contains(t, redraft(t, 1, command+"in.jsonl"), "0 accepted, 1 rejected")
-	expect.Contains(t, model.Requests()[1].Body, "an answer")
 }
 
 func TestARefusalIsNoResultAndIsAskedOnce(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/tmc/langchaingo/llms"
@@ -17,7 +16,6 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/retry"
-	"github.com/redraft-go/redraft/validators"
 )
 
 // mostErrorsInARow stops a run whose key, model or server is at fault, and not its inputs.
@@ -162,9 +160,6 @@ func (a *asker) optionsFor(e results.Entry, prompt string) []middleware.ModelOpt
 	// An input that has been edited is still scored by its correction, which is then known by the id.
 	examples := config.Examples.Without(slices.Concat(texts, []string{prompt}, a.Spec.ExampleInputs(e.IDText()))...)
 	options := []middleware.ModelOption{retry.WithSource(texts...), option.Set(func(c *retry.Config) { c.Examples = examples })}
-	if a.folder.Setup.IsText {
-		options = append(options, retry.WithValidator(validators.Func(hasText)))
-	}
 	if a.RetryModel == nil {
 		return options
 	}
@@ -174,14 +169,6 @@ func (a *asker) optionsFor(e results.Entry, prompt string) []middleware.ModelOpt
 		options = append(options, retry.RejectDoubts())
 	}
 	return append(options, middleware.WithRetryModel(a.RetryModel))
-}
-
-// hasText fails the empty reply by which some servers hold an answer back, and which a limit on length would pass.
-func hasText(_ context.Context, output string) (validators.Verdict, error) {
-	if strings.TrimSpace(output) != "" {
-		return validators.Verdict{}, nil
-	}
-	return validators.Verdict{Failures: []validators.Failure{{Criterion: "empty", Expected: "an answer", Received: "nothing"}}}, nil
 }
 
 // call keeps a client that panics on one odd response from ending the batch. The report has the cause.
