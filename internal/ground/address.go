@@ -42,12 +42,12 @@ func addressesIn(text string) []address {
 // joinAddresses marks the later tokens of each address.
 func (p *plain) joinAddresses() {
 	for _, a := range addressesIn(p.text) {
-		if p.marks[a.start] == none { // It starts with punctuation, as _ann@x.com does.
+		if p.marks.at(a.start) == none { // It starts with punctuation, as _ann@x.com does.
 			p.mark(a.start, 1, mark, false)
 		}
 		for at := a.start + 1; at < a.start+len(a.text); at++ {
-			if p.marks[at] != none && p.marks[at] != inside {
-				p.marks[at] |= continued
+			if p.marks.at(at) != none && p.marks.at(at) != inside {
+				p.marks.add(at, continued)
 			}
 		}
 	}

@@ -14,9 +14,7 @@ import (
 // A document has as many rows as are asked for, each with values of its own.
 type document struct {
 	name, start, end string
-	// seenOtherwise means that a reader sees other words than the text has, which takes a second index.
-	seenOtherwise bool
-	row           func(name, amount, day string) string
+	row              func(name, amount, day string) string
 }
 
 var documents = []document{
@@ -27,10 +25,10 @@ var documents = []document{
 	{name: "json", start: "[", end: "{}]", row: func(name, amount, day string) string {
 		return `{"supplier":"` + name + `","note":"Caf\u00e9\npaid","day":"` + day + `","total":` + amount + "},"
 	}},
-	{name: "broken-words", seenOtherwise: true, row: func(name, amount, day string) string {
+	{name: "broken-words", row: func(name, amount, day string) string {
 		return "On " + day + " we bought from " + name + " some mainte-\nnance that came late, and the office paid the invoice of $" + amount + " in full.\n"
 	}},
-	{name: "html", seenOtherwise: true, row: func(name, amount, day string) string {
+	{name: "html", row: func(name, amount, day string) string {
 		return `<p class="sale">On ` + day + " we bought from <b>" + name + "</b> some goods &amp; paid the invoice of $" + amount + " in full.</p>\n"
 	}},
 	{name: "japanese", row: func(name, amount, day string) string {
@@ -78,11 +76,7 @@ func (d document) bytesPerByte(tb testing.TB, rows int) float64 {
 
 func TestTheIndexIsSmall(t *testing.T) {
 	for _, d := range documents {
-		limit := 8.0
-		if d.seenOtherwise {
-			limit = 13
-		}
-		if size := d.bytesPerByte(t, 2000); size > limit {
+		if size := d.bytesPerByte(t, 5000); size > 8 {
 			t.Errorf("%s: %.1f bytes for each byte of the source", d.name, size)
 		}
 	}

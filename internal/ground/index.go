@@ -57,7 +57,7 @@ type filer func(hash uint32, offset int)
 // lookUp gives offsets in the order of the text. The first call builds the table,
 // by having list file all that belongs in it.
 func (x *index) lookUp(t *table, list func(filer), hash uint32) []uint32 {
-	const bytesPerBucket = 32
+	const bytesPerBucket = 192
 	buckets := uint32(len(x.text)/bytesPerBucket + 1)
 	t.built.Do(func() {
 		// The first pass only measures the buckets, so that no room is wasted.
@@ -142,7 +142,11 @@ func (x *index) findReading(in *table, read reader, wanted number, yield func(Pl
 		}
 	}
 	var found []reading
-	for _, offset := range x.lookUp(in, list, wanted.hash()) {
+	offsets := x.lookUp(in, list, wanted.hash())
+	for i, offset := range offsets {
+		if i > 0 && offset == offsets[i-1] { // two readings of one token share a bucket
+			continue
+		}
 		found, _ = read(found[:0], x.tokenFrom(int(offset)))
 		for _, r := range found {
 			if r.equal(wanted) && !yield(x.place(r.start, r.end)) {

@@ -32,7 +32,7 @@ func (p *plain) joinSpacedGroups() {
 		maybeColumns := last != t && t.next() == last && last.gap() == " " && strings.Contains(last.text(), ".")
 		for t.end < last.end && !maybeColumns {
 			t = t.next()
-			p.marks[t.start] |= continued
+			p.marks.add(t.start, continued)
 		}
 		t = p.tokenFrom(last.end)
 	}

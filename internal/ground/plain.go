@@ -44,7 +44,7 @@ type speller func(text string, at int) (spelling string, size int)
 // joined by walls. Only its first 2 GiB are kept.
 type plain struct {
 	text  string
-	marks []kind // One for each byte of text. They say where the tokens are.
+	marks marks // They say where the tokens are.
 
 	// A map of every offset would outweigh the text. So an offset is traced by
 	// spelling the decoded text again from the milestone before it.
@@ -59,7 +59,7 @@ type milestone struct {
 	uneven           bool // Some byte has moved between this one and the next.
 }
 
-const bytesPerMilestone = 128
+const bytesPerMilestone = 256
 
 func newPlain(decoded []string, spell speller) *plain {
 	p := &plain{decoded: decoded, spell: spell}
@@ -91,7 +91,7 @@ func newPlain(decoded []string, spell speller) *plain {
 		}
 	}
 	p.text = out.String()
-	p.marks = make([]kind, len(p.text))
+	p.marks = make(marks, (len(p.text)+1)/2)
 	return p
 }
 

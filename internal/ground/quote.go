@@ -52,10 +52,7 @@ func forQuotes(decoded []string) *plain {
 	for at := 0; at < len(p.text); {
 		r, size := utf8.DecodeRuneInString(p.text[at:])
 		size = max(size, prefixLength(p.text[at:], InWord))
-		switch {
-		case isWall(r):
-			p.marks[at] = walled
-		case r != ' ':
+		if r != ' ' && !isWall(r) {
 			p.mark(at, size, character, splitsWord(p.text, at))
 		}
 		at += size

@@ -12,9 +12,7 @@ func forValues(decoded []string) *plain {
 	previous, previousEnd := none, 0
 	for at := 0; at < len(p.text); {
 		k, size := scan(p.text, at)
-		if k == walled {
-			p.marks[at] = walled
-		} else if k != none {
+		if k != none && k != walled {
 			inWord := isAlphanumeric(previous) && isAlphanumeric(k) && previousEnd == at
 			p.mark(at, size, k, inWord || previous == minus)
 			if k == numeral && !isNumber(p.text[at:at+size]) {
@@ -32,8 +30,8 @@ func forValues(decoded []string) *plain {
 // splitNumeral cuts up digits that are no number. Their commas part the items of a
 // list, as in 2,19.99,39.98, and an item that is still no number becomes fragments.
 func (p *plain) splitNumeral(start, size int) {
-	continues := p.marks[start]&continued != 0
-	clear(p.marks[start : start+size])
+	continues := p.marks.at(start)&continued != 0
+	p.marks.clear(start, start+size)
 	for item := range strings.SplitSeq(p.text[start:start+size], ",") {
 		if isNumber(item) {
 			p.mark(start, len(item), numeral, continues)

@@ -33,15 +33,15 @@ func decodeHTML(text string) string {
 		tokens.NextIsNotRawText()
 		raw, rest := cutPadded(text[out.Len():], len(tokens.Raw()))
 		if kind == html.TextToken || strings.ContainsFunc(raw, isWall) {
-			out.WriteString(decodeEntities(raw))
+			writeDecoded(&out, raw)
 			afterDigit = isDigit(rune(raw[len(raw)-1]))
 			continue
 		}
-		name, _ := tokens.TagName()
-		isInline := slices.Contains(inlineTags, string(name)) || strings.HasPrefix(raw, "<!--")
+		name := tagName(raw)
+		isInline := slices.Contains(inlineTags, name) || strings.HasPrefix(raw, "<!--")
 		switch {
 		// Styles often set digits apart, as in <span>12</span><span>99</span>.
-		case slices.Contains(spacingTags, string(name)), isInline && afterDigit && startsWithDigit(rest):
+		case slices.Contains(spacingTags, name), isInline && afterDigit && startsWithDigit(rest):
 			out.WriteString("\n")
 		case isInline:
 			out.WriteString(erased)
@@ -52,6 +52,15 @@ func decodeHTML(text string) string {
 	}
 	out.WriteString(text[out.Len():]) // A tag was left open.
 	return out.String()
+}
+
+// tagName is the tokenizer's TagName, which would copy each name.
+func tagName(raw string) string {
+	name := strings.TrimLeft(withoutPadding(raw), "</")
+	if end := strings.IndexAny(name, " \t\r\n\f/>"); end >= 0 {
+		name = name[:end]
+	}
+	return strings.ToLower(name)
 }
 
 // cutPadded cuts a text after size bytes that are not padding, and the padding that follows them.
@@ -65,17 +74,20 @@ func cutPadded(text string, size int) (before, after string) {
 	return text[:at], text[at:]
 }
 
-func decodeEntities(text string) string {
-	if !strings.Contains(text, "&") {
-		return text
-	}
-	return entity.ReplaceAllStringFunc(text, func(name string) string {
+// writeDecoded writes a text with its entities decoded, and padded to their length.
+func writeDecoded(out *strings.Builder, text string) {
+	for at := entity.FindStringIndex(text); at != nil; at = entity.FindStringIndex(text) {
+		name := text[at[0]:at[1]]
 		decoded := withoutControls.Replace(html.UnescapeString(withoutPadding(name)))
 		if len(decoded) > len(name) {
-			return name
+			decoded = name
 		}
-		return decoded + strings.Repeat(padding, len(name)-len(decoded))
-	})
+		out.WriteString(text[:at[0]])
+		out.WriteString(decoded)
+		fill(out, padding, len(name)-len(decoded))
+		text = text[at[1]:]
+	}
+	out.WriteString(text)
 }
 
 // brokenWords has the two halves, in lower case, of each word that a hyphen broke

@@ -19,10 +19,25 @@ const (
 	mark                  // punctuation that changes a word's meaning: C++, C#, 5%, < 5
 
 	// These are only marks on the bytes of a plain text. A token's first byte has its kind.
-	inside                  // a later byte of a token
-	walled                  // a wall
-	continued kind = 1 << 7 // a flag on a byte at which no match starts or ends
+	continued kind = 1 << 3           // a flag on a byte at which no match starts or ends
+	inside         = none | continued // a later byte of a token
+
+	walled kind = 1 << 4 // a wall, which needs no mark, since the text shows it
 )
+
+// marks has half a byte for each byte of a plain text.
+type marks []kind
+
+func (m marks) at(offset int) kind { return m[offset/2] >> (offset % 2 * 4) & 0xf }
+
+// add sets the bits of k.
+func (m marks) add(offset int, k kind) { m[offset/2] |= k << (offset % 2 * 4) }
+
+func (m marks) clear(start, end int) {
+	for offset := start; offset < end; offset++ {
+		m[offset/2] &^= 0xf << (offset % 2 * 4)
+	}
+}
 
 // A token is the unit that is compared. The zero token stands beyond a wall or
 // either end of the text.
@@ -32,23 +47,23 @@ type token struct {
 	kind       kind
 }
 
-// mark makes a token of size bytes.
+// mark makes a token of size bytes that have no marks yet.
 func (p *plain) mark(start, size int, k kind, continues bool) {
 	if continues {
 		k |= continued
 	}
-	p.marks[start] = k
+	p.marks.add(start, k)
 	for i := start + 1; i < start+size; i++ {
-		p.marks[i] = inside
+		p.marks.add(i, inside)
 	}
 }
 
 // tokenFrom gives the first token that starts at the offset or later, beyond walls too.
 func (p *plain) tokenFrom(offset int) token {
-	for ; offset < len(p.marks); offset++ {
-		if m := p.marks[offset]; m != none && m != walled {
+	for ; offset < len(p.text); offset++ {
+		if m := p.marks.at(offset); m != none {
 			end := offset + 1
-			for end < len(p.marks) && p.marks[end] == inside {
+			for end < len(p.text) && p.marks.at(end) == inside {
 				end++
 			}
 			return token{in: p, start: offset, end: end, kind: m &^ continued}
@@ -75,8 +90,8 @@ func (p *plain) hasMeaning() bool {
 }
 
 func (t token) next() token {
-	for at := t.end; t.kind != none && at < len(t.in.marks) && t.in.marks[at] != walled; at++ {
-		if t.in.marks[at] != none {
+	for at := t.end; t.kind != none && at < len(t.in.text) && !isWall(rune(t.in.text[at])); at++ {
+		if t.in.marks.at(at) != none {
 			return t.in.tokenFrom(at)
 		}
 	}
@@ -84,8 +99,8 @@ func (t token) next() token {
 }
 
 func (t token) previous() token {
-	for at := t.start - 1; at >= 0 && t.in.marks[at] != walled; at-- {
-		if t.in.marks[at] != none && t.in.marks[at] != inside {
+	for at := t.start - 1; at >= 0 && !isWall(rune(t.in.text[at])); at-- {
+		if t.in.marks.at(at) != none && t.in.marks.at(at) != inside {
 			return t.in.tokenFrom(at)
 		}
 	}
@@ -94,7 +109,7 @@ func (t token) previous() token {
 
 // continues reports whether this token and the one before are parts of one word
 // (AB12, a.b@x.com) or one number (1 234), so that no match starts or ends between them.
-func (t token) continues() bool { return t.kind != none && t.in.marks[t.start]&continued != 0 }
+func (t token) continues() bool { return t.kind != none && t.in.marks.at(t.start)&continued != 0 }
 
 func (t token) text() string { return t.through(t) }
 
@@ -109,7 +124,7 @@ func (t token) through(last token) string {
 // gap gives the spaces and punctuation before the token.
 func (t token) gap() string {
 	gap := t
-	for gap.end = t.start; gap.start > 0 && t.in.marks[gap.start-1] == none; {
+	for gap.end = t.start; gap.start > 0 && t.in.marks.at(gap.start-1) == none; {
 		gap.start--
 	}
 	return gap.text()
