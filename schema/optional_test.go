@@ -88,5 +88,8 @@ func TestAMissingPropertyIsAskedForOnce(t *testing.T) {
 func TestABareTrueIsTheEnumsWord(t *testing.T) {
 	const words = `{"items":{"enum":["True","False"]}}`
 	expect.Equal(t, "output", validate(t, compile(t, words), `[True, false]`).Output, `["True","False"]`)
+	const counts = `{"items":{"enum":["1","2","007"]}}`
+	expect.Equal(t, "output", validate(t, compile(t, counts), `[2, 1]`).Output, `["2","1"]`)
+	expect.Equal(t, "another spelling", validate(t, compile(t, counts), `[7]`).OK(), false)
 	expect.Equal(t, "failures", placesOf(validate(t, compile(t, `{"items":{"enum":["True",false]}}`), `[true]`)), "/0 enum")
 }

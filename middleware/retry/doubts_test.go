@@ -124,6 +124,12 @@ func TestAMendedAnswerWithAnotherDoubtIsNotAccepted(t *testing.T) {
 	failure := report.Attempts[1].Verdict.Failures[0]
 	expect.Equal(t, "failure", failure.Path+" "+failure.Criterion+" "+failure.Rule, "/date doubt unused")
 
+	guessed := strings.Replace(first, "{", `{"fare":"economy",`, 1)
+	report, message, err := mendTrip(t, source, guessed, `{"date":"the 8th","fare":null}`)
+	expect.Error(t, err, "failed criteria: doubt")
+	expect.Lacks(t, message, "/fare")
+	expect.Contains(t, report.Attempts[1].Output, `"fare":"economy"`)
+
 	report, _, err = mendTrip(t, source, first, `{"date":null}`, `{"date":"the 8th"}`)
 	expect.NoError(t, err)
 	expect.Equal(t, "after a further retry", kinds(report), "/date mended")

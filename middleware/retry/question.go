@@ -125,14 +125,18 @@ func (l *loop[T]) planFor(value *jsontree.Value, rejected Attempt, describe func
 // stood would reject the mended answer. It also returns the doubts that it asks about.
 func (l *loop[T]) planWithDoubts(value *jsontree.Value, rejected Attempt, describe func(string) compiled.Place, doubts []validators.Failure) (*mend.Plan, []validators.Failure) {
 	plan := l.planFor(value, rejected, describe)
-	if plan == nil || doubts == nil {
-		return plan, nil
-	}
 	// A label that must be given, such as a ticket's priority, may never be in the text.
 	// No mend could settle its doubt, so only a whole new answer can be accepted.
-	isLabel := func(f validators.Failure) bool { return f.Rule == doubt.Unsupported && !describe(f.Path).Optional }
-	if slices.ContainsFunc(doubts, isLabel) {
+	isGuess := func(f validators.Failure) bool { return f.Rule == doubt.Unsupported }
+	isLabel := func(f validators.Failure) bool { return isGuess(f) && !describe(f.Path).Optional }
+	if plan == nil || slices.ContainsFunc(doubts, isLabel) {
 		return nil, nil
+	}
+	// An optional guess has passed, and may be right in other words, as "Standard" is for
+	// "medium-sized". Asked about it, a model answers null, and the value would be lost.
+	doubts = slices.DeleteFunc(doubts, isGuess)
+	if len(doubts) == 0 {
+		return plan, nil
 	}
 	return mend.NewPlan(value, plan.Root, slices.Concat(check.Rejecting(rejected.Verdict), doubts), describe, l.source), doubts
 }

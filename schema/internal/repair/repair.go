@@ -100,11 +100,9 @@ func (p *repairer) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 		if digits, whole := jsontree.Integer(r.Value.Text); whole && digits != r.Value.Text && n.Allows&graph.Number == graph.Integer {
 			r.replace("integer", jsontree.NewNumber(digits))
 		}
+		bareWord(n, &r, graph.Number)
 	case jsontree.Bool:
-		// True, for an enum of "True" and "False", is a word without its quotes.
-		if word, ok := n.Words().Find(r.Value.Text); ok && n.Allows&graph.Boolean == 0 {
-			r.replace("bare_word", jsontree.NewString(word))
-		}
+		bareWord(n, &r, graph.Boolean)
 	case jsontree.Object:
 		p.keys(n, &r)
 	}
@@ -112,6 +110,17 @@ func (p *repairer) whole(n *graph.Node, v *jsontree.Value, depth int) Result {
 		r.then(p.inside(n, r.Value, depth))
 	}
 	return r
+}
+
+// bareWord quotes a value that spells a word of the enum, where its own type is not
+// allowed: 2 for an enum of "1" and "2", or true for one of "True" and "False".
+func bareWord(n *graph.Node, r *Result, own graph.Types) {
+	if n.Allows&own != 0 {
+		return
+	}
+	if word, ok := n.Words().Find(r.Value.Text); ok {
+		r.replace("bare_word", jsontree.NewString(word))
+	}
 }
 
 // text respells an enum value, or unquotes a value where no string is allowed.
