@@ -37,9 +37,10 @@ A cell is text, unless the prompt tests or formats it, or it is expected where t
 schema has another type. A number with two readings, such as 1,234, is then refused.
 An input may have 64 MiB, in UTF-8 or in UTF-16 with a byte order mark.
 
-The -out folder gets reports.jsonl, which grows as calls end, and at the end of
-each run results.jsonl and dead.jsonl, in the order of the inputs. In results.csv,
-a text that a spreadsheet would run as a formula gets an apostrophe before it.
+The -out folder gets a copy of the inputs and the spec, reports.jsonl, which grows
+as calls end, and at the end of each run results.jsonl and dead.jsonl, in the order
+of the inputs. In results.csv, a text that a spreadsheet would run as a formula gets
+an apostrophe before it. To keep the zeros of a text such as 007, import it as text.
 
 Run the same command again to resume: it asks about the inputs that are new, were
 never reached or ended in an error that may pass. An input is known by its prompt
