@@ -6,6 +6,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/redact"
 	"github.com/redraft-go/redraft/middleware/problem"
+	"github.com/redraft-go/redraft/validators"
 )
 
 // A mask applies the redactors of a call's tools to what observers and the run keep
@@ -37,13 +38,24 @@ func (m mask) report(r *Report) {
 	if r.Salvaged != nil {
 		m.attempt(r.Salvaged)
 	}
+	for i := range r.Found {
+		r.Found[i].Path, r.Found[i].Text = m(r.Found[i].Path), m(r.Found[i].Text)
+	}
+	m.doubts(r.Raised)
 	r.Cause.Message = m(r.Cause.Message)
 	if request := jsontree.Unambiguous(string(r.Request)); request != nil {
 		r.Request = json.RawMessage(masked(request, m).JSON())
 	}
 }
 
+func (m mask) doubts(doubts []validators.Doubt) {
+	for i, d := range doubts {
+		doubts[i].Path, doubts[i].Detail = m(d.Path), m(d.Detail)
+	}
+}
+
 func (m mask) attempt(a *Attempt) {
+	m.doubts(a.Doubts)
 	texts := []*string{&a.Raw, &a.Output, &a.Verdict.Output}
 	for i := range a.Verdict.Failures {
 		f := &a.Verdict.Failures[i]
