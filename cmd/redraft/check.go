@@ -126,13 +126,20 @@ func checkFile(ctx context.Context, c *console, s *spec.Spec, name string, sourc
 func judgeOutput(ctx context.Context, s *spec.Spec, output string, source []string) (first retry.Attempt, feedback string, err error) {
 	const feedbackBytes = 64 << 10 // a person wants every point
 	errCaught := errors.New("the feedback is caught")
+	options := []retry.Option{retry.WithMaxFeedbackBytes(feedbackBytes), retry.WithSource(source...)}
+	// A second reading needs a model, but the free doubts reject here as they do in a run.
+	config := retry.Config{Checks: retry.Checks{}.With(s)}.Settled()
+	config.ReadsTwice = false
+	if config.RejectsDoubts && config.CheckDoubting() == nil {
+		options = append(options, retry.RejectDoubts())
+	}
 	report, err := retry.Do(ctx, review.ChecksOf{Spec: s}, func(_ context.Context, told *retry.Feedback) (retry.Reply, error) {
 		if told == nil {
 			return retry.Reply{Output: output}, nil
 		}
 		feedback = told.Message
 		return retry.Reply{}, errCaught
-	}, retry.WithMaxFeedbackBytes(feedbackBytes), retry.WithSource(source...))
+	}, options...)
 	first, judged := report.Best()
 	switch {
 	case judged:

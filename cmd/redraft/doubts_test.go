@@ -23,3 +23,9 @@ func TestCheckAsksNoModelForASpecWithExamples(t *testing.T) {
 	inFolder(t, "seat.yaml", seating+"second_reading: true\nexamples: [{input: To Rome., output: {city: Rome}}]", "text", "To Oslo.", "output", `{"city":"Oslo"}`)
 	redraft(t, 0, "check -source text seat.yaml output")
 }
+
+func TestCheckRejectsDoubtsIfTheSpecDoes(t *testing.T) {
+	inFolder(t, "seat.yaml", seating+"reject_doubts: true", "text", "To Oslo.", "sure", `{"city":"Oslo"}`, "guess", `{"city":"Oslo","seat":"aisle"}`)
+	redraft(t, 0, "check -source text seat.yaml sure")
+	redraft(t, 1, "check -source text seat.yaml guess")
+}
