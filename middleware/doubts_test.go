@@ -14,6 +14,7 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/reports"
 	"github.com/redraft-go/redraft/middleware/retry"
 	"github.com/redraft-go/redraft/schema"
@@ -62,6 +63,26 @@ func TestAValueThatOnlyAnExampleHasIsDoubted(t *testing.T) {
 		expect.NoError(t, err)
 		expect.Equal(t, rest, doubted(report), want)
 	}
+}
+
+func TestAToolsRedactorMasksEvidenceAndDoubts(t *testing.T) {
+	tool := middleware.NewTool("find", "Finds.", func(context.Context, struct{}) (string, error) { return "", nil },
+		middleware.WithRendering(problem.WithRedactor(strings.NewReplacer("Oslo", "*", "window", "*").Replace)))
+	var saved bytes.Buffer
+	_, err := middleware.Model(middlewaretest.NewModel(byTheWindow), schema.MustFor[flight](), retry.WithObserver(reports.NewWriter(&saved))).
+		Call(t.Context(), "Fly me to Oslo.", llms.WithTools([]llms.Tool{middleware.Definition(tool)}))
+	expect.NoError(t, err)
+	expect.Contains(t, saved.String(), `"text":"*"`, "unsupported")
+	expect.Lacks(t, saved.String(), "Oslo", "window")
+}
+
+func TestARecordInThePromptIsNoExample(t *testing.T) {
+	open, err := schema.Compile([]byte(`{"properties":{"city":{"x-grounded":true}}}`))
+	expect.NoError(t, err)
+	ctx, run := retry.NewRun(t.Context())
+	_, err = middleware.Model(middlewaretest.NewModel(toOslo), open).Call(ctx, `Read this: {"id":7,"guest":"Mira","city":"Oslo"}`)
+	expect.NoError(t, err)
+	expect.Equal(t, "doubts", doubted(run.Reports()[0]), "")
 }
 
 func TestEvidenceKeepsItsOffsetsInsideAnotherLoop(t *testing.T) {

@@ -38,7 +38,8 @@ func RejectDoubts() LoopOption {
 // without showing that answer. A field on which the two differ has a doubt. It changes no value.
 //
 // The retry model is asked if there is one, and its agreement settles a field's other
-// doubts. The tokens count as the attempt's, and no retry is spent. It is an error without a
+// doubts. The tokens count as the attempt's, and no retry is spent. Once the run has reached
+// WithTokenLimit nothing is asked, and each field is unconfirmed. It is an error without a
 // schema, and on Do, Value, a chain or an agent, which cannot be asked in another shape.
 func WithSecondReading() LoopOption {
 	return option.Set(func(c *Config) { c.ReadsTwice = true })
@@ -132,7 +133,7 @@ func (l *loop[T]) weigh(ctx context.Context, report *Report, q question, reply R
 	// A reading by the same model only adds doubts, and is wasted on an answer that they already reject.
 	if l.ReadsTwice && o.OK() && (l.task.RetriesElsewhere || len(l.rejecting(q, o.Raised)) == 0) {
 		var err error
-		usage, err = l.readAgain(ctx, answer, q.feedback == nil && l.task.RetriesElsewhere, o)
+		usage, err = l.readAgain(ctx, answer, reply, q.feedback == nil && l.task.RetriesElsewhere, o)
 		if err != nil {
 			return usage, err
 		}
@@ -200,12 +201,12 @@ func (r *Report) firstByAnotherModel(task Task, reply Reply) *jsontree.Value {
 }
 
 // readAgain adds the doubts of a second reading, and lets one by another model settle those on which it agrees.
-func (l *loop[T]) readAgain(ctx context.Context, answer doubt.Answer, isAnotherModel bool, o *outcome[T]) (Usage, error) {
+func (l *loop[T]) readAgain(ctx context.Context, answer doubt.Answer, first Reply, isAnotherModel bool, o *outcome[T]) (Usage, error) {
 	questions := answer.Questions()
 	if questions == nil {
 		return Usage{}, nil
 	}
-	reply, usage, err := l.secondReply(ctx, questions)
+	reply, usage, err := l.secondReply(ctx, questions, first)
 	if err != nil {
 		return usage, check.Cancellation(ctx, err)
 	}
@@ -219,11 +220,9 @@ func (l *loop[T]) readAgain(ctx context.Context, answer doubt.Answer, isAnotherM
 
 // secondReply returns the model's answers to the questions, or nil if there are none to go by.
 // The same questions are asked only once in a call.
-func (l *loop[T]) secondReply(ctx context.Context, questions *doubt.Questions) (*jsontree.Value, Usage, error) {
+func (l *loop[T]) secondReply(ctx context.Context, questions *doubt.Questions, first Reply) (*jsontree.Value, Usage, error) {
 	feedback := &Feedback{Message: questions.Text()}
-	// The request that has run a tool once would run it again.
-	hasActed := scope.Of(ctx).Effects.Happened() && !l.Idempotent
-	if reply, isKnown := l.readings[feedback.Message]; isKnown || hasActed {
+	if reply, isKnown := l.readings[feedback.Message]; isKnown || !l.mayReread(ctx, first) {
 		return reply, Usage{}, nil
 	}
 	shape, err := l.reader().Sub(questions.Shape())
@@ -239,11 +238,25 @@ func (l *loop[T]) secondReply(ctx context.Context, questions *doubt.Questions) (
 		return nil, second.Usage, err
 	}
 	reply, err := compiled.Of(check.AnyContainer()).Read(ctx, second.Output)
-	if reply != nil && !reply.IsContainer() {
-		reply = nil
+	if reply == nil || !reply.IsContainer() {
+		reply = jsontree.Unambiguous(second.Output) // An output that is one label may be given as just that.
 	}
 	l.readings = map[string]*jsontree.Value{feedback.Message: reply}
 	return reply, second.Usage, err
+}
+
+// mayReread reports whether one more request may follow the attempt's own, of which first is the reply.
+func (l *loop[T]) mayReread(ctx context.Context, first Reply) bool {
+	// The request that has run a tool once would run it again.
+	if scope.Of(ctx).Effects.Happened() && !l.Idempotent {
+		return false
+	}
+	// The run is charged when the attempt ends, except by the wrappers inside it.
+	books := accountsOf(ctx)
+	nested := books.meter.read()
+	own := first.Usage.totalled().beyond(nested)
+	books.run.noteCounted(own.Add(nested))
+	return books.run.checkLimitAfter(own) == nil
 }
 
 // advise returns a rejected attempt's failures, in which a value that was not found has the source's

@@ -54,7 +54,8 @@ func TestEvidenceIsThePlaceThatFitsTheField(t *testing.T) {
 		"after its label": {
 			"Subtotal 10.00\nCash 10.00\nTotal 10.00", `{"total":10,"subtotal":10}`,
 			"Subtotal «/subtotal 10.00»\nCash 10.00\nTotal «/total 10.00»"},
-		"under its label": {"Sold by Oslo Tools\nShip city:\nOslo", `{"shipCity":"Oslo"}`, "Sold by Oslo Tools\nShip city:\n«/shipCity Oslo»"},
+		"with its own marks": {"Acme Inc. (030) 4021.", `{"a":"Acme Inc.","b":"(030) 4021"}`, "«/a Acme Inc.» «/b (030) 4021»."},
+		"under its label":    {"Sold by Oslo Tools\nShip city:\nOslo", `{"shipCity":"Oslo"}`, "Sold by Oslo Tools\nShip city:\n«/shipCity Oslo»"},
 		"not inside a date or another value": {
 			"2025-03-02, Pier 2, 2 rooms", `{"n":2,"at":"Pier 2"}`, "2025-03-02, «/at Pier 2», «/n 2» rooms"},
 		"on its item's line, in any order": {

@@ -30,12 +30,15 @@ func WithTokenLimit(n int) RunOption {
 }
 
 // checkLimit returns an error if this run or one above it has reached its hard cap.
-func (r *Run) checkLimit() error {
+func (r *Run) checkLimit() error { return r.checkLimitAfter(Usage{}) }
+
+// checkLimitAfter is checkLimit with tokens that are spent, but not yet charged.
+func (r *Run) checkLimitAfter(spent Usage) error {
 	for ; r != nil; r = r.parent {
 		if r.budget.limit == unlimited {
 			continue
 		}
-		used := r.Usage().TotalTokens
+		used := r.Usage().TotalTokens + spent.TotalTokens
 		if used >= r.budget.limit {
 			return fmt.Errorf("%w: %d of %d used", ErrTokenLimit, used, r.budget.limit)
 		}

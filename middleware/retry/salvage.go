@@ -38,7 +38,12 @@ func (l *loop[T]) salvage(ctx context.Context, report *Report) (bool, error) {
 // salvageOne returns the attempt without its failing parts, or nil if the rest does not pass.
 func (l *loop[T]) salvageOne(ctx context.Context, report *Report, a Attempt) (*Attempt, error) {
 	value := l.valueOf(ctx, a)
-	if value == nil || a.Broken {
+	// To drop a list for lacking an item would lose the items that passed.
+	lacksPart := func(f validators.Failure) bool {
+		part := value.At(f.Path)
+		return f.Criterion == Doubted && part != nil && part.IsContainer()
+	}
+	if value == nil || a.Broken || slices.ContainsFunc(a.Verdict.Failures, lacksPart) {
 		return nil, nil
 	}
 	s := mend.NewSalvage(value)
@@ -72,16 +77,23 @@ func (l *loop[T]) salvageOne(ctx context.Context, report *Report, a Attempt) (*A
 // findingsOfRest reviews what salvage left of an attempt.
 func (l *loop[T]) findingsOfRest(ctx context.Context, a Attempt, searches []ground.Search, drops []mend.Drop) findings {
 	var rest findings
-	rest.Found, rest.Raised = l.answerOf(ctx, jsontree.Unambiguous(a.Output), searches).Review()
+	answer := l.answerOf(ctx, jsontree.Unambiguous(a.Output), searches)
+	rest.Found, rest.Raised = answer.Review()
 	for _, d := range a.Doubts { // the rest alone does not show these
-		if doubt.IsChange(d) || d.Kind == doubt.Disputed {
+		if doubt.IsChange(d) {
 			rest.Raised = append(rest.Raised, d)
 		}
 	}
+	if len(searches) == 0 && !l.ReadsTwice {
+		return rest
+	}
 	for _, drop := range drops {
-		if len(searches) > 0 {
-			rest.Raised = append(rest.Raised, doubt.Removal(drop.Path))
-		}
+		rest.Raised = append(rest.Raised, doubt.Removal(drop.Path))
+	}
+	// An attempt that failed its checks has had no second reading, and must not look as if one had agreed.
+	if questions := answer.Questions(); l.ReadsTwice && questions != nil {
+		disputes, _ := questions.Compare(l.readings[questions.Text()])
+		rest.Raised = append(rest.Raised, disputes...)
 	}
 	return rest
 }

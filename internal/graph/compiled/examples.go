@@ -52,14 +52,15 @@ func (p *Parts) holdsAnswer(ctx context.Context, v *jsontree.Value, isOutermost 
 }
 
 // looksMeant rules out what fits a loose schema by chance: an empty value, a citation
-// such as [1], a record with none of the schema's keys, or some list inside a record.
+// such as [1], a record whose keys are mostly not the schema's, or some list inside a record.
 func (p *Parts) looksMeant(v *jsontree.Value, isOutermost bool) bool {
 	names := p.Graph.Root.Names()
 	switch {
 	case len(v.Items) == 0:
 		return false
 	case v.Kind == jsontree.Object && len(names.All) > 0:
-		return slices.ContainsFunc(v.Items, func(member *jsontree.Value) bool { return names.Has(member.Key) })
+		foreign := slices.DeleteFunc(slices.Clone(v.Items), func(member *jsontree.Value) bool { return names.Has(member.Key) })
+		return 2*len(foreign) <= len(v.Items)
 	case v.Kind == jsontree.Array && v.Items[0].IsContainer():
 		return true
 	}

@@ -3,12 +3,15 @@
 //
 // The answer is laid out as fields (field.go), each field is given its place
 // (place.go), and the rules (rules.go) look at those places and at the names,
-// numbers and dates that are left over (mention.go). None of this asks a model.
+// numbers and dates that are left over (mention.go), that follow a field's name
+// (label.go) or that stand between a list's items (list.go). None of this asks a model.
+// A second reading has its questions (second.go), and its reply is compared (compare.go).
 package doubt
 
 import (
 	"iter"
 	"strings"
+	"unicode"
 
 	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/ground"
@@ -105,6 +108,7 @@ func Agree(a, b *jsontree.Value, path string) bool {
 // A reading is an answer laid over one source.
 type reading struct {
 	source *ground.Source
+	value  *jsontree.Value
 	fields []*field
 	// found has the places of each value that was looked for, in the order of the text.
 	found map[scalar][]ground.Place
@@ -114,8 +118,10 @@ type reading struct {
 	anchors map[string]*field
 	// examples are the parts of the source that only show how to answer, in order.
 	examples []ground.Place
-	// leftOver is set by the first call of spare.
-	leftOver *[]mention
+	// placed counts the fields that have a place.
+	placed int
+	// leftOver is set by the first call of firstUnused.
+	leftOver []mention
 }
 
 func (a Answer) readings() []*reading {
@@ -128,7 +134,7 @@ func (a Answer) readings() []*reading {
 
 func (a Answer) read(search ground.Search) *reading {
 	r := &reading{
-		source: search.Source, fields: a.fields(),
+		source: search.Source, value: a.Value, fields: a.fields(),
 		found: map[scalar][]ground.Place{}, users: map[block][]*field{}, anchors: map[string]*field{},
 	}
 	claims := make(map[string]*ground.Claim, len(search.Claims))
@@ -170,10 +176,25 @@ func (r *reading) evidence(claims []ground.Claim) []validators.Evidence {
 	}
 	for _, f := range r.fields {
 		if f.claim != nil && f.isPlaced {
-			add(f.path, f.place)
+			add(f.path, r.withMarks(f))
 		}
 	}
 	return all
+}
+
+// withMarks returns a field's place with the punctuation at its value's ends, as in
+// "(03) 4021" and "Acme Inc.", if the source has it too. A search passes over that.
+func (r *reading) withMarks(f *field) ground.Place {
+	at, value, text := f.place, f.value.Text, r.source.Given()[f.place.Source]
+	opening := value[:len(value)-len(strings.TrimLeftFunc(value, unicode.IsPunct))]
+	closing := value[len(strings.TrimRightFunc(value, unicode.IsPunct)):]
+	if strings.HasSuffix(text[:at.Start], opening) && !strings.HasPrefix(r.text(f.place), opening) {
+		at.Start -= len(opening)
+	}
+	if strings.HasPrefix(text[at.End:], closing) && !strings.HasSuffix(r.text(f.place), closing) {
+		at.End += len(closing)
+	}
+	return at
 }
 
 func (r *reading) text(at ground.Place) string { return r.source.Given()[at.Source][at.Start:at.End] }

@@ -60,6 +60,9 @@ func (c *column) child(key string, build func() *column) *column {
 	return c.inner[key]
 }
 
+// listOf returns the path of the list that has an item.
+func listOf(item string) string { return item[:strings.LastIndexByte(item, '/')] }
+
 func isEmpty(v *jsontree.Value) bool {
 	return v == nil || v.Kind == jsontree.Null || v.Kind == jsontree.String && v.Text == "" || v.Kind == jsontree.Array && len(v.Items) == 0
 }

@@ -1,6 +1,7 @@
 package doubt
 
 import (
+	"bytes"
 	"iter"
 	"regexp"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/jsontree"
 )
 
 // A sort is a set of the things that words may name.
@@ -147,6 +147,9 @@ func (r *reading) mentions(in ground.Place, isUsed func(ground.Place) bool) iter
 
 // parse yields the mentions of one sentence, and reports whether yield wants more.
 func parse(sentence []byte, words []ground.Place, yield func(mention) bool) bool {
+	if !bytes.ContainsAny(sentence, "nyodcNwDu") { // Each mention has one of these, and the grammar is slow.
+		return true
+	}
 	for i := 0; i < len(sentence); i++ {
 		// "The" belongs to "the 8th", which is no date without it, but not to "8th of May".
 		if sentence[i] == 't' && i+2 < len(sentence) && sentence[i+1] == 'o' && strings.IndexByte("fm", sentence[i+2]) >= 0 {
@@ -181,40 +184,35 @@ func (r *reading) unused(yield func(mention) bool) {
 	}
 }
 
-// spare returns the unused mentions if they are few. Where there are many, as in most
-// documents, the answer was never meant to hold them all, and none of them is a sign.
-func (r *reading) spare() []mention {
-	const few = 4
+// mostInMessage is how many names, numbers and dates a source may have, used or not, and be no document.
+const mostInMessage = 10
+
+// firstUnused returns the unused mentions, up to one more than a message has.
+func (r *reading) firstUnused() []mention {
 	if r.leftOver == nil {
-		r.leftOver = new([]mention)
+		r.leftOver = []mention{}
 		for m := range r.unused {
-			*r.leftOver = append(*r.leftOver, m)
-			if len(*r.leftOver) > few {
-				*r.leftOver = nil
+			r.leftOver = append(r.leftOver, m)
+			if len(r.leftOver) > mostInMessage {
 				break
 			}
 		}
 	}
-	return *r.leftOver
+	return r.leftOver
 }
 
-// afterLabel returns a mention that could fill a field, stands right after the field's
-// name on the same line, and is not another field's by that field's own name.
-func (r *reading) afterLabel(f *field) (mention, bool) {
-	const mostLabels = 20
-	labels := r.find(jsontree.NewString(strings.Join(f.label, " ")))
-	for _, label := range labels[:min(len(labels), mostLabels)] {
-		text := r.source.Given()[label.Source]
-		rest := ground.Place{Source: label.Source, Start: label.End, End: min(label.End+lineBytes, len(text))}
-		for m := range r.mentions(rest, nil) {
-			between := text[label.End:m.Start]
-			isNext := !strings.ContainsFunc(between, func(r rune) bool { return isInWord(r) || r == '\n' || r == ',' })
-			user := r.user(m.Place, nil)
-			if isNext && m.sort&f.takes() != 0 && (user == nil || r.labelled(user, user.place) == 0) {
-				return m, true
-			}
-			break
-		}
+// spare returns the unused mentions if they are few. Where there are many, the
+// answer was never meant to hold them all, and none of them is a sign.
+func (r *reading) spare() []mention {
+	const few = 4
+	if unused := r.firstUnused(); len(unused) <= few {
+		return unused
 	}
-	return mention{}, false
+	return nil
+}
+
+// isDocument tells a document from a message. A message says little that
+// is not meant for its form, but a receipt also has the change and the till.
+func (r *reading) isDocument() bool {
+	return r.placed > mostInMessage || r.placed+len(r.firstUnused()) > mostInMessage
 }

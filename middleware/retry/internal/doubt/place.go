@@ -12,8 +12,6 @@ import (
 const (
 	// lineBytes is how far apart two places may be and still count as on one line.
 	lineBytes = 300
-	// labelBytes is how far before a value its label may start.
-	labelBytes = 40
 	// mostWeighed bounds the places that are compared for a field outside a list, and
 	// mostBeside those on either side of a list item's anchor.
 	mostWeighed, mostBeside = 1000, 4
@@ -151,6 +149,7 @@ func count(holds bool) int {
 func (r *reading) put(f *field, at ground.Place) {
 	const mostUsers = 2 * blockBytes // More would be one value over and over, and make a search of them slow.
 	f.place, f.isPlaced = at, true
+	r.placed++
 	for i := at.Start / blockBytes; i <= at.End/blockBytes; i++ {
 		if b := (block{at.Source, i}); len(r.users[b]) < mostUsers {
 			r.users[b] = append(r.users[b], f)
@@ -175,7 +174,11 @@ func (f *field) isQuotation() bool { return f.claim != nil && f.claim.Quoted != 
 
 func (r *reading) onOneLine(a, b ground.Place) bool {
 	from, to := min(a.Start, b.Start), max(a.Start, b.Start)
-	return a.Source == b.Source && to-from <= lineBytes && !strings.Contains(r.source.Given()[a.Source][from:to], "\n")
+	if a.Source != b.Source || to-from > lineBytes {
+		return false
+	}
+	between := r.source.Given()[a.Source][from:to]
+	return !strings.Contains(between, "\n") && !strings.Contains(between, "</tr>")
 }
 
 // isFragment reports whether a place is one group of digits among others, as the 3 of 2025-03-14 or of 3:15.
@@ -188,29 +191,3 @@ func (r *reading) isFragment(at ground.Place) bool {
 }
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
-
-// lead returns the words that lead up to a place, back to the last number, clause or line.
-func (r *reading) lead(at ground.Place) []string {
-	before := r.source.Given()[at.Source][max(at.Start-labelBytes, 0):at.Start]
-	before = strings.TrimRightFunc(before, func(r rune) bool { return !isInWord(r) })
-	return wordsOf(before[strings.LastIndexAny(before, "\n.,;0123456789")+1:])
-}
-
-// labelled counts the words of a field's name that lead up to a place.
-func (r *reading) labelled(f *field, at ground.Place) int {
-	lead, n := r.lead(at), 0
-	for _, word := range f.label {
-		n += count(slices.ContainsFunc(lead, func(other string) bool { return sameStem(word, other) }))
-	}
-	return n
-}
-
-// sameStem takes "pet" for "pets" and "moderate" for "moderately", but not "to" for "top".
-func sameStem(a, b string) bool {
-	const leastStem, mostEnding = 3, 4
-	if len(a) > len(b) {
-		a, b = b, a
-	}
-	ending, starts := strings.CutPrefix(b, a)
-	return starts && (ending == "" || len(a) >= leastStem && ending == "s" || len(a) > leastStem && len(ending) <= mostEnding)
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/graph"
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/text/quote"
@@ -42,11 +43,12 @@ func (r *reading) doubts() []validators.Doubt {
 	}
 	// What holds for most items of a list is the way of the document, such as a category
 	// that the model is to work out for each line. It points to no item.
-	return slices.DeleteFunc(doubts, func(d validators.Doubt) bool {
+	doubts = slices.DeleteFunc(doubts, func(d validators.Doubt) bool {
 		const leastItems = 3
 		h := habits[d.Path]
 		return h.size >= leastItems && 2*counts[h] > h.size
 	})
+	return append(doubts, r.missedItems()...)
 }
 
 // couldBeFilled doubts an empty field for which the source has something that no field uses.
@@ -71,8 +73,8 @@ func (r *reading) filler(f *field) (ground.Place, bool) {
 	case f.choices() != nil:
 		words = f.choices()
 	case f.item == "":
-		if m, ok := r.afterLabel(f); ok {
-			return m.Place, true
+		if at, ok := r.afterLabel(f); ok {
+			return at, strings.Trim(r.text(at), "0.,") != "" // "Discount 0.00" says that there is none.
 		}
 	}
 	for _, word := range words {
@@ -88,8 +90,11 @@ func (r *reading) filler(f *field) (ground.Place, bool) {
 			}
 		}
 	}
+	if words != nil || r.isDocument() {
+		return ground.Place{}, false
+	}
 	for _, m := range r.spare() {
-		if words == nil && m.sort&f.takes() != 0 && isFree(m.Place) && r.continued(m) == nil {
+		if m.sort&f.takes() != 0 && isFree(m.Place) && r.continued(m) == nil {
 			return m.Place, true
 		}
 	}
@@ -112,31 +117,43 @@ func (f *field) subject() []*jsontree.Value {
 // currencies has what a text writes for the commonest codes of ISO 4217.
 var currencies = map[string][]string{
 	"USD": {"$", "dollar"}, "CAD": {"$", "dollar"}, "AUD": {"$", "dollar"}, "EUR": {"€", "euro"},
-	"GBP": {"£", "pound"}, "JPY": {"¥", "yen", "円"}, "CNY": {"¥", "yuan", "元"}, "INR": {"₹", "rupee"},
+	"GBP": {"£", "pound"}, "JPY": {"¥", "yen", "円"}, "CNY": {"¥", "yuan", "元"}, "INR": {"₹", "rupee", "Rs"},
+	"NZD": {"$", "dollar"}, "SGD": {"$", "dollar"}, "HKD": {"$", "dollar"}, "MXN": {"$", "peso"}, "BRL": {"R$"},
+	"KRW": {"₩", "won"}, "RUB": {"₽", "руб"}, "TRY": {"₺", "TL"}, "PLN": {"zł"}, "MYR": {"RM"}, "IDR": {"Rp"},
+	"SEK": {"kr"}, "NOK": {"kr"}, "DKK": {"kr"},
 }
 
 // lacksSupport doubts a flag or an enum's value of which the source says nothing.
 func (r *reading) lacksSupport(f *field) string {
-	isFound := func(v *jsontree.Value) bool { return len(r.find(v)) > 0 }
 	switch {
 	case f.value == nil || f.isPlaced || f.isDefault():
 		return ""
 	case f.isFlag():
 		// A flag that must be given is false when the text is silent.
-		if isNo(f.value) && !f.isOptional || len(f.subject()) == 0 || slices.ContainsFunc(f.subject(), isFound) {
+		if isNo(f.value) && !f.isOptional || len(f.subject()) == 0 || slices.ContainsFunc(f.subject(), r.has) {
 			return ""
 		}
 		return "The text does not speak of this, so " + f.value.Brief() + " may be a guess."
-	case f.choices() == nil:
+	case f.choices() == nil || r.says(f.value):
 		return ""
 	}
-	for _, spelling := range append([]string{strings.Join(wordsOf(f.value.Text), " ")}, currencies[f.value.Text]...) {
-		stem := strings.TrimSuffix(spelling, "s")
-		if isFound(jsontree.NewString(stem)) || isFound(jsontree.NewString(stem+"s")) {
-			return ""
-		}
+	// A label that must be given, such as a document's category, is mostly worked out. Its
+	// doubt would fall on every document, so it needs a text that says another of the choices.
+	mustBeGiven := !f.isOptional && f.schema.Allows&graph.Null == 0
+	if mustBeGiven && r.isDocument() && !slices.ContainsFunc(f.choices(), r.says) {
+		return ""
 	}
 	return "The text does not say " + f.value.Brief() + ", so it may be a guess."
+}
+
+func (r *reading) has(v *jsontree.Value) bool { return len(r.find(v)) > 0 }
+
+// says reports whether the source has one of an enum's values, in the singular or the plural, or as a currency's sign.
+func (r *reading) says(choice *jsontree.Value) bool {
+	return slices.ContainsFunc(append([]string{strings.Join(wordsOf(choice.Text), " ")}, currencies[choice.Text]...), func(spelling string) bool {
+		stem := strings.TrimSuffix(spelling, "s")
+		return r.has(jsontree.NewString(stem)) || r.has(jsontree.NewString(stem+"s"))
+	})
 }
 
 // isDefault reports whether the value is what the schema wants where the text gives none.
@@ -164,11 +181,25 @@ func (r *reading) sharesWords(f *field) string {
 		return ""
 	}
 	other := r.user(f.place, f)
-	// One currency or date may be printed once for all the items of a list.
-	if other == nil || !other.isCopied() || other.column == f.column && f.item != f.path {
+	if other == nil || !other.isCopied() || r.mayShare(f, other) {
 		return ""
 	}
 	return "It rests on " + quoted(r.text(f.place)) + ", and so does " + quote.Line(other.path) + ". One of them may be wrong."
+}
+
+// mayShare reports whether two fields of a list rest on the same words by rights.
+func (r *reading) mayShare(f, other *field) bool {
+	if f.item == "" || f.item == f.path {
+		return false
+	}
+	item := r.value.At(f.item)
+	// One currency or date may be printed once for all the items, but a whole item is not given twice.
+	if other.column == f.column {
+		return !jsontree.Equal(item, r.value.At(other.item))
+	}
+	// Where the quantity is one, a single figure is both the price and the amount.
+	isOne := func(v *jsontree.Value) bool { return v.Kind == jsontree.Number && v.Text == "1" }
+	return other.item == f.item && f.value.Kind == jsontree.Number && !isOne(f.value) && slices.ContainsFunc(item.Items, isOne)
 }
 
 // standsElsewhere doubts a value that stands on another item's line, or that lacks its
@@ -183,14 +214,18 @@ func (r *reading) standsElsewhere(f *field) string {
 		}
 		return ""
 	}
-	if r.labelled(f, f.place) > 0 {
+	at, ok := r.afterLabel(f)
+	if !ok || r.user(at, nil) == f {
 		return ""
 	}
-	m, ok := r.afterLabel(f)
-	if !ok || r.user(m.Place, nil) == f || slices.ContainsFunc(r.find(f.value), func(at ground.Place) bool { return r.labelled(f, at) > 0 }) {
+	// A name may label several things, as in "Total items 3" and "Total due 12.00". But a rate is not its amount.
+	hasLabel := func(place ground.Place) bool {
+		return place.Source == at.Source && place.Start == at.Start || r.isLabelled(f, place, len(f.label)) && !r.isRateOf(place, at)
+	}
+	if places := r.find(f.value); slices.ContainsFunc(places[:min(len(places), mostWeighed)], hasLabel) {
 		return ""
 	}
-	return "After this field's name the text has " + quoted(r.text(m.Place)) + ", not " + quoted(r.text(f.place)) + "."
+	return "After this field's name the text has " + quoted(r.text(at)) + ", not " + quoted(r.text(f.place)) + "."
 }
 
 // itemOnLine returns the anchor of a list item that stands on a place's line, or nil.
@@ -200,37 +235,6 @@ func (r *reading) itemOnLine(at ground.Place) *field {
 			if r.anchors[f.item] == f && r.onOneLine(at, f.place) {
 				return f
 			}
-		}
-	}
-	return nil
-}
-
-// isCutShort doubts a text that goes on in the source, as "Portland" does in "Portland, OR".
-func (r *reading) isCutShort(f *field) string {
-	if f.claim == nil || f.item != "" || !f.isCopied() {
-		return ""
-	}
-	for _, m := range r.spare() {
-		if r.continued(m) == f {
-			whole := ground.Place{Source: m.Source, Start: min(m.Start, f.place.Start), End: max(m.End, f.place.End)}
-			return "It may be only a part of " + quoted(r.text(whole)) + "."
-		}
-	}
-	return ""
-}
-
-// continued returns the field whose grounded text a mention goes on from or leads into, or nil.
-func (r *reading) continued(m mention) *field {
-	const mostGap = len(" of ")
-	reach := ground.Place{Source: m.Source, Start: max(m.Start-mostGap-1, 0), End: m.End + mostGap + 1}
-	for _, side := range []ground.Place{{Source: m.Source, Start: reach.Start, End: m.Start}, {Source: m.Source, Start: m.End, End: reach.End}} {
-		f := r.user(side, nil)
-		if f == nil || f.claim == nil || f.value.Kind != jsontree.String || f.takes()&m.sort == 0 {
-			continue
-		}
-		gap := r.source.Given()[m.Source][min(f.place.End, m.End):max(f.place.Start, m.Start)]
-		if gap == " " || gap == " of " && m.sort != aName || gap == ", " && f.place.Start < m.Start {
-			return f
 		}
 	}
 	return nil
