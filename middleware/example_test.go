@@ -28,11 +28,9 @@ func Example() {
 	llm := middlewaretest.NewModel(`{"status": "payed"}`, `{"status": "paid"}`, "Here it is: {status: 'Sent'}")
 	toolset := []tools.Tool{tools.Calculator{}}
 
-	// docs:begin overview
 	invoice, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice: "+text) // typed, checked, re-asked once
 	checked := middleware.Model(llm, schema.MustFor[Invoice]())                          // still an llms.Model
 	toolset = middleware.Tools(toolset)                                                  // still []tools.Tool; errors become problems
-	// docs:end
 
 	fmt.Println(invoice, err)
 	fmt.Println(checked.Call(ctx, "And the next?"))
@@ -41,6 +39,24 @@ func Example() {
 	// {paid} <nil>
 	// {"status":"sent"} <nil>
 	// 42 <nil>
+}
+
+func ExampleGenerate() {
+	ctx, llm, text := context.Background(), middlewaretest.NewModel(`{"status": "Paid",}`), "Settled on Monday."
+	// docs:begin generate
+	invoice, err := middleware.Generate[Invoice](ctx, llm, "Extract the invoice: "+text)
+	// docs:end
+	fmt.Println(invoice, err)
+	// Output: {paid} <nil>
+}
+
+func Example_wrappedModel() {
+	var llm llms.Model = middlewaretest.NewModel("Here it is: {status: 'Sent'}")
+	// docs:begin model
+	llm = middleware.Model(llm, schema.MustFor[Invoice]())
+	// docs:end
+	fmt.Println(llm.Call(context.Background(), "Extract the invoice: mailed on Monday."))
+	// Output: {"status":"sent"} <nil>
 }
 
 func ExampleRejectedError() {
@@ -151,9 +167,7 @@ func ExampleWithProblemHook() {
 
 func ExampleNewRun() {
 	ctx, llm := context.Background(), middlewaretest.NewModel(`{"status": "payed"}`, `{"status": "paid"}`)
-	// docs:begin run
 	ctx, run := retry.NewRun(ctx, retry.WithRetryBudget(5), retry.WithTokenBudget(50_000))
-	// docs:end
 	_, _ = middleware.Generate[Invoice](ctx, llm, "Extract the invoice.")
 	fmt.Println(run.Retries(), run.Reports()[0].Stop)
 	// Output: 1 accepted

@@ -39,6 +39,8 @@ func WithAttemptOptions(choose func(attempt int, feedback *retry.Feedback) []llm
 }
 
 // WithCompaction sends each request's messages through Compact.
+//
+// Each edit costs a miss in a provider's prompt cache.
 func WithCompaction() RequestOption {
 	return option.Set(func(c *lcclient.Config) { c.Compacts = true })
 }

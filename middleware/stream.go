@@ -33,6 +33,19 @@ type Partial[T any] struct {
 // not stream gives only that one, and so does a call with a validators.Final guard.
 //
 // Values before the last have passed no validator. Show them, but do not act on them.
+//
+// Nothing is shown of reasoning, a fence or a short lead-in. A value in the middle of a sentence,
+// or after over 300 bytes of prose, may be a draft, and comes only as the last value. Where the
+// chat template opens the reasoning, nothing marks it until it ends, so a draft at its start is
+// shown until the answer replaces it.
+//
+// A type that decodes itself and a fixed-size array are zero until they are complete. A variant is
+// nil until its tag has come, and a default is only in the last value.
+//
+// Each value is decoded from all the text so far. To keep the work linear, chunks are joined once a
+// reply has cost 512 KiB plus 16 times its length. After that a value is made whenever the work has
+// rested 20 times as long as the last one took. Mistral's client ignores cancellation until its
+// next chunk.
 func Stream[T any](ctx context.Context, llm llms.Model, messages []llms.MessageContent, opts ...ModelOption) iter.Seq2[Partial[T], error] {
 	return func(yield func(Partial[T], error) bool) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -36,6 +36,44 @@
 // such as [2, 5] are the answer only on a line of their own, in a fence, or after a
 // colon or a word such as "are".
 //
+// These are repaired:
+//
+//   - Around a complete value: a fence, closed or not, prose, answer tags, a box, a BOM, a turn's
+//     end token, and reasoning such as <think>…</think>, also with only its end.
+//   - Several values, if one distinct value fits and no other is an attempt at the answer.
+//   - Trailing commas, comments, single, curly or Gemma's quotes, bare keys, True, False, None,
+//     no-break spaces, doubled braces, and a key that is repeated with the same value.
+//   - In a string, a raw line break or tab, and an escaped apostrophe. An invalid escape such as \d
+//     and a TeX command such as \frac are kept as typed. first\_name is read as a key or an enum
+//     value.
+//   - Where no string is allowed, "42", "true", "null", or a string that holds the object or array.
+//     3.0 is read as an integer.
+//   - A key or an enum value that differs from exactly one by letter case, and an enum's word
+//     without its quotes.
+//   - null for a property that may be left out and cannot be null, which is then left out. So is
+//     "null", where the schema or the source refutes it.
+//
+// These are failures:
+//
+//   - A value that is cut off or closed too early, and any part of one.
+//   - A scalar in a sentence, a value that a sentence only mentions before going on, a literal in a
+//     program, and a tool call written as text, unless the schema describes one.
+//   - A value that stands only in the reasoning, and reasoning that never ends.
+//   - Two values that fit, or a fitting sample beside a failing one that shares a declared
+//     property.
+//   - Missing commas, unescaped inner quotes, NaN, arithmetic and an ellipsis, also as a comment.
+//   - A backslash with two readings: a path such as C:\temp, a pattern such as \bword\b, a \nu that
+//     may be a line break, or a control character where the call's source has a backslash.
+//   - Half a surrogate pair, and invalid UTF-8.
+//   - "1,234", "12.000", "12%" or "042" for a number, a number for a string, and one item for an
+//     array.
+//   - A value that two branches of a union would read differently.
+//   - null for a required or an unknown property or for an item, and one whose removal would fit a
+//     oneOf twice or another branch of a union.
+//   - A key that is repeated with different values, also in another letter case.
+//
+// A value that a later sentence denies is still accepted.
+//
 // # Grounded fields
 //
 // On a list or an object the mark covers every string and number inside, and every

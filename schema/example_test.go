@@ -31,14 +31,12 @@ func (i Invoice) Validate() error {
 
 func Example() {
 	ctx := context.Background()
-	// docs:begin decode
 	reply := "Here it is:\n```json\n{status: 'Paid', \"total\": \"12.5\",}\n```"
 	invoice, verdict, err := schema.Decode[Invoice](ctx, schema.MustFor[Invoice](), reply)
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(verdict.OK(), invoice, verdict.Output)
-	// docs:end
 
 	// Output: true {paid 12.5 0} {"status":"paid","total":12.5}
 }

@@ -28,6 +28,9 @@ type Schema struct {
 
 // Compile compiles a JSON Schema document of any draft from 4 to 2020-12. The
 // error for a broken one says where the fault is.
+//
+// As the standard says, an unknown keyword is ignored, and so is a misspelt one. A $ref into an
+// OpenAPI file brings only what it reaches into the prompt.
 func Compile(document []byte, opts ...Option) (*Schema, error) {
 	c, err := configure(opts)
 	if err != nil {
@@ -81,6 +84,51 @@ var derived sync.Map // reflect.Type to *Schema
 // call: see Schema.Validate.
 //
 // With no options, each type is derived once and the Schema is shared.
+// With options it is compiled on every call, so keep the result.
+//
+// # Types
+//
+//   - A struct is an object with no other properties. A field that is promoted through a pointer is
+//     optional.
+//   - A pointer, a slice or a map may also be null, but not a slice, a map or a pointer to a
+//     struct at the root, nor under minItems or
+//     minProperties, or with nullable=false.
+//   - An integer or a float is a number in its range. A float must still pass once it is rounded.
+//   - An any takes anything. An integer that a float64 would change arrives as a json.Number.
+//   - A decimal is asked for as a number, and "19.99" passes too. Such types are known by trying
+//     their methods on samples. type=string or a pattern asks for a string, and the bounds still
+//     hold.
+//   - A time.Time is an RFC 3339 string. With format=date it is midnight UTC, and with format=time
+//     it is in the year 0. A time.Duration is an integer of nanoseconds, and a []byte is base64.
+//   - A UUID or a url.URL is a string of that format. A url.URL must be tagged format=uri.
+//   - A type with UnmarshalText is a string. "" is the zero netip.Addr, unless minLength=1 refuses
+//     it.
+//   - A type with UnmarshalJSON takes what that method is seen to take, or else anything but a null
+//     that it would drop.
+//   - A recursive type is a $ref. Other types are inline, up to 2,000 schemas.
+//   - A channel, a function, a complex number, and an interface with methods and no variants are
+//     errors that name the field.
+//
+// # Tags
+//
+// A misspelt keyword, a bad argument or a keyword that cannot apply is an error that names the
+// field.
+//
+//   - Any field takes description, title, enum (once for each value), const, default, example,
+//     required, nullable, type, readOnly, writeOnly, deprecated, anchor, oneof_type, anyof_type,
+//     oneof_required and anyof_required. A lone - hides the field.
+//   - A string takes minLength, maxLength, pattern and format.
+//   - A number takes minimum, maximum, exclusiveMinimum, exclusiveMaximum and multipleOf.
+//   - A slice takes minItems, maxItems and uniqueItems, and a map takes minProperties and
+//     maxProperties. Keywords for single values apply to their items.
+//
+// Write a comma in an argument as \\, or use the tag jsonschema_description. The tag
+// jsonschema_extras adds any keyword unchecked.
+//
+// A default needs omitempty or omitzero. It applies at any depth, also inside a struct that is left
+// out, but not behind a nil pointer. null counts as left out, except under nullable or [Strict]. An
+// optional property is offered null in the prompt, because a model invents a value sooner than it
+// skips a key.
 func For[T any](opts ...Option) (*Schema, error) {
 	t := reflect.TypeFor[T]()
 	if len(opts) > 0 {

@@ -23,6 +23,8 @@ import (
 //
 // No shell is involved, and the output never becomes an argument. But a Command
 // is no sandbox: a program that runs the model's code runs it with your rights.
+//
+// The feedback has the first 1,000 and the last 400 bytes of what was printed.
 type Command struct {
 	// Name is the criterion. The default is the program's name.
 	Name string

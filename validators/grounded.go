@@ -38,6 +38,8 @@ import (
 // cells that read as one number (5,100.00); and escapes in JSON that is only a part of a text.
 //
 // Put it after a schema, which must have the paths. A schema can also mark its own fields: see retry.WithSource.
+//
+// At most 100 failures are listed, as for [Quotes].
 func Grounded(source string, paths ...string) Validator {
 	if err := checkPaths(paths); err != nil {
 		return broken("Grounded", err)

@@ -13,12 +13,10 @@ import (
 )
 
 func ExampleFenced() {
-	// docs:begin fenced
 	query := validators.Sequence(
 		validators.Fenced("sql"),
 		validators.Match(regexp.MustCompile(`^SELECT\b`), "a SELECT statement"),
 	)
-	// docs:end
 	verdict, _ := query.Validate(context.Background(), "Try this:\n```sql\nSELECT 1;\n```\nIt gives:\n```text\n1\n```")
 	fmt.Println(verdict.OK(), verdict.Output)
 	// Output: true SELECT 1;

@@ -28,7 +28,7 @@ type expectationKey struct{}
 //
 // The first schema in v is stated in the prompt, unless the request declares an
 // output schema of its own; then both are checked. A grounded field is looked for
-// in all that the request's messages say, but for the model's own turns.
+// in the request's messages, but not in the model's own turns or in examples: see retry.WithSource.
 func Expect(ctx context.Context, v validators.Validator, opts ...Option) context.Context {
 	return context.WithValue(ctx, expectationKey{}, &expectation{validator: v, options: option.ListOf(opts)})
 }

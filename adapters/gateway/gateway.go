@@ -12,6 +12,72 @@
 // or calls and the usage of all attempts. A stream is held until it is accepted. A
 // provider's own error passes through, and giving up is a 422 whose body is both
 // that provider's error and an RFC 9457 problem.
+//
+// # Responses
+//
+// An accepted reply has the headers Redraft-Attempts and, if there are any, Redraft-Doubts, which
+// gives paths and kinds as in "/seat;kind=unsupported". Past 2,000 bytes it ends in "more;count=N".
+// A stream with nothing to check is live. The gateway's own statuses are these:
+//
+//   - 400: a check cannot be made. The causes are an unknown path, a redirect that leaves the
+//     gateway, a NaN, a key that is miscased or comes twice, a schema that does not compile or
+//     refers to another document, and a request for several choices.
+//   - 413: the request is over [WithMaxBodyBytes].
+//   - 415: the request is compressed other than by gzip, deflate or zstd.
+//   - 422: the loop gave up. The message names the failed places, and a run has the report.
+//   - 500: a check broke. A [Client] returns a Go error instead, unless the SDK must not send the
+//     request again.
+//   - 502: the reply is broken off, unreadable or too large, or is an error inside an unstreamed
+//     200.
+//   - 503: the bounds of [WithMaxInFlight] are reached.
+//
+// Of a provider's error in a stream, the caller gets the error event alone. When a re-ask meets a
+// 429, 503 or 529, the gateway waits, up to three times and 20 seconds in all, before it passes
+// that on.
+//
+// # What is sent only once
+//
+// A request is never sent twice if the provider ran a tool for it, unless retry.Idempotent is
+// given, or if it has conversation, previous_response_id, background, a container's ID or an
+// explicit store: true. Its reply is repaired, or is a 422.
+//
+// So it is with a request whose body is signed, as for AWS, which goes out unchanged and with no
+// schema stated. To allow a re-ask, sign below the gateway, in the base client.
+//
+// The Responses API stores by default, and its copy holds the re-ask and what the model really
+// wrote. Send the history yourself to keep those out of later turns.
+//
+// # What is not checked
+//
+// Calls to a tool of another kind than a function pass unchecked, and only a Final guard reads the
+// text beside a tool call. A background response that is not streamed passes too, but is a 400
+// under [Expect]. Bedrock's binary stream cannot be checked.
+//
+// Where a declared schema has a dangling $ref, or null for required, properties, enum or items, any
+// value passes at that place, and the rest is checked.
+//
+// # Formats
+//
+// The path's end gives the format, and each declares an output schema in its own member:
+//
+//   - /chat/completions: response_format.
+//   - /responses: text.format. Commentary is left out of a checked answer.
+//   - /messages, Vertex AI's :rawPredict and :streamRawPredict, and Bedrock's /invoke:
+//     output_config.format. A tool's result that is a problem gets is_error, if it lacks that.
+//   - :generateContent and :streamGenerateContent: responseSchema or responseJsonSchema. Up to 32
+//     pieces of a CONTINUATION are joined.
+//   - /api/chat: format.
+//
+// A prefill counts as output for Anthropic and Ollama, for OpenAI if the reply continues it, and
+// never for Gemini. A re-ask states a schema that the server ignored. It carries DeepSeek's
+// reasoning_content, OpenRouter's parsed files and the phase of Responses. To send the expected
+// schema as the provider's own structured output too, give [Client] a hook of package native as its
+// base.
+//
+// The gateway enforces tool_choice, parallel_tool_calls: false and Anthropic's
+// disable_parallel_tool_use, but not a demand that the provider may meet with a tool of its own,
+// such as a search. Where a call is required, the checks apply to its arguments. The model reads
+// each tool's problem in the brief form.
 package gateway
 
 import (

@@ -30,9 +30,7 @@ func (orderTool) Call(context.Context, string) (string, error) {
 }
 
 func ExampleClassify() {
-	// docs:begin classify
 	tool := middleware.Tool(orderTool{}, middleware.WithClassifier(grpcproblem.Classify))
-	// docs:end
 
 	_, p, err := middleware.CallTool(context.Background(), tool, `{"lines":[{"qty":0}]}`)
 	if err != nil {

@@ -27,6 +27,8 @@ const (
 //
 // It reads at most 512 KiB of the body, for at most two seconds, and closes
 // it. What it read is put back in resp.Body, and is in the problem's Cause.
+//
+// A server's own hint is kept, and is as untrusted as the rest of its text.
 func Check(resp *http.Response) error {
 	if resp == nil {
 		return problem.New(problem.Internal, "There is no HTTP response to check.", "")

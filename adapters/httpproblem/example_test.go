@@ -12,7 +12,6 @@ import (
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
-// docs:begin get
 var client = &http.Client{Transport: httpproblem.Transport(nil)}
 
 func get(ctx context.Context, url string) (string, error) {
@@ -31,8 +30,6 @@ func get(ctx context.Context, url string) (string, error) {
 	body, err := io.ReadAll(resp.Body)
 	return string(body), err
 }
-
-// docs:end
 
 func Example() {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

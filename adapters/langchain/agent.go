@@ -36,6 +36,10 @@ import (
 //
 // An executor does not say when it gives up, as after a tool's error. The run then
 // holds the report with the stop "interim", and observers get it when ctx ends, or after an hour.
+//
+// An answer after an observation that the model made up gets feedback too. An executor hands back
+// nothing but steps, so the call's state rides at the end of an action's Log, where callbacks see
+// it and the model does not.
 func Agent(a agents.Agent, v validators.Validator, opts ...AgentOption) agents.Agent {
 	if a == nil {
 		a = &toolAgent{err: errors.New("redraft: langchain.Agent: the agent is nil")}

@@ -42,6 +42,10 @@ import (
 // request other than a GET, or a SQLDatabaseChain's query, there is no further attempt
 // unless the chain is given retry.Idempotent(). Behind a decorator, any of those is
 // taken to have run. What a chain of your own type does is yours to vouch for.
+//
+// A retriever searches with the user's words alone. A memory that a later step reads is saved
+// before the verdict. A callback handler that is set on an inner step sees every attempt, so to
+// stream only the answer, pass chains.WithStreamingFunc to the call.
 func Chain(c chains.Chain, v validators.Validator, opts ...ChainOption) chains.Chain {
 	if c == nil {
 		c = chains.NewTransform(func(context.Context, map[string]any, ...chains.ChainCallOption) (map[string]any, error) {

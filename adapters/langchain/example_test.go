@@ -29,10 +29,8 @@ func ExampleChain() {
 func ExampleAgent() {
 	ctx, toolset := context.Background(), []tools.Tool{tools.Calculator{}}
 	llm := middlewaretest.NewModel("Action: calculator\nAction Input: 6*7", "Final Answer: It is forty-two.", "Final Answer: 42")
-	// docs:begin agent
 	agent := langchain.Agent(agents.NewOneShotAgent(llm, middleware.Tools(toolset)), schema.MustFor[int]())
 	product, err := langchain.Run[int](ctx, agents.NewExecutor(agent), "What is 6 times 7?")
-	// docs:end
 	fmt.Println(product, err)
 	// Output: 42 <nil>
 }

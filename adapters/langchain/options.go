@@ -46,6 +46,10 @@ func WithSystemPrompt(text string) ToolAgentOption {
 
 // WithoutArgumentAsk leaves it to the model what to do when a tool rejects its
 // arguments. By default the tool agent asks it directly for corrected ones.
+//
+// It never asks a model that has been thinking, whose signatures bind it to its history. Besides a
+// respelling or a value from the conversation, an Idempotent tool that has used no key may take a
+// number, or a word that its error names.
 func WithoutArgumentAsk() ToolAgentOption {
 	return option.Set(func(c *config) { c.noArgumentAsk = true })
 }

@@ -57,6 +57,9 @@ func WithRendering(opts ...problem.RenderOption) ServerOption {
 //
 // A bare *jsonrpc.Error, as for an unknown tool, stays a protocol error. No
 // handler is run twice.
+//
+// Return a plain nil from a typed handler that succeeds. The SDK takes a nil *problem.Problem for
+// an error, and throws the result away.
 func Middleware(opts ...ServerOption) mcp.Middleware {
 	var config serverConfig
 	for _, opt := range opts {

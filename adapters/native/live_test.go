@@ -19,6 +19,11 @@ import (
 	"github.com/redraft-go/redraft/schema"
 )
 
+// liveServer skips a test unless its variable names a real server. REDRAFT_LIVE_OPENAI_KEY may give
+// a key.
+//
+//	REDRAFT_LIVE_OPENAI_URL=URL REDRAFT_LIVE_MODEL=NAME go test ./adapters/native -run LiveOpenAI -v
+//	REDRAFT_LIVE_OLLAMA_URL=URL REDRAFT_LIVE_MODEL=NAME go test ./adapters/native -run LiveOllama -v
 func liveServer(t *testing.T, variable string) (url, model string) {
 	t.Helper()
 	if url = os.Getenv(variable); url == "" {

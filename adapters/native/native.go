@@ -78,6 +78,9 @@ func Anthropic(base *http.Client) *http.Client {
 // a refusal, and a cut-off that a later chunk of a stream would hide. Under a wrapped
 // model it replays DeepSeek's reasoning_content, OpenRouter's reasoning_details and
 // Gemini's extra_content, and restores a reply that the client would misread.
+//
+// That includes the first piece of a streamed answer, which the client skips when it comes with
+// Mistral's thinking.
 func OpenAI(base *http.Client) *http.Client {
 	return hooked(base, format.Chat)
 }

@@ -3,7 +3,35 @@
 //
 // The file has the keys name, prompt, schema, max_retries, criteria, examples,
 // second_reading and reject_doubts. It needs only a schema or one criterion.
-// The manual's page on specs lists the criteria.
+// The manual's page on specs lists the criteria. An unknown key, schema keyword or
+// field is an error, so start a keyword of your own with x-.
+//
+// # Keys of a criterion
+//
+// Each takes name, advisory or final, and words for the model: expected, which completes "expected
+// …", and hint.
+//
+//   - rule takes at, the places to ask for again. By default they are those that it reads.
+//   - grounded and quotes have a list of paths, or true.
+//   - match, no_match, chars, words and sections take at, to check the texts at those paths.
+//   - fenced has a language, or true.
+//   - command takes file, files, dir, env, timeout and keep_fence, as [validators.Command] does. It
+//     needs [Loader.AllowCommands].
+//   - judge takes threshold. It needs [Loader.Judge]. The command redraft gives it the model of
+//     -model, and its proxy, which has no credentials, takes no such spec.
+//
+// # Rules
+//
+// A rule's arithmetic is exact. Use round(net * 0.19, 2) for cents, float(s) for money in a string,
+// and date(s) for a date. $ is the whole output. A rule such as all(lines, .qty * .price ==
+// .amount) fails only the items that break it.
+//
+// # Examples
+//
+// examples is a list, or the name of a JSON Lines file. Each entry has an input and an output, as a
+// line of a batch's results does, or is an input with expected. An input that is an object fills
+// the prompt. An example that fails the schema is an error. One may have 8,000 bytes, and a file's
+// larger ones are left out, unless it has no other.
 package spec
 
 import (

@@ -35,6 +35,8 @@ const maxFailures = 100
 // field need dive. A failure's Criterion is the tag, and its Path a JSON Pointer.
 // A field that the model cannot see, such as one with json:"-", is not held against
 // it. A tag that v cannot apply is a broken check.
+//
+// As in that library, required refuses 0 and false, and a decimal needs RegisterCustomTypeFunc.
 func Option(v *validator.Validate) schema.Option {
 	if v == nil {
 		v = validator.New()

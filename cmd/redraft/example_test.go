@@ -8,8 +8,10 @@ import (
 	"github.com/redraft-go/redraft/internal/testing/expect"
 )
 
-// If this fails after a change of wording, record again as docs/batches.md says.
-// That page and the README tell of the two rejected answers and the wrong one.
+// The README and docs/batches.md tell of the two rejected answers and the wrong one. If this fails
+// after a change of wording, record again in examples/receipts, which asks only for what changed:
+//
+//	redraft run -record replies.jsonl -url URL -model granite-3.3-2b-instruct-Q4_0 -out "$(mktemp -d)" receipt.yaml notes.csv
 func TestTheREADMEsCommandsReplayAndReviewTheExample(t *testing.T) {
 	commands := regexp.MustCompile(`(?m)^go run \./cmd/redraft (.*\S)`).FindAllStringSubmatch(read(t, "../../README.md"), -1)
 	folder := t.TempDir()

@@ -41,6 +41,7 @@ The -out folder gets a copy of the inputs and the spec, reports.jsonl, which gro
 as calls end, and at the end of each run results.jsonl and dead.jsonl, in the order
 of the inputs. In results.csv, a text that a spreadsheet would run as a formula gets
 an apostrophe before it. To keep the zeros of a text such as 007, import it as text.
+Under -shard the default folder is named for the share, as notes.0-of-8.out is.
 
 Run the same command again to resume: it asks about the inputs that are new, were
 never reached or ended in an error that may pass. An input is known by its prompt

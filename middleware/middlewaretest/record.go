@@ -52,6 +52,8 @@ func Replay(t testing.TB, path string) *http.Client {
 // A response that refuses the request itself, such as a 400, is saved, but
 // Record asks for it again. A redirect, 401, 402, 403, 407, 408, 429 or 5xx is
 // not saved. A stream arrives in one piece. A body must be UTF-8, of at most 64 MiB.
+//
+// langchaingo's Mistral client takes no HTTP client, and cannot be recorded.
 func Record(t testing.TB, path string, base *http.Client) *http.Client {
 	t.Helper()
 	file, err := recording.Open(path, "", "")

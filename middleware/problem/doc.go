@@ -6,6 +6,28 @@
 // error, [Problem.Render] writes the text for the model, and [Parse] reads
 // that text back.
 //
+// # The JSON form
+//
+// Besides the members of RFC 9457 it has is_error, which is always true, hint, error_category,
+// retryable, retry_after in seconds, owner_action_required, may_have_run, and errors, each of which
+// has a pointer, a detail and the allowed values. No text of a service can change the flags that
+// [Parse] reads from either form.
+//
+// # HTTP statuses
+//
+// A status alone gives these categories:
+//
+//   - not_found: 404 and 410.
+//   - conflict: 409, 412, 423 and 424.
+//   - auth: 401, 407 and 511.
+//   - quota: 402.
+//   - permission: 403 and 451.
+//   - rate_limit: 429.
+//   - timeout: 408, 504 and 524.
+//   - internal: 499, 500, 501, and a refused method, header or protocol, such as 405, 415 or 426.
+//   - unavailable: 425 and any other 5xx.
+//   - invalid_input: any other 4xx.
+//
 // # Go errors
 //
 // From classifies an error through any wrapping:

@@ -10,9 +10,7 @@ import (
 )
 
 func Example() {
-	// docs:begin new
 	err := problem.New(problem.InvalidInput, "Query too broad.", "Add a status filter, such as status:open.")
-	// docs:end
 	fmt.Println(err.Render())
 	// Output:
 	// {"is_error":true,"type":"about:blank","title":"Invalid input","detail":"Query too broad.","hint":"Add a status filter, such as status:open.","error_category":"invalid_input","retryable":false,"owner_action_required":false}
@@ -52,10 +50,8 @@ func ExampleClassifier() {
 
 func ExampleWithRedactor() {
 	p := problem.New(problem.NotFound, "No patient MRN-204817.", "")
-	// docs:begin redactor
 	records := regexp.MustCompile(`MRN-\d+`)
 	text := p.Render(problem.WithRedactor(func(s string) string { return records.ReplaceAllString(s, "[record]") }))
-	// docs:end
 	read, _ := problem.Parse(text)
 	fmt.Println(read.Detail)
 	// Output: No patient [record].

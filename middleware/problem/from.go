@@ -43,6 +43,10 @@ func (e *nothingRan) Unwrap() error { return e.error }
 // with its redacted text as the detail. Of joined errors the most pressing of a
 // known kind decides: one that is not retryable, then one that needs the owner,
 // then the longest wait.
+//
+// At most 10,000 causes are read. The rest are not classified, and the call may then have run. No
+// error is taken to mean that nothing ran, since a refused connection may have been a tool's second
+// request: see [NothingRan].
 func From(err error) *Problem {
 	if isNil(err) {
 		return nil

@@ -25,13 +25,11 @@ func ExampleRead_resume() {
 		middlewaretest.Reply{Err: errors.New("API returned unexpected status code: 429")},
 		middlewaretest.Reply{Text: `{"total": 120}`})
 	ctx, _ = retry.NewRun(ctx, retry.WithObserver(reports.NewWriter(file)))
-	// docs:begin label
 	_, report, err := middleware.GenerateWithReport[Invoice](ctx, llm, "Extract the invoice.",
 		retry.WithLabel("document", "INV-17"), retry.WithRequestInReport())
 	if err != nil {
 		fmt.Println(report.Labels["document"], report.Cause.Kind) // INV-17 rate_limit
 	}
-	// docs:end
 
 	ctx = context.Background()
 	// docs:begin resume

@@ -34,6 +34,8 @@ type savedReport struct {
 // Bytes that are not UTF-8 are saved as U+FFFD.
 //
 // Reports hold the model's text, unmasked, so guard the file as a transcript.
+//
+// A report of over 256 MiB is an error.
 type Writer struct {
 	mu   sync.Mutex
 	w    io.Writer

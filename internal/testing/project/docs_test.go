@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,14 +60,52 @@ func snippet(t *testing.T, file, name string) string {
 	return strings.Trim(strings.ReplaceAll("\n"+m[2], "\n"+m[1], "\n"), "\n") + "\n"
 }
 
+var (
+	fences   = regexp.MustCompile("(?ms)^```.*?^```$")
+	spans    = regexp.MustCompile("`[^`\n]*`")
+	links    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	headings = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	unlinked = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+// anchors returns the names by which GitHub links to a page's headings.
+func anchors(page string) []string {
+	var names []string
+	for _, m := range headings.FindAllStringSubmatch(fences.ReplaceAllString(page, ""), -1) {
+		words := unlinked.ReplaceAllString(strings.ToLower(m[1]), "")
+		names = append(names, strings.ReplaceAll(words, " ", "-"))
+	}
+	return names
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	code, link := regexp.MustCompile("(?s)```.*?```|`[^`\n]*`"), regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
-	for _, page := range pages(t) {
-		for _, m := range link.FindAllStringSubmatch(code.ReplaceAllString(read(t, page), ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), m[1])); err != nil {
+	for _, page := range append(pages(t), root+"CHANGELOG.md") {
+		prose := spans.ReplaceAllString(fences.ReplaceAllString(read(t, page), ""), "")
+		for _, m := range links.FindAllStringSubmatch(prose, -1) {
+			target, anchor := page, m[2]
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(page), m[1])
+			}
+			_, err := os.Stat(target)
+			switch {
+			case err != nil:
 				t.Errorf("%s: %v", page, err)
+			case anchor != "" && !slices.Contains(anchors(read(t, target)), anchor):
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
+	}
+}
+
+// Reference detail belongs in doc comments and in the command's help.
+func TestTheManualStaysShort(t *testing.T) {
+	const mostWords = 15_000
+	words := 0
+	for _, page := range pages(t) {
+		words += len(strings.Fields(read(t, page)))
+	}
+	if words > mostWords {
+		t.Errorf("README.md and docs/*.md have %d words, and may have %d", words, mostWords)
 	}
 }
 

@@ -30,7 +30,9 @@ func Example_briefForm() {
 		middlewaretest.Reply{Text: "Final Answer: Later."})
 
 	// docs:begin brief
-	agent := langchain.NewToolAgent(llm, toolset) // or, for a model without native tool calls:
+	agent := langchain.NewToolAgent(llm, toolset) // wraps each tool
+
+	// For a model without native tool calls, keep your ReAct agent:
 	react := agents.NewOneShotAgent(llm, middleware.Tools(toolset, middleware.WithRendering(problem.Brief())))
 	// docs:end
 

@@ -191,6 +191,9 @@ func TestQuickPassAgreesOnRandomSchemas(t *testing.T) {
 	count.requireShare(t, 75)
 }
 
+// FuzzQuickPass looks for a value that the quick pass accepts and v5 rejects.
+//
+//	go test ./schema/internal/validity -run '^$' -fuzz FuzzQuickPass -fuzztime 10m -fuzzminimizetime 0
 func FuzzQuickPass(f *testing.F) {
 	for seed := range uint64(50) {
 		m := newMaker(seed)
