@@ -18,7 +18,6 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
-	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -83,7 +82,7 @@ type Request struct {
 func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
 	config.Config = config.Settled()
 	config.Err = errors.Join(config.Err, checkForcedCall(config, request.Tools))
-	x := &exchange{config: config, request: request, backend: backend, problems: problemsIn(ctx, request.Conversation, problem.Shorten)}
+	x := &exchange{config: config, request: request, backend: backend, problems: shortened(ctx, request.Conversation)}
 	tools := request.Tools
 	tools.Past = func() []chat.Use { return x.request.Past(x.request.Tools.ReAct) }
 	return retry.Perform[T](ctx, config.Loop(), retry.Task{
