@@ -71,11 +71,13 @@ func TestALiveRunAndItsReplay(t *testing.T) {
 	folder, live, flags := recordOwnTasks(t)
 	row := func(name string, valid, correct, calls int) results.Row {
 		return results.Row{Strategy: name, Tasks: 3, Valid: valid, Correct: correct, Calls: calls, Tokens: 10 * calls,
+			SureRight: correct, SureWrong: valid - correct, Fields: results.Fields{SureRight: correct, SureWrong: valid - correct},
 			Wrong: valid - correct, OutputTokens: 3 * calls, ReaskOutputTokens: 3 * (calls - 3)}
 	}
 	want := []results.Row{
 		row("none", 1, 1, 3), row("blind", 1, 1, 5), row("raw-error", 2, 1, 5),
 		row("redraft-whole", 3, 3, 4), row("redraft", 3, 3, 4), row("redraft-no-repair", 2, 2, 5), row("redraft-native", 3, 3, 3),
+		row("redraft-twice", 3, 3, 4), row("redraft-examples", 3, 3, 4),
 	}
 	reports := filepath.Join(folder, "reports.jsonl")
 	replayed, err := evaluate(t, append(flags, "-replay", "-json", "-reports", reports)...)

@@ -25,7 +25,7 @@ func (s *settings) runTasks(ctx context.Context) error {
 		return err
 	}
 	defer c.close()
-	runner, err := s.runner(c)
+	runner, err := s.runner(c, tasks)
 	if err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *settings) loadTasks() ([]*task.Task, error) {
 	return tasks, nil
 }
 
-func (s *settings) runner(c *connection) (runner strategy.Runner, err error) {
+func (s *settings) runner(c *connection, tasks []*task.Task) (runner strategy.Runner, err error) {
 	runner.MaxTokens = s.maxTokens
 	if slices.Contains(s.strategies, strategy.Native) {
 		hook := c.hook()
@@ -100,7 +100,7 @@ func (s *settings) runner(c *connection) (runner strategy.Runner, err error) {
 			return runner, err
 		}
 	}
-	if slices.Contains(s.strategies, strategy.Examples) {
+	if slices.Contains(s.strategies, strategy.Examples) && inSet(tasks, task.SGD) != nil {
 		runner.Solved, err = task.Tuning(os.Getenv("REDRAFT_PUBLIC_DATA"))
 		if err != nil {
 			return runner, err

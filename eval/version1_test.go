@@ -24,7 +24,8 @@ func TestVersion1PeerAnswersStillScore(t *testing.T) {
 		t.Fatal(err)
 	}
 	series, err := scorePeer("testdata/version1/peers/pydantic-ai.jsonl", "SmolLM2-1.7B-Instruct-Q4_0", tasks[:2])
-	want := results.Row{Strategy: "pydantic-ai 2.82.0", Tasks: 2, Valid: 1, Wrong: 1, Calls: 3, Tokens: 1452}
+	want := results.Row{Strategy: "pydantic-ai 2.82.0", Tasks: 2, Valid: 1, Wrong: 1, Calls: 3, Tokens: 1452,
+		SureWrong: 1, Fields: results.Fields{SureRight: 3, SureWrong: 1}}
 	if err != nil || series.Sum() != want {
 		t.Errorf("got %+v, %v", series.Sum(), err)
 	}

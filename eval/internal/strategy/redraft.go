@@ -56,7 +56,7 @@ func modelOptions(name string, t *task.Task) []middleware.ModelOption {
 	if name == Whole {
 		options = append(options, retry.WithMending(false))
 	}
-	if name == Twice && t.Schema != nil {
+	if name == Twice && len(t.Copied) > 0 {
 		options = append(options, retry.WithSecondReading())
 	}
 	return options

@@ -38,7 +38,7 @@ func Names() []string {
 func Default() []string { return []string{None, Blind, RawError, Whole, Redraft} }
 
 // Published lists the strategies of the published figures.
-func Published() []string { return append(Default(), Native) }
+func Published() []string { return append(Default(), Native, Twice, Examples) }
 
 // CacheOrder lists the strategies in the order that asks least of a server which
 // caches its last prompt: first those that continue the first exchange, then
