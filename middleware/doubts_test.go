@@ -122,7 +122,7 @@ func TestSecondReading(t *testing.T) {
 		`{"city":"Bergen","meals/*":["fish"]}`:           "/city disputed",
 		`{"city":"Oslo","meals/*":["soup","fish"]}`:      "/meals disputed",
 		`{"city":"Oslo","meals/*":["fish","caviar"]}`:    "",
-		`{"city":"Oslo","seat":"aisle"}`:                 "/meals/0 disputed, /seat disputed",
+		`{"city":"Oslo","seat":"aisle"}`:                 "/meals/0 disputed", // the seat is a guess
 		"I cannot say.":                                  "/city unconfirmed, /meals/0 unconfirmed, /seat unconfirmed",
 	} {
 		llm := middlewaretest.NewScript(middlewaretest.Reply{Text: first, InputTokens: 10}, middlewaretest.Reply{Text: second, InputTokens: 7})

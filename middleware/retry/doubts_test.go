@@ -96,6 +96,11 @@ func TestAMendOffersTheSourcesNearestWords(t *testing.T) {
 	}
 }
 
+func TestAMendOffersTheNameThatTheModelEnlarged(t *testing.T) {
+	_, message, _ := mendTrip(t, "Bergen is where I start, for Rome.", `{"origin":"Bergen's main station","destination":"Rome"}`, "{}")
+	expect.Contains(t, message, `The text has "Bergen".`)
+}
+
 func TestARewrittenDateIsKnownByItsValue(t *testing.T) {
 	s := compile(t, `{"properties":{"city":{"x-grounded":true},"guest":{"x-grounded":true},"when":{"x-grounded":true}}}`)
 	for _, made := range []string{"2025-03-08", "March 8, 2025"} {

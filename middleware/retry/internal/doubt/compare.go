@@ -93,7 +93,7 @@ func (q *Questions) answers(reply *jsontree.Value) map[*question][]*jsontree.Val
 		}
 		if under != nil {
 			scalars := said[under]
-			if !v.IsContainer() && !isEmpty(v) && v.Text != "null" {
+			if !v.IsContainer() && !isEmpty(v) && !strings.EqualFold(v.Text, "null") {
 				scalars = append(scalars, v)
 			}
 			said[under] = scalars // A null is an answer too.
@@ -227,8 +227,10 @@ func (f *field) isMeantBy(answer *jsontree.Value) bool {
 	return false
 }
 
-// isMadeUp reports whether no source has a value that would have to be copied.
+// isMadeUp reports whether no source has a value that would have to be copied. A flag or an enum's
+// value need not be, but where the first reading gave none, a second that the text lacks is a guess.
 func (q *Questions) isMadeUp(f *field, v *jsontree.Value) bool {
 	gives := func(search ground.Search) bool { return search.Source.Gives(v) }
-	return len(q.searches) > 0 && !f.isFlag() && f.choices() == nil && !slices.ContainsFunc(q.searches, gives)
+	isChosen := f.isFlag() || f.choices() != nil
+	return len(q.searches) > 0 && (!isChosen || f.value == nil) && !slices.ContainsFunc(q.searches, gives)
 }

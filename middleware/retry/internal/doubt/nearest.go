@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/ground"
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/validators"
 )
 
@@ -44,14 +46,42 @@ func (r *reading) offer(paths []string, offers map[string][]string) {
 	for i, mentions := range r.resembling(lost) {
 		offer(lost[i], mentions)
 	}
-	// "Next Friday" has nothing in common with the date that a model makes of it.
+	// "Next Friday" has nothing in common with the date that a model makes of it,
+	// and a name that opens a sentence is no mention.
 	spare := r.spare()
 	for _, f := range lost {
-		if offers[f.path] == nil {
-			offer(f, slices.DeleteFunc(slices.Clone(spare), func(m mention) bool { return m.sort&f.sought()&(aDate|aTime) == 0 }))
+		switch sought := f.sought(); {
+		case offers[f.path] != nil:
+		case sought == aName:
+			offer(f, r.namesWithin(f))
+		default:
+			offer(f, slices.DeleteFunc(slices.Clone(spare), func(m mention) bool { return m.sort&sought&(aDate|aTime) == 0 }))
 		}
 	}
 	r.leftOver = nil
+}
+
+// namesWithin returns the words of a field's value that the source has, unused and
+// with a capital, as it has "Vesna" where the model wrote "Vesna's Bakery".
+func (r *reading) namesWithin(f *field) []mention {
+	const leastBytes, mostWords = len("the") + 1, 8
+	var names []mention
+	words := wordsOf(f.value.Text)
+	for _, word := range words[:min(len(words), mostWords)] {
+		isName := func(at ground.Place) bool {
+			first, _ := utf8.DecodeRuneInString(r.text(at))
+			anchor := r.anchors[f.item]
+			return unicode.IsUpper(first) && !r.isUsed(at) && (anchor == nil || r.onOneLine(at, anchor.place))
+		}
+		if len(word) < leastBytes {
+			continue
+		}
+		places := r.find(jsontree.NewString(word))
+		if i := slices.IndexFunc(places, isName); i >= 0 {
+			names = append(names, mention{Place: places[i], sort: aName})
+		}
+	}
+	return names
 }
 
 // sought is takes for a field whose value was not found. Where neither the schema nor

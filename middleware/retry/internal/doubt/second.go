@@ -62,7 +62,7 @@ func (a Answer) Questions() *Questions {
 
 // Text words the questions. Its bytes are tuned against the evaluation.
 func (q *Questions) Text() string {
-	lines := []string{"Answer each question from the text alone, in its own words. Answer null where the text does not say."}
+	lines := []string{"Answer each question from the text alone, with a short value in the text's exact words. Answer null where the text does not say."}
 	for _, one := range q.all {
 		lines = append(lines, quote.String(one.key)+": "+one.text())
 	}
@@ -71,7 +71,7 @@ func (q *Questions) Text() string {
 
 func (q *question) text() string {
 	f := q.fields[0]
-	subject := quote.Line(cmp.Or(f.schema.Description, strings.Join(f.label, " "), "the answer"))
+	subject := quote.Line(cmp.Or(f.schema.Description, strings.Join(wordsOf(f.pattern), " "), "the answer"))
 	text := "What does the text give for: " + strings.TrimSuffix(subject, ".") + "?"
 	switch {
 	case f.choices() != nil:
