@@ -39,18 +39,6 @@ func TestAModelSendsTheBriefForm(t *testing.T) {
 	expect.Equal(t, "the caller's messages", messages, history("a:fail", "signed b:fail"))
 }
 
-func TestAModelThatRepeatsARefusedCallIsToldToStop(t *testing.T) {
-	llm := middlewaretest.NewModel("done")
-	_, err := middleware.Model(llm, nil).GenerateContent(t.Context(), history("a:fail", "a:fail", "b:ok", "a:fail"))
-	expect.NoError(t, err)
-	sent := llm.Requests()[0].Messages
-	expect.Contains(t, resultAt(sent, 2), "Add a filter.")
-	expect.Contains(t, resultAt(sent, 4), "A long diagnosis", "It failed twice, so stop.")
-	expect.Equal(t, "after a success", resultAt(sent, 8), resultAt(sent, 2))
-	p, _ := problem.Parse(resultAt(sent, 4))
-	expect.Equal(t, "category", p.Category, problem.InvalidInput)
-}
-
 func TestASuccessThatLooksLikeAProblemIsNotShortened(t *testing.T) {
 	messages := history("stub:fail")
 	ctx, _ := retry.NewRun(t.Context())

@@ -18,6 +18,7 @@ import (
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
+	"github.com/redraft-go/redraft/middleware/problem"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -82,7 +83,7 @@ type Request struct {
 func Run[T any](ctx context.Context, config Config, request Request, backend Backend) (retry.Result[T], error) {
 	config.Config = config.Settled()
 	config.Err = errors.Join(config.Err, checkForcedCall(config, request.Tools))
-	x := &exchange{config: config, request: request, backend: backend, problems: shortened(ctx, request.Conversation)}
+	x := &exchange{config: config, request: request, backend: backend, problems: problemsIn(ctx, request.Conversation, problem.Shorten)}
 	tools := request.Tools
 	tools.Past = func() []chat.Use { return x.request.Past(x.request.Tools.ReAct) }
 	return retry.Perform[T](ctx, config.Loop(), retry.Task{

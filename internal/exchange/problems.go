@@ -3,7 +3,6 @@ package exchange
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/redraft-go/redraft/internal/chat"
@@ -24,58 +23,27 @@ func ProblemIn(ctx context.Context, tool, result string) *problem.Problem {
 
 // Flag returns the edit that marks each problem in a conversation as a failure.
 func Flag(ctx context.Context, c chat.Conversation) *chat.Edit {
-	edit := c.Edit()
-	edit.Problems = problemsIn(ctx, c, func(use chat.Use, _ *problem.Problem) string { return use.Result })
-	return edit
+	return rewordProblems(ctx, c, func(result, _ string) string { return result })
 }
 
 // Shorten is Flag, and also puts each problem in the brief form. It edits what
 // stands before signed thinking too: the model wrote that after reading the brief
 // form, and a result is shortened alike in every request.
 func Shorten(ctx context.Context, c chat.Conversation) *chat.Edit {
+	return rewordProblems(ctx, c, problem.Shorten)
+}
+
+func rewordProblems(ctx context.Context, c chat.Conversation, reword func(result, tool string) string) *chat.Edit {
 	edit := c.Edit()
-	edit.Problems = shortened(ctx, c)
+	edit.Problems = problemsIn(ctx, c, reword)
 	return edit
 }
 
-func shortened(ctx context.Context, c chat.Conversation) []chat.Problem {
-	type refusal struct{ call, failure journal.Fingerprint }
-	firstTurn := map[refusal]int{}
-	return problemsIn(ctx, c, func(use chat.Use, p *problem.Problem) string {
-		if p == nil { // after a success, such as an edit, the same call may be worth another try
-			clear(firstTurn)
-			return ""
-		}
-		key := refusal{journal.CallKey(use.Name, use.Arguments), FailureKey(p)}
-		turn, isKnown := firstTurn[key]
-		if !isKnown {
-			firstTurn[key] = use.CallAt.Turn
-		}
-		if isKnown && turn < use.CallAt.Turn && isInVain(p) {
-			p.Hint = stopHint
-			return problem.Shorten(p.Render(), use.Name)
-		}
-		return problem.Shorten(use.Result, use.Name)
-	})
-}
-
-// stopHint replaces the advice of a problem that the model has answered with the same call.
-// A small model that is told once more to change a call goes on repeating it.
-const stopHint = "It failed twice, so stop. Do not call any tool for it. Tell the user what the error says."
-
-// isInVain reports whether a problem's advice is to call again in another way.
-func isInVain(p *problem.Problem) bool {
-	others := []problem.Category{problem.InvalidInput, problem.NotFound, problem.Conflict}
-	return slices.Contains(others, p.Category) && !p.Retryable && !p.MayHaveRun && !p.OwnerActionRequired
-}
-
-// problemsIn gives reword each result in order, with its problem or nil.
-func problemsIn(ctx context.Context, c chat.Conversation, reword func(chat.Use, *problem.Problem) string) []chat.Problem {
+func problemsIn(ctx context.Context, c chat.Conversation, reword func(result, tool string) string) []chat.Problem {
 	var problems []chat.Problem
 	for _, use := range c.Uses() {
-		p := ProblemIn(ctx, use.Name, use.Result)
-		if text := reword(use, p); p != nil {
-			problems = append(problems, chat.Problem{At: use.ResultAt, Text: text})
+		if ProblemIn(ctx, use.Name, use.Result) != nil {
+			problems = append(problems, chat.Problem{At: use.ResultAt, Text: reword(use.Result, use.Name)})
 		}
 	}
 	return problems
