@@ -26,7 +26,7 @@ func (s sqlState) SQLState() string { return string(s) }
 
 func TestAnOutageIsNoFailure(t *testing.T) {
 	refused := &net.OpError{Op: "dial", Net: "tcp", Err: syscall.ECONNREFUSED}
-	_, badURL := url.Parse("http://a b")
+	_, badURL := url.Parse("http://a b") //nolint:staticcheck // the test needs its error
 	judge := func(err error) (validators.Verdict, error) {
 		return validators.Rule("known", func(string) error { return err }).Validate(t.Context(), "A-1")
 	}

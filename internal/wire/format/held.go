@@ -48,7 +48,8 @@ func (r *Request) SignOfLife(contentType string) string {
 // ErrorEvent returns the end of a stream of this type, for a response with this status and body that came too late to be sent.
 func (f *Format) ErrorEvent(contentType string, status int, body string) string {
 	cause := parse(validUTF8(body)).Get("error")
-	if len(membersOf(cause)) == 0 && !(f.lines && isString(cause)) {
+	isProvidersOwn := len(membersOf(cause)) > 0 || f.lines && isString(cause)
+	if !isProvidersOwn {
 		message := fmt.Sprintf("redraft: the provider answered with status code %d, and no stream", status)
 		cause = f.errorMember(http.StatusBadGateway, "provider_error", message)
 	}
