@@ -20,7 +20,7 @@ import (
 // no text in source, the check is broken.
 //
 // In a string, a closing sign (B-) and a comparison (< 5) count, and an email
-// address or a URL is one word. Ligatures, HTML's entities and inline tags, and a
+// address or a URL is one word. Ligatures, Arabic and Hebrew vowel marks, HTML's entities and inline tags, and a
 // hyphen that breaks a word at the end of a line do not count. Nor do the groups
 // in which an identifier such as an IBAN is printed.
 //

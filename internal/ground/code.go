@@ -11,6 +11,8 @@ import (
 
 var (
 	ungroupedCode = regexp.MustCompile(`^\+?[a-z]*\d[a-z\d]*$`)
+	groupsOfFour  = regexp.MustCompile(`^\w{4}(?: \w{4})+$`)
+	ibanStart     = regexp.MustCompile(`^[a-z]{2}\d\d$`)
 	groupSpaces   = []string{" ", "\u00a0", "\u2009", "\u202f", ") ", " (", ")"}
 )
 
@@ -34,6 +36,15 @@ func (x *index) findCode(value *plain, yield func(Place) bool) bool {
 		return false
 	}
 	return x.findReading(&x.codes, readCodes, number{digits: code}, yield)
+}
+
+// startsCode reports whether some tokens are groups of four, and a further one follows them.
+func startsCode(first, last token) bool {
+	if last.next().gap() != " " || !groupsOfFour.MatchString(first.through(last)) {
+		return false
+	}
+	next, _ := groupAt(last.next())
+	return len(next) == 4 && strings.ContainsFunc(next, isDigit)
 }
 
 // groupAt gives the letters and digits that touch each other from a token on, and
@@ -94,6 +105,9 @@ func (g *grouping) isCode(firstGroup string) bool {
 func readCodes(found []reading, first token) ([]reading, token) {
 	var g grouping
 	group, last := groupAt(first)
+	if len(group) == 4 && ibanStart.MatchString(group) {
+		found = appendIBAN(found, first)
+	}
 	for group != "" {
 		g.add(group)
 		gap := last.next().gap()
@@ -106,6 +120,9 @@ func readCodes(found []reading, first token) ([]reading, token) {
 			break
 		}
 		group, last, g.hasSpace = next, nextLast, g.hasSpace || afterSpace
+	}
+	if g.count > 2 && isInitials(first.previous()) && isInitials(last.next()) {
+		g.length += len(first.previous().text()) // With letters on both sides, 12 34 56 is no table's row.
 	}
 	if !g.isCode(first.text()) || last.next().continues() {
 		return found, last
@@ -126,6 +143,38 @@ func readCodes(found []reading, first token) ([]reading, token) {
 		}
 	}
 	return found, last
+}
+
+// appendIBAN reads an IBAN by its check digits, which tell where it ends even if it
+// has groups of letters, goes on in the next line, or is followed by a number.
+func appendIBAN(found []reading, first token) []reading {
+	const shortest, longest = 15, 34
+	code, last := groupAt(first)
+	for len(code)%4 == 0 && len(code) < longest && strings.TrimSpace(last.next().gap()) == "" {
+		var group string
+		group, last = groupAt(last.next())
+		if group == "" || len(group) > 4 {
+			break
+		}
+		code += group
+		if len(code) >= shortest && remainderOf(code[4:]+code[:4]) == 1 {
+			return append(found, reading{number{digits: code}, first.start, last.end})
+		}
+	}
+	return found
+}
+
+// remainderOf divides by 97 as ISO 7064 does, where a is 10 and z is 35.
+func remainderOf(code string) int {
+	remainder := 0
+	for _, r := range code {
+		if isDigit(r) {
+			remainder = (remainder*10 + int(r-'0')) % 97
+		} else {
+			remainder = (remainder*100 + int(r-'a') + 10) % 97
+		}
+	}
+	return remainder
 }
 
 func isInitials(t token) bool { return t.kind == word && len(t.text()) <= 2 && t.isCapitalized() }

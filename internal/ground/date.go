@@ -93,6 +93,9 @@ func readDates(found []reading, t token) ([]reading, token) {
 	if month, ok := monthNames[t.text()]; ok {
 		return namedDates(found, partAt(t), month), t
 	}
+	if year, last, ok := spelledYear(t); ok {
+		return eastAsianDates(found, year, t, last), last
+	}
 	return eraDates(found, t)
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	hanDigits = indexWords(map[int]string{0: "零", 1: "一", 2: "二 两", 3: "三", 4: "四", 5: "五", 6: "六", 7: "七", 8: "八", 9: "九"})
+	hanDigits = indexWords(map[int]string{0: "零 〇", 1: "一", 2: "二 两", 3: "三", 4: "四", 5: "五", 6: "六", 7: "七", 8: "八", 9: "九"})
 	// scaleCharacters gives the power of ten that a Chinese, Japanese or Korean character names.
 	scaleCharacters = indexWords(map[int]string{1: "十", 2: "百 백", 3: "千 천", 4: "万 萬 만", 8: "億 亿 억", 12: "兆 조"})
 )
@@ -94,9 +94,22 @@ func eraDates(found []reading, first token) ([]reading, token) {
 	}
 	month, day := last.next(), last.next().next()
 	if slices.Contains(dateSeparators, month.gap()) && day.gap() == month.gap() && !day.next().continues() {
-		return appendDay(found, date{base + int(year), atoi(month.text()), atoi(day.text())}, first.start, day.end), first
+		return appendDay(found, date{base + int(year), atoi(month.text()), atoi(day.text())}, first.start, day.end), day
 	}
 	return eastAsianDates(found, base+int(year), first, last), last
+}
+
+// spelledYear reads a year that is written digit by digit, as 二〇二五 is, and gives its last token.
+func spelledYear(first token) (year int, last token, ok bool) {
+	t := first
+	for range len("2006") {
+		digit, isDigit := hanDigits[t.text()]
+		if !isDigit {
+			return 0, token{}, false
+		}
+		year, last, t = 10*year+digit, t, t.next()
+	}
+	return year, last, true
 }
 
 // eastAsianRange matches what follows the first day in 3日(月)～5日 and in 3일부터 4월 5일.

@@ -107,7 +107,7 @@ func plainRune(r rune) rune {
 		return ','
 	case r == '\u200b': // a space of no width, which parts words
 		return ' '
-	case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
+	case unicode.In(r, unicode.Cf, unicode.Variation_Selector), isOptionalMark(r):
 		return -1
 	case unicode.IsDigit(r):
 		// Unicode keeps each script's digits in a run from zero to nine.
@@ -118,4 +118,11 @@ func plainRune(r rune) rune {
 		return '0' + (r-zero)%10
 	}
 	return r
+}
+
+// isOptionalMark is true of what Arabic and Hebrew mostly leave unwritten: the
+// marks of vowels, and the stroke that stretches a word. A hamza is a letter, and stays.
+func isOptionalMark(r rune) bool {
+	const stretch, fathatan, sukun, daggerAlef = 0x640, 0x64b, 0x652, 0x670
+	return r == stretch || r >= fathatan && r <= sukun || r == daggerAlef || unicode.Is(unicode.Hebrew, r) && unicode.Is(unicode.Mn, r)
 }

@@ -20,6 +20,8 @@ func TestScaleWords(t *testing.T) {
 		{"3千克, 제7조, 8\n万里", "3|7|8", "80000"},
 		{"2,5 Mio. €, 3 milliards, 4 млн, $6 bn", "2500000|3e9|4e6|6e9|2.5", "2500|3e6|6e6"},
 		{"Rs 5 lakh, 1.2 crore, 3 hundred thousand, 4bn", "500000|12000000|300000|4e9", "4|300|5000000"},
+		{"予算は2兆円、4천원", "2e12|4000", "2|4"},
+		{"5 लाख, 2 करोड़, 3 مليون, 4 juta, 6 triệu, 7 миллионов, 8 हज़ार", "5e5|2e7|3e6|4e6|6e6|7e6|8000", "5e6|3e9"},
 		{"5. Million Dollar Baby, 7 millionaires", "5|7", "5000000|7000000"},
 	})
 }
@@ -33,6 +35,7 @@ func TestASignAfterTheAmount(t *testing.T) {
 		{"a 3-\nyear term, a 4.5-\ninch nail, 1.25- and 2.25-inch", "", "-3|-4.5|-1.25|-2.25"},
 		{"Steps\n1- Open\n2-\nShut, Rs. 500/-, 12,- €", "", "-1|-2|-500|-12"},
 		{"Fee    45.00 DR\nInterest    3.10 CR", "-45|45|3.1", "-3.1"},
+		{"45.00 EUR DR\n6.00 € DR\n12 Oak Dr\n3.00 EUR Dr Lee", "-45|-6", "-12|-3"},
 		{"£7.50Dr, or 500 DR on Friday", "-7.5|-500", ""},
 		{"45.00 Dr Lee, 12 Dr. Ruiz, 9.50 DR PEPPER, 8.00 drinks, 6.00\nDR, at 3 dr lee", "", "-3|-45|-12|-9.5|-8|-6"},
 	})
@@ -53,6 +56,7 @@ func TestBrokenWords(t *testing.T) {
 func TestLigatures(t *testing.T) {
 	check(t, hasString, []search{
 		{"The oﬃce, Œuvre, Ĳssel, ﺳﻼﻡ", "office|oeuvre|IJssel|سلام", "ofice|ouvre"},
+		{"مُحَمَّد عَلِي، أحمـــد، שָׁלוֹם", "محمد علي|مُحَمَّد|أحمد|שלום", "محمود|حمد|שלם"},
 		{"coeur 10²", "cœur", "102"},
 	})
 }
@@ -83,6 +87,7 @@ func TestAQuotesTypography(t *testing.T) {
 		{`Er sagte »nein« und "ja".`, `sagte "nein" und « ja »`, ""},
 		{"The oﬃce ﬁles 10² in a cafe\u0301.", "The office files|a café", "The of|ice files|files 102|a cafe"},
 		{"a well-\nknown mainte-\nnance firm in Saint-\nDenis", "a well-known maintenance firm in Saint-Denis", "well known|SaintDenis"},
+		{"It is non-\nrefundable by law, pre- and post-war.", "non-refundable by law|and post-war", "refundable by law"},
 		{"<p>It is <em>not</em> <b> il</b>legal &amp; free.</p><p>Go.</p>", "It is not illegal & free.", "It is illegal|free. Go."},
 	})
 }
@@ -93,7 +98,8 @@ func TestEras(t *testing.T) {
 		{"契約日：平成 28 年 6 月 9 日", "2016-06-09", "2028-06-09|1928-06-09"},
 		{"令和元年五月一日、昭和六十年十二月二十五日", "2019-05-01|1985-12-25", "1985-12-20|1985-02-25"},
 		{"中華民國114年3月5日", "2025-03-05", "2014-03-05"},
-		{"日付 R7.3.5、H28/06/09、令和6.1.2", "2025-03-05|2016-06-09|2024-01-02", "2028-06-09"},
+		{"日付 R7.3.5、H28/06/09、令和6.1.2", "2025-03-05|2016-06-09|2024-01-02", "2028-06-09|2009-06-28"},
+		{"二〇二五年三月五日", "2025-03-05", "2005-03-05|1925-03-05"},
 		{"release R7.3.5, 版 R6.1.2.4", "", "2025-03-05|2024-01-02"},
 		{"05/03/2568", "2025-03-05", "2068-03-05"},
 		{"25年3月5日、令和7年2月30日", "2025-03-05", "2025-02-30|2025-03-02"},
@@ -145,6 +151,10 @@ func TestCodesInGroups(t *testing.T) {
 			"GB82WEST12345698765433|GB82WEST123456987654|12345698765432|GB82WEST12345698765432within|GB82WEST1234569876543"},
 		{"2025 DE89 3704 0044 0532 0130 00 100 EUR", "DE89370400440532013000", "DE89370400440532013000100"},
 		{"FR14\u00a02004\u00a01010\u00a00505\u00a00001\u00a03M02\u00a0606", "FR1420041010050500013M02606", ""},
+		{"GB82 WEST 1234 5698 7654 32", "GB82 WEST 1234", "GB82WEST|GB82WEST1234"},
+		{"MT84 MALT 0110 0001 2345 MTLC AST0 01S, BE68 5390 0754 7034 2025, DE89 3704 0044\n0532 0130 00",
+			"MT84MALT011000012345MTLCAST001S|BE68539007547034|DE89370400440532013000", "DE893704004405320130"},
+		{"NI QQ 12 34 56 C", "QQ123456C", "QQ123456D"},
 		{"GB82WEST12345698765432", "GB82 WEST 1234 5698 7654 32", "GB82 WEST 1234 5698 7654"},
 		{"card 4111 1111 1111 1234 12/27", "4111111111111234", "411111111111|111111111234|411111111111123412"},
 		{"+44 20 7946 0958, (555) 123-4567, 07700 900123", "+442079460958|442079460958|5551234567|07700900123", "+5551234567|2079460958"},

@@ -145,14 +145,16 @@ func scaleSuffix(text string, isMoney bool) int {
 	return 0
 }
 
-// otherScales has the scale words of India and of the languages of monthNames, but
+// otherScales has the scale words of other widely written languages, but
 // for those with two meanings, such as "mil" and "billón".
 var otherScales = indexWords(map[int]string{
-	3: "tausend tsd duizend tys тыс тысяч тысячи",
-	5: "lakh lakhs lacs",
-	6: "millions millionen mio mln millón millones milione milioni milhão milhões miljoen млн",
-	7: "crore crores",
-	9: "billions bn milliard milliards milliarde milliarden mrd miliardi bilhões miljard mld млрд",
+	3: "tausend tsd duizend tys тыс тысяч тысячи ألف آلاف हज़ार हजार ribu nghìn",
+	5: "lakh lakhs lacs लाख",
+	6: "millions millionen mio mln millón millones milione milioni milhão milhões miljoen млн миллион миллиона миллионов " +
+		"milyon مليون ملايين juta triệu",
+	7: "crore crores करोड़",
+	9: "billions bn milliard milliards milliarde milliarden mrd miliardi bilhões miljard mld млрд " +
+		"миллиард миллиарда миллиардов milyar مليار miliar tỷ",
 })
 
 // scaleOf gives the power of ten by which a token multiplies the one before it, or zero.
@@ -171,7 +173,8 @@ func scaleOf(t token) int {
 // any such character may start a word.
 func mayBeUnit(first, last token) bool {
 	if first.kind == character && last.kind == character {
-		return first.gap() != "" || !strings.ContainsAny(first.through(last), "万萬만億亿억")
+		isMoney := strings.ContainsAny(last.next().text(), "円元원")
+		return first.gap() != "" || !isMoney && !strings.ContainsAny(first.through(last), "万萬만億亿억")
 	}
 	isSuffix := first.text() == "bn" && first.gap() == ""
 	return otherScales[first.text()] > 0 && last.end >= first.end && !isSuffix
@@ -238,6 +241,10 @@ func appendSigned(found []reading, n number, first, last token) []reading {
 // and last tokens of the amount.
 func debitMark(first, last token) (end int, ok bool) {
 	after := last.next()
+	isCurrencyCode := len(after.text()) == len("EUR") && after.isCapitalized() && !allDigits(last.text())
+	if (isCurrency(after) || isCurrencyCode) && after.next().text() == "dr" && !isColumnGap(after.gap()) {
+		after = after.next() // 45.00 EUR DR
+	}
 	if after.text() == "dr" && strings.Trim(after.gap(), " \t\u00a0") == "" {
 		mayBeTitle := after.next().isCapitalized() || !after.isCapitalized() // 45.00 Dr Lee, at 3 dr lee
 		return after.end, endsField(after) || !mayBeTitle

@@ -10,6 +10,8 @@ type phrase struct {
 	keys []string
 	// dashed means that it ends in a hyphen that must be there, as in the grade B-.
 	dashed bool
+	// unspaced means that it is a code with no spaces, which stands for all of one that has them.
+	unspaced bool
 	// fits has the last word on a plain text whose tokens match.
 	fits func(text string) bool
 }
@@ -28,9 +30,11 @@ func newPhrase(p *plain, fits func(string) bool) phrase {
 // valuePhrase ignores punctuation, except inside an email address or a URL.
 func valuePhrase(p *plain) phrase {
 	addresses := addressesIn(p.text)
-	return newPhrase(p, func(text string) bool {
+	wanted := newPhrase(p, func(text string) bool {
 		return !slices.ContainsFunc(addresses, func(a address) bool { return !strings.Contains(text, a.text) })
 	})
+	wanted.unspaced = ungroupedCode.MatchString(p.text)
+	return wanted
 }
 
 // anchors gives the offsets at which the phrase's rarest pair of tokens may
@@ -98,7 +102,7 @@ func (x *index) findPhrase(wanted phrase, yield func(Place) bool) bool {
 
 // placeAt accepts tokens with the phrase's keys, unless they are a part of something longer.
 func (wanted phrase) placeAt(first, last token) (Place, bool) {
-	isWhole := !first.continues() && !last.next().continues()
+	isWhole := !first.continues() && !last.next().continues() && (!wanted.unspaced || !startsCode(first, last))
 	if !isWhole || wanted.dashed && !last.isDashed() || !wanted.fits(first.through(last)) {
 		return Place{}, false
 	}

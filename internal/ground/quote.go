@@ -53,7 +53,7 @@ func forQuotes(decoded []string) *plain {
 		r, size := utf8.DecodeRuneInString(p.text[at:])
 		size = max(size, prefixLength(p.text[at:], InWord))
 		if r != ' ' && !isWall(r) {
-			p.mark(at, size, character, splitsWord(p.text, at))
+			p.mark(at, size, character, splitsWord(p.text, at) || p.endsBrokenWord(at))
 		}
 		at += size
 	}
@@ -104,4 +104,16 @@ func splitsWord(text string, at int) bool {
 	later, _ := utf8.DecodeRuneInString(text[at+size:])
 	signed := unicode.IsDigit(after) && strings.ContainsRune("-−.", before) && !InWord(earlier)
 	return joins(earlier, before, after) || joins(before, after, later) || signed
+}
+
+// endsBrokenWord reports whether the second half of non-\nrefundable starts at an offset.
+func (p *plain) endsBrokenWord(at int) bool {
+	stem, isAfterHyphen := strings.CutSuffix(p.text[:at], "- ")
+	left, _ := utf8.DecodeLastRuneInString(stem)
+	right, _ := utf8.DecodeRuneInString(p.text[at:])
+	if !isAfterHyphen || !unicode.IsLower(left) || !unicode.IsLower(right) {
+		return false
+	}
+	space := p.origin(at - 1)
+	return strings.Count(p.decoded[space.Source][space.Start:space.End], "\n") == 1
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	// inlineTags change only how text looks. Any other tag is a wall.
-	inlineTags = strings.Fields(`a abbr b bdi big cite code data dfn em font i ins kbd label mark nobr q samp
+	inlineTags = strings.Fields(`a abbr b bdi big cite code data dfn em font i ins kbd label mark nobr o:p q samp
 		small span strong time tt u var wbr ix:nonfraction ix:nonnumeric`)
 	// spacingTags part words, so that 10<sup>2</sup> is not 102.
 	spacingTags = []string{"br", "sub", "sup"}
