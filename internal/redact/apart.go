@@ -13,6 +13,8 @@ var (
 	// {"name":"password","value":…}, a YAML list of variables, Name=…,Value=….
 	valueMember = regexp.MustCompile(`(?i)^(?:["']|</\w+>|: invalid)?[\s,;]*(?:["']?type["']?\s*[:=]\s*\S+?[\s,]+)?` +
 		`(?:["'<]?(?:parameter)?value["']?\s*[:=>]|--value[ =])\s*`)
+	// valueBelow leads to a value that YAML puts on the next line, or to the input that pydantic echoes after a field's place.
+	valueBelow = regexp.MustCompile(`^(?:["']?:[ \t]*(?:[|>][-+]?\r?\n[ \t]+|\r?\n[ \t]*- )|["'],?[\])],[^{}]*?["']input["']:\s*)`)
 	// laterValue is where a message about a field or an index repeats the value.
 	laterValue = regexp.MustCompile(`value(?: is)?:? (?:\(([^)\n]+)|"([^"\n]+)|'([^'\n]+))`)
 	// laterName follows the value in "Duplicate entry 'x' for key 'users.token'".
@@ -30,6 +32,9 @@ func valueApart(s string, name span, kind label) span {
 	after := probe(s, name.end)
 	if member := valueMember.FindString(after); member != "" {
 		return stated(s, name.end+len(member), kind)
+	}
+	if lead := valueBelow.FindString(after); lead != "" && kind >= keyLabel {
+		return stated(s, name.end+len(lead), kind)
 	}
 	if between := punctuation.FindString(after); between != "" {
 		i := name.end + len(between)

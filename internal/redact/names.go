@@ -49,7 +49,7 @@ var endings = []struct {
 // mislead, as in "bypass".
 var lastWords = map[string]label{
 	"pass": tokenLabel, "pw": passwordLabel, "psk": keyLabel, "auth": tokenLabel, "otp": tokenLabel,
-	"cvv": tokenLabel, "cvc": tokenLabel, "pat": maybeLabel, "sig": maybeLabel, "hmac": maybeLabel,
+	"pin": tokenLabel, "cvv": tokenLabel, "cvc": tokenLabel, "pat": maybeLabel, "sig": maybeLabel, "hmac": maybeLabel,
 	"sid": maybeLabel, "session": maybeLabel, "appid": maybeLabel,
 }
 
@@ -172,11 +172,22 @@ func ValueAt(pointer, value string) string {
 // An apostrophe inside a word opens no quotation.
 var quotation = regexp.MustCompile(`"(?:[^"\\]|\\.)+"|\B'[^']+'\B`)
 
+// errorCode matches a message such as password.too_short, or one in a script without spaces.
+var errorCode = regexp.MustCompile(`^[a-z]+(?:[_.][a-z]+)+$|[^\x00-\x7f]{2}`)
+
 // EchoAt masks what a message about the field at a JSON Pointer quotes, if that
-// field is a credential: servers echo the value that they turn down.
+// field is a credential: servers echo the value that they turn down. What was read
+// as a message may also be that value itself, as in {"password":["hunter2"]}.
 func EchoAt(pointer, message string) string {
 	if !FieldAt(pointer) {
 		return message
+	}
+	value := message
+	if scheme, rest, ok := strings.Cut(message, " "); ok && schemes[strings.ToLower(scheme)] {
+		value = rest
+	}
+	if unlikeSetting(value) && !errorCode.MatchString(value) {
+		return Mask
 	}
 	return quotation.ReplaceAllLiteralString(message, Mask)
 }

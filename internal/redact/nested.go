@@ -16,7 +16,7 @@ type nest struct {
 
 var (
 	// bracketStart leads from a name to a bracket: JSON's ": {", Go's ":&T{" or ":map[", a call's "(".
-	bracketStart = regexp.MustCompile(`^["']?[ \t]*(?:(?:=>|[:=])\s*[&*\w.]*)?[{(\[]`)
+	bracketStart = regexp.MustCompile(`^["']?[ \t]*(?:(?:=>|[:=])\s*(?:map\[string\]interface \{\}|map\[string\])?[&*\w.]*)?[{(\[]`)
 	blockStart   = regexp.MustCompile(`^["']?:[ \t]*\r?\n`)
 	elementStart = regexp.MustCompile(`^(?: [^<>]*[^<>/])?>\s*<\w`)
 	// memberEnd follows the name of a member, and no word of a sentence.
@@ -26,7 +26,7 @@ var (
 	holdingMembers = set(`values data content default input given received submitted confirm confirmation`)
 	// describingMembers have a fact about it, as those named by aboutWords do.
 	describingMembers = set(`code codes errors messages msg detail details description title rule rules constraint
-		keyword validator pattern provider user username`)
+		keyword validator pattern provider strength user username`)
 )
 
 // memberLabel is the label of a member that stands under a credential's name. It is
@@ -38,6 +38,8 @@ func memberLabel(outer label, member string) label {
 		return noLabel
 	case kind == passwordLabel, holdingMembers[lower]:
 		return min(outer, passwordLabel)
+	case kind == innerLabel && outer >= keyLabel: // under such a name, even a plain word in quotes may be the secret
+		return tokenLabel
 	}
 	return kind
 }

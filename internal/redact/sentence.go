@@ -11,15 +11,16 @@ import (
 
 var (
 	// clause is two plain words, and the rest of their sentence.
-	clause = regexp.MustCompile(`^([A-Za-z][a-z]{1,13}|[A-Z]{2,5}) ([a-z]+)\b[^.;:\n]*`)
+	clause = regexp.MustCompile(`^([A-Za-z][a-z]{1,13}|[A-Z]{2,5}|[Ee]-mail)(?:'s)? ([a-z]+)\b[^.;:\n]*`)
 	// subjects start the sentences of errors. The words that are common as passwords are left out.
 	subjects = set(`account accounts address api attempt attempts backend bind call caller cannot certificate change client
 		code config configuration confirmation contain could current customer database deadline directory disk dns domain
-		either email endpoint entry environment every hash host http identity include item keychain keyring ldap limit link
+		either e-mail email endpoint entry environment every hash host http identity include item keychain keyring ldap limit link
 		lock login lookup mail mailbox mfa neither network new nothing old only operation organization parse passwords
 		policy previous profile project provider query quota rate record reset resource response role row server service
 		session smtp something sql storage store subscription table tenant their there these those tls transaction
-		update upstream username users variable vault we workspace write`)
+		update upstream user username users variable vault we workspace write
+		benutzer das der die konto el il la le les het conta`)
 	// stateOfThing is said of an account or a service, and not of a secret's value.
 	stateOfThing = regexp.MustCompile(`^\w+ (?:[a-z]+ )?(?:(?:is|are|was|were|has been|have been) (?:[a-z]+ly |still |now |already )?` +
 		`(?:locked|disabled|suspended|deactivated|deleted|archived|closed|sealed|frozen|inactive|unavailable|unreachable|offline|down|` +

@@ -5,13 +5,16 @@ import (
 	"strings"
 )
 
+// packages put their names before their errors, and have digits in them.
+var packages = set(`oauth2 x509 pkcs8 pkcs12 base64 http2 argon2 argon2id ed25519 s3`)
+
 // isRemark tells a word about a secret from the secret. next follows the word.
 func isRemark(word string, next byte) bool {
 	if !some(word, func(c byte) bool { return isAlnum(c) || c >= 0x80 }) {
 		return true // empty, or already masked with stars
 	}
-	structure := word[0] == '{' || word == "<nil"
-	nextLabel := next == ':' && all(word, isLetter)
+	structure := word[0] == '{' || word == "<nil" || word == "map[string]interface"
+	nextLabel := next == ':' && (all(word, isLetter) || packages[word])
 	return structure || nextLabel || prose[strings.ToLower(word)]
 }
 
