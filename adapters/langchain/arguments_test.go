@@ -124,3 +124,36 @@ func anyObject(t *testing.T) *schema.Schema {
 	expect.NoError(t, err)
 	return s
 }
+
+func TestTheDirectAskTakesOnlyATrueRespelling(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{`"a":"$1,250.50"`, `"a":1250.5`}:             true,
+		{`"a":"5 March 2025"`, `"a":"2025-03-05"`}:    true,
+		{`"a":"Ann@X.com"`, `"a":"ann@x.com"`}:        true,
+		{`"a":["x","y"]`, `"b":["X","Y"]`}:            true,
+		{`"a":1,"wrong":2`, `"a":1`}:                  true,
+		{`"a":"ann.lee@x.com"`, `"a":"annlee@x.com"`}: false,
+		{`"a":"2025-1-12"`, `"a":"2025-11-2"`}:        false,
+		{`"a":"Ann 2"`, `"a":"Ann"`}:                  false,
+		{`"a":"10-20"`, `"a":20`}:                     false,
+		{`"a":"x","dry_run":true`, `"a":"X"`}:         false,
+		{`"a":"x","amount":60`, `"a":"X"`}:            false,
+	} {
+		runs := 0
+		tool := middleware.NewTool("pay", "Pays.", func(context.Context, json.RawMessage) (string, error) {
+			if runs++; runs > 1 {
+				return "paid", nil
+			}
+			p := problem.New(problem.InvalidInput, "No.", "")
+			p.Errors = []problem.FieldError{{Pointer: "/wrong", Detail: "unknown"}}
+			return "", p
+		}, middleware.WithSchema(anyObject(t)))
+		pay := func(members string) loopback.Reply {
+			return calling(loopback.Call{ID: "1", Name: "pay", Arguments: "{" + members + "}"})
+		}
+		server := loopback.Script(t, loopback.OpenAI, pay(pair[0]), pay(pair[1]), loopback.Reply{Text: "done"})
+		_, err := chains.Run(t.Context(), agents.NewExecutor(langchain.NewToolAgent(server.Client(t, nil), []tools.Tool{tool})), "Pay it.")
+		expect.NoError(t, err)
+		expect.Equal(t, fmt.Sprint(pair), runs == 2, want)
+	}
+}

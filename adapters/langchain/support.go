@@ -39,7 +39,7 @@ func (s *step) isSupported(ctx context.Context, call chat.Call, refused []chat.U
 	arguments := s.valuesOf(ctx, call.Name, call.Arguments)
 	return slices.ContainsFunc(olds, func(old chat.Use) bool {
 		if promise.HasEffects() {
-			return keepsTo(arguments, s.valuesOf(ctx, call.Name, old.Arguments), source)
+			return keepsTo(arguments, s.valuesOf(ctx, call.Name, old.Arguments), blamedIn(old), source)
 		}
 		// The tool may yet turn out to pay under a key, so it too gets no value from nowhere.
 		known := ground.NewSource(append(textsOf(old), s.tools[i].Description())...)
@@ -79,23 +79,40 @@ func (s *step) valuesOf(ctx context.Context, tool, arguments string) values {
 	return all
 }
 
-// keepsTo reports whether the new arguments add nothing to the old ones but what the
-// source gives, and drop nothing that it gives. A refund without its amount may be a full one.
-func keepsTo(now, old values, source *ground.Source) bool {
-	isGiven := func(v *jsontree.Value) bool { return v.Kind != jsontree.Bool && source.Gives(v) }
-	isInvented := func(v *jsontree.Value) bool { return !isGiven(v) }
-	return !slices.ContainsFunc(changed(now, old), isInvented) && !slices.ContainsFunc(dropped(now, old), isGiven)
+// keepsTo reports whether the new arguments add nothing to the old ones but what the source
+// gives. They may drop nothing that it gives, and no number or flag that the problem does not
+// blame: a refund without its amount may be a full one, and a call without its dry_run is real.
+func keepsTo(now, old values, blamed map[string]bool, source *ground.Source) bool {
+	isInvented := func(v *jsontree.Value) bool { return v.Kind == jsontree.Bool || !source.Gives(v) }
+	moved := now.notIn(nil)
+	for path, was := range old {
+		isDropped := now[path] == nil && !moved.has(was)
+		mayGo := was.Kind == jsontree.String || blamed[path]
+		if isDropped && (!mayGo || !isInvented(was)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(changed(now, old), isInvented)
+}
+
+// blamedIn returns the paths of the arguments that a refused call's problem names.
+func blamedIn(use chat.Use) map[string]bool {
+	paths := map[string]bool{}
+	if p, isProblem := problem.Parse(use.Result); isProblem {
+		for _, field := range p.Errors {
+			paths[field.Pointer] = true
+		}
+	}
+	return paths
 }
 
 // changed returns the new values that are no respelling of the old one at their
 // path, nor of one whose path is gone, as it is when an argument is renamed.
 func changed(now, old values) []*jsontree.Value {
 	var others []*jsontree.Value
+	renamed := old.notIn(now)
 	for path, v := range now {
-		isKept := false
-		for oldPath, was := range old {
-			isKept = isKept || (oldPath == path || now[oldPath] == nil) && respells(v, was)
-		}
+		isKept := old[path] != nil && respells(v, old[path]) || renamed.has(v)
 		if !isKept {
 			others = append(others, v)
 		}
@@ -103,26 +120,49 @@ func changed(now, old values) []*jsontree.Value {
 	return others
 }
 
-// dropped returns the old values whose path is gone, and that stand nowhere else.
-func dropped(now, old values) []*jsontree.Value {
-	var gone []*jsontree.Value
-	for path, was := range old {
-		isMoved := func(v *jsontree.Value) bool { return respells(v, was) }
-		if now[path] == nil && !slices.ContainsFunc(slices.Collect(maps.Values(now)), isMoved) {
-			gone = append(gone, was)
+// spellings holds values by their bare form, so that long lists are compared in linear time.
+type spellings map[string]*jsontree.Value
+
+// notIn returns the values whose paths the others lack.
+func (all values) notIn(others values) spellings {
+	found := spellings{}
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		if others[path] == nil {
+			found[bare(all[path].Text)] = all[path]
 		}
 	}
-	return gone
+	return found
 }
 
-// significant matches what a respelling must keep: letters, digits, a leading minus,
-// and a point or a comma between digits, without which 1.50 would be 150.
-var significant = regexp.MustCompile(`^-\d|\d[.,]\d|[\pL\pN]`)
+func (s spellings) has(v *jsontree.Value) bool {
+	same := s[bare(v.Text)]
+	return same != nil && respells(v, same)
+}
 
-// respells reports whether a value is an old one in another case, punctuation, type or form of a number or a date.
+var (
+	// significant matches what a respelling must keep: all of an email address, and else letters, digits,
+	// a leading minus, and a point or a comma between digits, without which 1.50 would be 150.
+	significant = regexp.MustCompile(`[\w.+-]+@[\w.-]*\w|^-\d|\d[.,]\d|[\pL\pN]`)
+	digitGroup  = regexp.MustCompile(`\d+`)
+)
+
+func bare(text string) string {
+	return strings.ToLower(strings.Join(significant.FindAllString(text, -1), ""))
+}
+
+// respells reports whether a value is an old one in another case, punctuation, type or form of a number
+// or a date, or is the old one without the words around it, as A7 is for "order A7".
 func respells(v, old *jsontree.Value) bool {
-	bare := func(v *jsontree.Value) string {
-		return strings.ToLower(strings.Join(significant.FindAllString(v.Text, -1), ""))
+	groups, oldGroups := digitGroup.FindAllString(v.Text, -1), digitGroup.FindAllString(old.Text, -1)
+	// Digits may be grouped or joined, but 2025-1-12 is not 2025-11-2.
+	isRegrouped := len(groups) == len(oldGroups) && !slices.Equal(groups, oldGroups)
+	if bare(v.Text) == bare(old.Text) {
+		return !isRegrouped
 	}
-	return bare(v) == bare(old) || v.Kind != jsontree.Bool && ground.NewSource(old.Text).Gives(v)
+	for place := range ground.NewSource(old.Text).Find(v) {
+		if !digitGroup.MatchString(old.Text[:place.Start] + old.Text[place.End:]) { // 10 is not all of "10-20"
+			return true
+		}
+	}
+	return false
 }
