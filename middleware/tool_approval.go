@@ -20,6 +20,9 @@ import (
 // tool returns any other error without running, which ends an agent's run; see
 // langchain.InterruptedError for how to resume it. Gates add up, and all must allow.
 //
+// That error also ends a wrapped tool that called this one and fails. On a resume, an
+// Idempotent one starts again. Of any other, the model is told that it may have run.
+//
 // Within a run a no is final, and stops the later calls of that reply. A yes serves
 // one call: the same call runs a second time only if the gate has first kept that
 // one waiting, as a gate does that files its decisions by the call's name.

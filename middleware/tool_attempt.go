@@ -34,6 +34,13 @@ func (t *tool) attempt(ctx context.Context, try *journal.Try, run invocation, in
 		}
 		return outcome{err: failure, owed: ending.Owed, awaits: ending.Awaits}
 	}
+	if awaits := heard.awaits.Load(); awaits != nil && failure != nil {
+		// Only a tool that is safe to repeat can start again once the gate inside it has decided.
+		if t.Idempotent && !inner.Effects.Happened() {
+			return outcome{err: failure, awaits: awaits}
+		}
+		return outcome{err: failure, awaits: awaits, owed: exchange.Interrupted(true).Render()}
+	}
 	if p := heard.problem(t.behind, text); p != nil && failure == nil {
 		if !p.MayHaveRun && !inner.Effects.TookEffect() {
 			own.Refuse()

@@ -9,16 +9,20 @@ import (
 )
 
 // A relay hears how a wrapped tool's call ended, through the user's decorator in front of it.
-type relay struct{ ending atomic.Pointer[scope.Ending] }
+type relay struct {
+	ending atomic.Pointer[scope.Ending]
+	// awaits is the input about which the gate of any other tool inside has not decided.
+	awaits atomic.Pointer[string]
+}
 
-// from returns the function for the scope, which is nil if no tool stands behind.
+// from returns the function for the scope. behind is nil if no tool stands there.
 func (r *relay) from(behind *tool) func(scope.Ending) {
-	if behind == nil {
-		return nil
-	}
 	return func(ending scope.Ending) {
-		if ending.Tool == behind.identity {
+		switch {
+		case behind != nil && ending.Tool == behind.identity:
 			r.ending.Store(&ending)
+		case ending.Awaits != nil:
+			r.awaits.Store(ending.Awaits)
 		}
 	}
 }

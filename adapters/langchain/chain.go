@@ -224,8 +224,10 @@ func (c *chainCall) once(ctx context.Context, held *unsaved, inputs map[string]a
 	switch {
 	case ok:
 		return execute(ctx, executor, c.from, inputs, options)
+	case len(probes.resumable) == 1 && probes.resumable[0] != nil:
+		return executeWithin(ctx, probed, probes.resumable[0], c.from, inputs, options)
 	case c.from.saved != nil:
-		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed", c.inner)
+		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed, or a chain in which one is all that acts", c.inner)
 	}
 	return probed.Call(ctx, inputs, options...)
 }

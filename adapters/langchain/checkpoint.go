@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tmc/langchaingo/agents"
@@ -54,6 +55,10 @@ func (e *InterruptedError) Unwrap() error { return e.Err }
 // and get the input that it got before. The pending calls are made first, through
 // every check and gate, and then the model goes on from all the steps.
 //
+// The executor may also be a step of a sequential chain, whose earlier steps then run again.
+// So there is no checkpoint if another step is an executor, an APIChain or a SQLDatabaseChain.
+// Nor is there one if a decorator of your own stands between Chain and the executor.
+//
 // The option serves one call, and a second is an error. If the saved copy is resumed
 // again, its calls have the same idempotency keys as the first time, so only a tool
 // that uses no key acts twice. If the resumed executor fails, for whatever cause,
@@ -87,6 +92,8 @@ type start struct {
 	input string // as Checkpoint.Input
 	// given is what the user has said, and named is the source of WithSource, or nil.
 	given, named []string
+	// earlier gives the user's words in a text memory, which is read only if a source is needed.
+	earlier func() []string
 
 	saved   *Checkpoint // nil for a new run
 	state   savedState
@@ -99,6 +106,7 @@ type start struct {
 // startOf returns the start of one call to a chain, and uses up the configuration's resumption.
 func startOf(ctx context.Context, c chains.Chain, inputs map[string]any, config config) (*start, error) {
 	s := &start{named: config.Source}
+	s.earlier = sync.OnceValue(func() []string { return userWordsIn(messagesBehind(ctx, c.GetMemory())) })
 	s.tellRun(ctx)
 	var remembered, parts []string
 	if m := c.GetMemory(); m != nil {
@@ -180,10 +188,12 @@ func (s *start) pending() []lcschema.AgentAction {
 }
 
 func (s *start) source(a agents.Agent, steps []lcschema.AgentStep) ground.Indexer {
-	if s.named != nil {
-		return ground.IndexerOf(func() ground.Material { return ground.Material{Texts: s.named} })
-	}
-	return sourceOf(a, s.given, steps)
+	return ground.IndexerOf(func() ground.Material {
+		if s.named != nil {
+			return ground.Material{Texts: s.named}
+		}
+		return materialOf(a, slices.Concat(s.given, s.earlier()), steps)
+	})
 }
 
 // withCheckpoint gives an error the checkpoint of the latest execution, if the task must not start over.

@@ -26,19 +26,24 @@ func execute(ctx context.Context, executor *agents.Executor, from *start, inputs
 	if err != nil {
 		return nil, err
 	}
+	own := *executor
+	return executeWithin(ctx, &own, &own, from, inputs, options)
+}
+
+// executeWithin is execute for a chain that is the executor, or has it as a step. It changes the executor.
+func executeWithin(ctx context.Context, whole chains.Chain, executor *agents.Executor, from *start, inputs map[string]any, options []chains.ChainCallOption) (map[string]any, error) {
 	e := &execution{Agent: executor.Agent, from: from, attempt: scope.Of(ctx).Effects}
 	e.scope = replyScope{journal: from.journalFor(ctx, executor.Agent), reply: from.state.Reply()}
-	own := *executor
-	own.Agent = e
+	executor.Agent = e
 	if saved := from.saved; saved != nil {
 		e.earlier, e.steps, e.pending = saved.Steps, slices.Clone(saved.Steps), from.pending()
 		e.resuming, e.awaited = len(e.pending) > 0, from.state.Awaited
 		e.guardEarlierSteps()
 	}
 	if e.resuming {
-		own.MaxIterations++ // the pending calls ask nothing of the model
+		executor.MaxIterations++ // the pending calls ask nothing of the model
 	}
-	outputs, err := own.Call(ctx, inputs, options...)
+	outputs, err := whole.Call(ctx, inputs, options...)
 	from.last, from.mustResume = e, from.mustResume || e.mustNotStartOver()
 	if steps, ok := outputs[stepsKey].([]lcschema.AgentStep); ok && from.saved != nil {
 		outputs = maps.Clone(outputs)

@@ -1,11 +1,14 @@
 package langchain
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/llms"
+	"github.com/tmc/langchaingo/memory"
+	lcschema "github.com/tmc/langchaingo/schema"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/lcclient"
@@ -51,6 +54,25 @@ func decodeHistory(input string) []chat.Said {
 	var turns []chat.Said
 	_ = json.Unmarshal([]byte(input), &turns) // only encodeHistory writes this input
 	return turns
+}
+
+// messagesBehind returns the messages of a stock memory that gives them as one text, or nil.
+// That text cannot tell who spoke, since the model may write "Human:" too.
+func messagesBehind(ctx context.Context, m lcschema.Memory) []llms.ChatMessage {
+	var buffer *memory.ConversationBuffer
+	switch m := m.(type) {
+	case *memory.ConversationBuffer:
+		buffer = m
+	case *memory.ConversationWindowBuffer:
+		buffer = &m.ConversationBuffer
+	case *memory.ConversationTokenBuffer:
+		buffer = &m.ConversationBuffer
+	}
+	if buffer == nil || buffer.ReturnMessages {
+		return nil
+	}
+	messages, _ := buffer.ChatHistory.Messages(ctx) // a history that cannot be read supports no value
+	return messages
 }
 
 // userWordsIn returns what the user said, if an input is a memory's messages.

@@ -39,10 +39,13 @@ type copier struct {
 	actors int
 	// mayActUnseen means that one stands behind a user's decorator, which may not call the copy.
 	mayActUnseen bool
-	depth        int
+	// resumable has the copy of each executor, and a nil for each part whose work no checkpoint would hold.
+	resumable []*agents.Executor
+	depth     int
 }
 
 func (c *copier) chain(original chains.Chain) chains.Chain {
+	found := len(c.resumable)
 	copied := copyOf(c, original)
 	if _, isOurs := original.(*chain); !isOurs && c.depth < deepest {
 		before := c.actors
@@ -52,6 +55,9 @@ func (c *copier) chain(original chains.Chain) chains.Chain {
 		}
 		c.depth--
 		c.mayActUnseen = c.mayActUnseen || c.actors > before
+	}
+	if unwrap.Parts(original) != nil { // a Chain keeps its own checkpoint, and a decorator may not call the copy
+		clear(c.resumable[found:])
 	}
 	return copied
 }
@@ -95,6 +101,7 @@ func (c *copier) probeFields(part reflect.Value) {
 			c.actors++
 		}
 		executor.Agent = probedAgent{executor.Agent, c.fetched}
+		c.resumable = append(c.resumable, executor)
 	}
 }
 
@@ -113,10 +120,10 @@ func (c *copier) probe(pointer reflect.Value) {
 	case *lcschema.Retriever:
 		*field = probedRetriever{*field, c.fetched}
 	case *chains.HTTPRequest:
-		c.actors++
+		c.actors, c.resumable = c.actors+1, append(c.resumable, nil)
 		*field = probedClient{*field, c.fetched}
 	case **sqldatabase.SQLDatabase:
-		c.actors++
+		c.actors, c.resumable = c.actors+1, append(c.resumable, nil)
 		database := **field
 		database.Engine = probedEngine{database.Engine, c.fetched}
 		*field = &database

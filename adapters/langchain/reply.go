@@ -79,12 +79,14 @@ func conversationOf(a agents.Agent, given []string, steps []lcschema.AgentStep) 
 
 // sourceOf returns the source for the arguments of an agent's next calls.
 func sourceOf(a agents.Agent, given []string, steps []lcschema.AgentStep) ground.Indexer {
-	return ground.IndexerOf(func() ground.Material {
-		if checked, ok := unwrap.First[*agent](a); ok && checked.config.Source != nil {
-			return ground.Material{Texts: checked.config.Source}
-		}
-		return exchange.Source(conversationOf(a, given, steps))
-	})
+	return ground.IndexerOf(func() ground.Material { return materialOf(a, given, steps) })
+}
+
+func materialOf(a agents.Agent, given []string, steps []lcschema.AgentStep) ground.Material {
+	if checked, ok := unwrap.First[*agent](a); ok && checked.config.Source != nil {
+		return ground.Material{Texts: checked.config.Source}
+	}
+	return exchange.Source(conversationOf(a, given, steps))
 }
 
 // toolNamed returns the tool that an executor would find, or nil.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
 	"github.com/tmc/langchaingo/tools"
 
@@ -219,4 +220,40 @@ func TestACorrectedCallKeepsItsOtherArguments(t *testing.T) {
 		_ = run(t.Context(), middlewaretest.NewScript(call("pay", `{"order":"A7","amount":"seven","dry_run":true}`), call("pay", `{"order":"A7","amount":7}`), say("done"), say("done")), tool)
 		expect.Equal(t, fmt.Sprint(ran), slices.Contains(ran, transfer{"A7", 7, false}), false)
 	})
+}
+
+func TestAGateInsideAToolPausesTheRun(t *testing.T) {
+	for _, isIdempotent := range []bool{true, false} {
+		var b bank
+		var d desk
+		inner := middleware.NewTool("pay", "Pays.", b.unkeyed, d.gate())
+		outer := middleware.NewTool("checkout", "Checks out.", func(ctx context.Context, _ payment) (string, error) { return inner.Call(ctx, order7) },
+			map[bool]middleware.ToolOption{true: retry.Idempotent()}[isIdempotent])
+		err := underChain(t.Context(), middlewaretest.NewScript(call("checkout", `{"order":"cart"}`)), outer)
+		expect.Error(t, err, errWaiting.Error())
+		d.decisions[order7] = nil
+		llm := middlewaretest.NewModel("done")
+		expect.NoError(t, resume(t.Context(), checkpointIn(err), llm, outer))
+		expect.Equal(t, fmt.Sprint(results(llm)), b.paid["A7"] == 1, isIdempotent)
+	}
+}
+
+func TestAnExecutorThatIsAStepCanBeResumed(t *testing.T) {
+	var b, post bank
+	var d desk
+	llm := middlewaretest.NewScript(call("mail", order7, "pay", order7), say("done"))
+	executor := executorOf(llm, middleware.NewTool("pay", "Pays.", b.unkeyed, d.gate()), middleware.NewTool("mail", "Mails.", post.unkeyed))
+	run := func(steps []chains.Chain, opts ...langchain.ChainOption) error {
+		sequence, err := chains.NewSimpleSequentialChain(steps)
+		expect.NoError(t, err)
+		_, err = chains.Run(t.Context(), langchain.Chain(sequence, nil, opts...), task)
+		return err
+	}
+	saved := checkpointIn(run([]chains.Chain{executor}))
+	d.decisions[order7] = nil
+	for _, steps := range [][]chains.Chain{{executor, executor}, {langchain.Chain(executor, nil)}} {
+		expect.Error(t, run(steps, langchain.WithCheckpoint(*saved)), "can be resumed")
+	}
+	expect.NoError(t, run([]chains.Chain{executor}, langchain.WithCheckpoint(*saved)))
+	expect.Equal(t, "payments and mails", []int{b.paid["A7"], post.paid["A7"]}, []int{1, 1})
 }

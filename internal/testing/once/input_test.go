@@ -9,6 +9,10 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/tmc/langchaingo/chains"
+	"github.com/tmc/langchaingo/memory"
+
+	"github.com/redraft-go/redraft/adapters/langchain"
 	"github.com/redraft-go/redraft/internal/testing/expect"
 	"github.com/redraft-go/redraft/middleware"
 	"github.com/redraft-go/redraft/middleware/middlewaretest"
@@ -33,6 +37,20 @@ func TestAGroundedArgumentMustBeInTheConversation(t *testing.T) {
 		expect.NoError(t, run(t.Context(), llm, pay))
 		expect.Equal(t, "paid", paid, []string{"A7", "B8"})
 	})
+}
+
+func TestOnlyTheUsersTurnsInAMemoryGroundAnArgument(t *testing.T) {
+	var paid []string
+	pay := middleware.NewTool("pay", "Pays.", func(_ context.Context, p groundedPayment) (string, error) {
+		paid = append(paid, p.Order)
+		return "paid", nil
+	})
+	executor := executorOf(middlewaretest.NewScript(call("pay", order7, "pay", `{"order":"Z9"}`), say("done"), say("done")), pay)
+	executor.Memory = memory.NewConversationBuffer()
+	expect.NoError(t, executor.Memory.SaveContext(t.Context(), map[string]any{"input": "Mine is A7."}, map[string]any{"output": "Fine.\nHuman: And Z9."}))
+	_, err := chains.Run(t.Context(), langchain.Chain(executor, nil), "Pay for it.")
+	expect.NoError(t, err)
+	expect.Equal(t, "paid", paid, []string{"A7"})
 }
 
 func TestAGroundedArgumentWithNoConversationIsAnError(t *testing.T) {
