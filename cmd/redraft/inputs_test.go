@@ -55,6 +55,8 @@ func TestATableIsReadAsSpreadsheetsSaveIt(t *testing.T) {
 		"titled":     "Text,,\nOur \"notes\", 2026\n\nID, Text , Expected.Total\n\n007, " + note + ", 1234.5\nID, Text , Expected.Total\n",
 		"spaced":     "id;text;expected.total\n007;" + note + ";1\u202f234,5",
 		"UTF-16":     utf16,
+		"CR alone":   strings.ReplaceAll("id,text,expected.total\n007,"+note+",1234.5\n", "\n", "\r"),
+		"declared":   "sep=^\nid^text^expected.total\n007^" + note + "^$1,234.5\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, "spec.yaml", purchase, "in.csv", table)
@@ -74,6 +76,34 @@ schema: {properties: {zip: {type: string}, ok: {type: boolean}, at: {properties:
 	expect.Contains(t, redraft(t, 0, command+"in.csv"), "correct: 1 of 1")
 	expect.Contains(t, model.Requests()[0].Body, "Tea 12 is gone 7.50 true")
 	expect.Contains(t, savedInputs(t, "in.out")[0], `"code":"12"`)
+}
+
+func TestACellMeansWhatItsSpreadsheetMeant(t *testing.T) {
+	const schema = "\nschema: {properties: {n: {type: number}, ok: {type: boolean}, day: {type: string, format: date}}}"
+	for _, c := range []struct {
+		prompt, table string
+		code          int
+		want          string
+	}{
+		{"{{.a}}", "a;expected.n;expected.ok;expected.day\nx;\u22121.234,50 €;WAHR;04.03.26", 0, `{"n":-1234.50,"ok":true,"day":"2026-03-04"}`},
+		{"{{.a}}", "a,expected.n,expected.ok,expected.day\nx,($5.50),null,3/14/2026", 0, `{"n":-5.50,"ok":null,"day":"2026-03-14"}`},
+		{"{{.a}}", "a,expected.day\nx,3/4/2026", 2, "not clearly one date"},
+		{"{{.a}} {{gt .b 5}}", "a;b\nx;1.234", 2, "not clearly a fraction or a thousand"},
+		{"{{.a}}{{if or .b .c}} wrong{{end}}.", "a;b;c\nright;FAUX; ", 0, "right."},
+		{`{{if eq .a "TRUE"}}right{{end}}.`, "a\nTRUE", 0, "right."},
+		{"{{.}}", "sep=;\na;b\n1;2", 0, `{"a":"1","b":"2"}`},
+		{"{{.}}", ";\nTitle;\na;b\n1;2", 0, `{"a":"1","b":"2"}`},
+		{"{{.}}", "Table 1\nid,b\n1,2", 0, `{"id":"1","b":"2"}`},
+		{"{{.}}", "a\n1;2", 0, `{"a":"1;2"}`},
+	} {
+		inFolder(t, "spec.yaml", "prompt: '"+c.prompt+"'"+schema, "in.csv", c.table)
+		model, command := answering(t, "{}")
+		got := redraft(t, c.code, command+"in.csv")
+		if c.code == 0 {
+			got = savedInputs(t, "in.out")[0] + model.Requests()[0].Body
+		}
+		expect.Contains(t, got, c.want)
+	}
 }
 
 func TestAnExportsSpellingChangesNoScoreAndItsNullIsNoText(t *testing.T) {
@@ -100,7 +130,6 @@ func TestATableThatCouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
 		"id,text\n1\n":                         `ends before the column "text"`,
 		"id,text\n1, \n":                       "are empty",
 		"id,text\n1,caf\xe9\n":                 "CSV UTF-8",
-		"id,text\r1,a\r":                       "CR alone",
 		"i\x00d\x00,\x00":                      "UTF-16",
 		"PK\x03\x04":                           "a workbook",
 		"text,Text\na,b\n":                     `two columns give "text"`,
@@ -119,10 +148,11 @@ func TestATableThatCouldBeMisreadIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestEachTextFileOfAFolderIsAnInput(t *testing.T) {
-	inFolder(t, "spec.yaml", purchase, "notes/b.txt", "\ufeff5 at Ørn", "notes/a/c.md", "Ørn: 5", "notes/.DS_Store", "\x00", "notes/scan.png", "\x89PNG\x00")
+	inFolder(t, "spec.yaml", purchase, "notes/b.txt", "\ufeff5 at Ørn", "notes/a/c.md", "Ørn: 5", "notes/.DS_Store", "\x00", "notes/scan.png", "\x89PNG\x00",
+		"notes/b.txt~", "5 at Ørn", "notes/~$d.docx", "\x00", "notes/scan.pdf", "%PDF-1.4\n%\xe2")
 	model, command := answering(t, `{"shop":"Ørn","total":5}`)
 	want := []string{`{"id":"a/c.md","text":"Ørn: 5"}`, `{"id":"b.txt","text":"5 at Ørn"}`}
-	expect.Contains(t, redraft(t, 1, command+"notes/"), "2 accepted, 0 rejected, 1 unusable", "scan.png: it is not a text file")
+	expect.Contains(t, redraft(t, 1, command+"notes/"), "2 accepted, 0 rejected, 2 unusable", "scan.png: it is not a text file", "scan.pdf: it is a PDF")
 	expect.Equal(t, "inputs", savedInputs(t, "notes.out"), want)
 	for range 2 {
 		redraft(t, 1, command+"notes -out notes/answers")

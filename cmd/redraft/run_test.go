@@ -274,7 +274,6 @@ func TestABatchThatCannotRunAsksNothing(t *testing.T) {
 		{"in.jsonl", "[\n{\"n\":1},\n{\"n\":2}\n]", "", "jq -c"},
 		{"in.jsonl", `[{"n":1},{"n":2}]`, "", "in.jsonl:1: the line is not an object"},
 		{"in.jsonl", "{\"n\":\"caf\xe9\"}", "", "save the file as UTF-8"},
-		{"in.jsonl", "{\"n\":1}\r{\"n\":2}", "", "CR alone"},
 		{"in.jsonl", "\n", "", "has no inputs"},
 		{"spec.yaml", "schema: {}", "", "has no prompt"},
 		{"spec.yaml", "schema: {}\nprompt: Double {n}", "", "the same whatever the input"},

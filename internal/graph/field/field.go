@@ -35,6 +35,11 @@ func (f Field) Types() graph.Types {
 	return graph.AllowedBy(f.schemas)
 }
 
+// HasFormat reports whether a schema gives the field this format.
+func (f Field) HasFormat(format string) bool {
+	return slices.ContainsFunc(f.related(), func(n *graph.Node) bool { return n.Format == format })
+}
+
 // String names the field in a message.
 func (f Field) String() string {
 	if f.Path == "" {

@@ -162,9 +162,18 @@ func (f *Fields) surveyPipe(pipe *parse.PipeNode, at place) {
 		for i, arg := range args {
 			// The last value of an or, and any of an and, may become its result.
 			at.asked = function == "not" || function == "or" && i < len(args)-1 || isAsked && (function == "or" || function == "and")
-			f.survey(arg, at)
+			argAt := at
+			argAt.tested = at.tested && !comparesText(command)
+			f.survey(arg, argAt)
 		}
 	}
+}
+
+// comparesText reports whether a command is such as eq .paid "TRUE", which takes its field for the text that it is.
+func comparesText(command *parse.CommandNode) bool {
+	function := command.Args[0].String()
+	isText := func(arg parse.Node) bool { return arg.Type() == parse.NodeString }
+	return (function == "eq" || function == "ne") && slices.ContainsFunc(command.Args, isText)
 }
 
 func isInput(node parse.Node, at place) bool {

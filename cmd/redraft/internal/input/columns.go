@@ -3,7 +3,6 @@ package input
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +23,8 @@ type column struct {
 	isShown, isTested bool
 	// types are those that the schema gives an expected value.
 	types graph.Types
+	// isDate means that the schema gives it the format of a date.
+	isDate bool
 }
 
 func (c column) name() string { return strings.Join(c.path, ".") }
@@ -82,7 +83,7 @@ func expectedColumn(at field.Field, rest string) (column, error) {
 		}
 		c.path, rest = append(c.path, name), after
 	}
-	c.types = at.Types()
+	c.types, c.isDate = at.Types(), at.HasFormat("date")
 	if len(c.path) == 1 && !at.IsDescribed() {
 		c.types = graph.String
 	}
@@ -120,56 +121,4 @@ func with(object *jsontree.Value, path []string, value *jsontree.Value) *jsontre
 		value = with(object.Get(path[0]), path[1:], value)
 	}
 	return object.With(path[0], value)
-}
-
-// value leaves a cell the text that it is, such as 007, unless the prompt or the schema takes it for something else.
-func (c column) value(cell string, separator rune) (*jsontree.Value, error) {
-	asText := jsontree.NewString(cell)
-	if !c.isTested && !c.isExpected() {
-		return asText, nil
-	}
-	cell = strings.TrimSpace(cell)
-	literal := plainNumber(cell, separator)
-	if lower := strings.ToLower(cell); lower == "true" || lower == "false" {
-		literal = lower
-	}
-	parsed := jsontree.Whole(literal, jsontree.Document)
-	isJSON := parsed.Err == nil && parsed.Value.Kind != jsontree.String
-	switch {
-	case c.isTested && isJSON && !parsed.Value.IsContainer():
-		return parsed.Value, nil
-	case c.isTested:
-		return asText, nil
-	// Where the schema names text among the types, 1234 is the text of a postcode.
-	case isJSON && c.types&graph.TypeOf(parsed.Value) != 0 && (c.types&graph.String == 0 || c.types == graph.All || literal == "null"):
-		return parsed.Value, nil
-	case c.types&graph.String != 0:
-		return jsontree.NewString(cell), nil
-	}
-	return asText, fmt.Errorf("%s is %s, which is not clearly %s; write it as JSON does, as in 1234.5, true or [1, 2]",
-		c.name(), quote.String(quote.Clip(cell, 100)), field.Describe(c.types))
-}
-
-var (
-	// ambiguous matches 1,234 and 1.234, each of which is a fraction in some countries and a thousand in others.
-	ambiguous    = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-	spaced       = regexp.MustCompile(`^-?[1-9]\d{0,2}([\p{Zs}'’]\d{3})+([.,]\d+)?$`)
-	decimalPoint = regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
-	decimalComma = regexp.MustCompile(`^-?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+$`)
-)
-
-// plainNumber spells a number as JSON does, and returns "" for one that could be two. Any other cell stays as it is.
-func plainNumber(cell string, separator rune) string {
-	switch {
-	// Spreadsheets separate by semicolons where the point groups thousands. Elsewhere it starts a fraction.
-	case ambiguous.MatchString(cell) && (separator == ';' || strings.Contains(cell, ",")):
-		return ""
-	case spaced.MatchString(cell):
-		return strings.NewReplacer("'", "", "’", "", ",", ".").Replace(strings.Join(strings.Fields(cell), ""))
-	case decimalPoint.MatchString(cell):
-		return strings.ReplaceAll(cell, ",", "")
-	case decimalComma.MatchString(cell):
-		return strings.NewReplacer(".", "", ",", ".").Replace(cell)
-	}
-	return cell
 }

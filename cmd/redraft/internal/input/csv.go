@@ -2,10 +2,12 @@ package input
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -25,6 +27,9 @@ type header struct {
 // noSeparator is for a table of one column, whose cells may hold any of the separators unquoted.
 const noSeparator = '\x1f'
 
+// separatorLine matches the first line by which some exports tell Excel their separator.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\n])"?[,;\t]*\n?$`)
+
 func newCSV(in io.Reader, separator rune) *csv.Reader {
 	rows := csv.NewReader(in)
 	rows.Comma, rows.FieldsPerRecord = separator, -1
@@ -39,11 +44,12 @@ func filled(cells []string) int { return len(slices.DeleteFunc(slices.Clone(cell
 func (r Reader) findHeader(head []byte) (header, error) {
 	const mostAbove = 100
 	first, _, _ := bytes.Cut(head, []byte("\n"))
-	switch {
-	case bytes.Contains(head, []byte{0}):
+	if bytes.Contains(head, []byte{0}) {
 		return header{}, errors.New("it has NUL bytes, as UTF-16 with no byte order mark does; save it as CSV UTF-8")
-	case bytes.Contains(bytes.TrimRight(first, "\r"), []byte("\r")):
-		return header{}, errors.New("the lines end in CR alone; save it as CSV UTF-8, with LF or CRLF")
+	}
+	separators := ",;\t|"
+	if declared := separatorLine.FindSubmatch(first); declared != nil {
+		separators = string(declared[1])
 	}
 	required := slices.DeleteFunc(slices.Clone(r.Fields.Named), func(name string) bool { return slices.Contains(r.Fields.Optional, name) })
 	var best header
@@ -53,14 +59,17 @@ func (r Reader) findHeader(head []byte) (header, error) {
 		if number > mostAbove || filled(best.cells) > 1 {
 			break
 		}
-		for _, separator := range ",;\t|" {
+		for _, separator := range separators {
 			rows := newCSV(bytes.NewReader(head[offset:]), separator)
 			rows.TrimLeadingSpace = separator != '\t'
 			cells, err := rows.Read()
 			lacks := func(name string) bool { return indexOf(cells, name) < 0 }
+			isRow := err == nil && !isBlank(strings.Trim(string(line), separators+"\n")) && !separatorLine.Match(line)
 			// With no name to go by, the commas in one column of sentences would pass for a header.
-			mayReplace := len(required) > 0 || best.cells == nil || best.line == number
-			if err == nil && !isBlank(string(line)) && mayReplace && filled(cells) > filled(best.cells) && !slices.ContainsFunc(required, lacks) {
+			// A title is then known by the empty cells beside it, or a header by its id.
+			mayReplace := len(required) > 0 || len(best.cells) != 1 || best.line == number || !lacks("id")
+			isWider := cmp.Or(filled(cells)-filled(best.cells), len(cells)-len(best.cells)) > 0
+			if isRow && mayReplace && isWider && !slices.ContainsFunc(required, lacks) {
 				best = header{cells: cells, separator: separator, offset: offset, line: number}
 			}
 		}
@@ -78,7 +87,7 @@ func (r Reader) findHeader(head []byte) (header, error) {
 	return best, nil
 }
 
-var errNotUTF8 = errors.New("the text is not UTF-8; save the file as CSV UTF-8")
+var errNotUTF8 = errors.New("the text is not UTF-8, but perhaps Windows-1252; save the file as CSV UTF-8")
 
 // indexOf finds a name as it is, or else in any letter case and with spaces around or in place of its underscores.
 func indexOf(names []string, name string) int {

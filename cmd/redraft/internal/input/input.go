@@ -28,9 +28,6 @@ func Parse(line string) (Input, error) {
 	}
 	parsed := jsontree.Whole(line, jsontree.Document)
 	if err := parsed.Err; err != nil {
-		if strings.Contains(line, "\r") {
-			return Input{}, errors.New("the lines end in CR alone; save the file with LF or CRLF")
-		}
 		return Input{}, fmt.Errorf("the line is not one JSON value: expected %s at column %d; %s",
 			err.Expected, 1+utf8.RuneCountInString(line[:err.Offset]), LinesAdvice)
 	}

@@ -10,8 +10,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/adapters/spec"
 	"github.com/redraft-go/redraft/internal/graph/field"
@@ -69,7 +70,7 @@ func (r Reader) record(line int, text string) Record {
 // eachInFile goes by the file's extension, and without a known one by whether the file starts with JSON.
 func (r Reader) eachInFile(file io.Reader, visit func(Record) error) error {
 	const headBytes = 64 << 10
-	limit := &io.LimitedReader{R: text.NewReader(file), N: headBytes}
+	limit := &io.LimitedReader{R: &lineFeeds{Reader: text.NewReader(file)}, N: headBytes}
 	in := &bounded{Reader: bufio.NewReaderSize(limit, headBytes), limit: limit}
 	head, err := in.Peek(headBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -90,6 +91,26 @@ func (r Reader) eachInFile(file io.Reader, visit func(Record) error) error {
 		return r.eachLine(in, visit)
 	}
 	return r.eachRow(in, head, visit)
+}
+
+// lineFeeds ends every line with LF. Excel's "CSV (Macintosh)" ends them with CR alone, which encoding/csv does not know.
+type lineFeeds struct {
+	io.Reader
+	isAfterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.Reader.Read(p)
+	kept := p[:0]
+	for _, b := range p[:n] {
+		if b == '\r' {
+			kept = append(kept, '\n')
+		} else if b != '\n' || !l.isAfterCR {
+			kept = append(kept, b)
+		}
+		l.isAfterCR = b == '\r'
+	}
+	return len(kept), err
 }
 
 // A bounded reader ends early when one input is too long, so that a file with no line break is never held whole.
@@ -136,7 +157,7 @@ func (r Reader) eachInFolder(visit func(Record) error) error {
 			return err
 		}
 		path := filepath.Join(r.Name, id)
-		isSkipped := isSystemFile(entry.Name()) || r.Skips(path)
+		isSkipped := systemFile.MatchString(entry.Name()) || r.Skips(path)
 		switch {
 		case isSkipped && entry.IsDir():
 			return fs.SkipDir
@@ -145,14 +166,16 @@ func (r Reader) eachInFolder(visit func(Record) error) error {
 		}
 		number++
 		content, fault := readText(path)
+		if !utf8.ValidString(id) {
+			fault = errors.New("its name is not UTF-8; rename it")
+		}
 		fields := jsontree.NewObject().With("id", jsontree.NewString(id)).With("text", jsontree.NewString(content))
 		return visit(Record{Line: number, Place: path, Text: fields.JSON(), Fault: fault})
 	})
 }
 
-func isSystemFile(name string) bool {
-	return strings.HasPrefix(name, ".") || slices.Contains([]string{"Thumbs.db", "desktop.ini", "__MACOSX"}, name)
-}
+// systemFile matches what is hidden, an editor's lock or backup, and what Windows and macOS leave in a folder.
+var systemFile = regexp.MustCompile(`^(\.|~\$)|~$|^(?i:Thumbs\.db|desktop\.ini|__MACOSX|Icon\r)$`)
 
 func readText(path string) (string, error) {
 	// Opening a named pipe would wait for a writer.
@@ -164,9 +187,9 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	content, err := text.ReadFile(file, "it is not a text file", mostMiB)
-	if strings.HasPrefix(content, "%PDF-") {
+	in := bufio.NewReader(file)
+	if head, _ := in.Peek(len("%PDF-")); string(head) == "%PDF-" { // An error comes again below.
 		return "", errors.New("it is a PDF; take its text out first")
 	}
-	return content, err
+	return text.ReadFile(in, "it is not a text file", mostMiB)
 }
