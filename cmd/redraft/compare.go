@@ -23,7 +23,8 @@ func compareCommand() command {
 		help: `Scores the model's own answers in the folders A and B, on the inputs that both
 have answered. An input is scored by a person's decision in either folder, or
 else by its expected value, which may give only some fields. For a run in shards,
-join its folders with commas.
+join its folders with commas. A request that the provider called invalid counts
+as rejected, and an input that met any other error is left out.
 
 An input is better or worse by its number of right fields. The exit code is 1 if
 B is worse beyond noise (a one-sided sign test, p < 0.05), and 2 if no input can

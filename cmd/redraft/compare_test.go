@@ -82,10 +82,11 @@ func TestCompareFailsOnlyBeyondNoise(t *testing.T) {
 	expect.Contains(t, compared(t, 1, "wrong0 wrong5 -most 2"), "line 2: /twice\n and 3 more", "B is worse than A: 0 better, 5 worse (p = 0.031)")
 	expect.Contains(t, compared(t, 0, "wrong5 wrong0"), "B is better than A")
 
-	model.next(func(_ http.ResponseWriter, n int, _ bool) (int, int) {
-		return map[bool]int{true: http.StatusServiceUnavailable}[n <= 10], 0
-	})
-	redraft(t, 1, model.command("-out outage"))
+	for out, status := range map[string]int{"outage": http.StatusServiceUnavailable, "long": http.StatusRequestEntityTooLarge} {
+		model.next(func(_ http.ResponseWriter, n int, _ bool) (int, int) { return map[bool]int{true: status}[n <= 10], 0 })
+		redraft(t, 1, model.command("-out "+out))
+	}
+	expect.Contains(t, compared(t, 1, "wrong0 long"), "They share 30", "0 better, 10 worse")
 	expect.Contains(t, compared(t, 0, "wrong0 outage"), "They share 20", "0 better, 0 worse")
 }
 

@@ -164,7 +164,7 @@ func TestEachTextFileOfAFolderIsAnInput(t *testing.T) {
 func TestTheSheetHasAColumnForEachFieldAndNoFormula(t *testing.T) {
 	inFolder(t, "spec.yaml", "prompt: '{{.text}}'\nschema: {properties: {id: {}, '=k': {}, n: {}, at: {properties: {city: {}}}, all: {}, note: {}}}",
 		"in.jsonl", `{"id":"@me","text":"a","expected":{"n":-5}}`)
-	_, command := answering(t, `{"id":"=1+1","=k":" -2+3","n":-5,"at":{"city":"Århus","zip":1},"all":["x"],"note":"a,\"b\";=c\nd"}`)
+	_, command := answering(t, `{"id":"=1+1","=k":" -2+3","n":-5,"at":{"city":"Århus","zip":1},"all":["x"],"note":"a,\"b\";=c\rd"}`)
 	redraft(t, 0, command+"in.jsonl -csv")
 	expect.Equal(t, "the sheet", sheet(t, "in.out/results.csv"), [][]string{
 		{"line", "id", "output.id", "'=k", "n", "at.city", "all", "note", "doubts", "correct", "review", "other"},

@@ -24,7 +24,8 @@ type answer struct {
 }
 
 // readAnswers reads a run, which has a folder for each of its shards. It leaves out the inputs
-// that have no verdict, since a provider's error says nothing of a model or a prompt.
+// that have no verdict, since an outage says nothing of a model or a prompt. A request that
+// the provider called invalid, as when a new prompt is too long, counts as rejected.
 func readAnswers(ctx context.Context, paths []string) ([]*answer, error) {
 	var answers []*answer
 	for _, path := range paths {
@@ -37,7 +38,7 @@ func readAnswers(ctx context.Context, paths []string) ([]*answer, error) {
 			return nil, err
 		}
 		err = folder.Each(func(e Entry) error {
-			if e.State.Finished() {
+			if e.State.Finished() || e.State == Refused {
 				answers = append(answers, answerOf(e, decisions))
 			}
 			return nil

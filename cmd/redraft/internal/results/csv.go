@@ -115,4 +115,9 @@ func cell(v *jsontree.Value) string {
 var formulaStart = regexp.MustCompile(`^()([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])|([;\t]"?)([=+\-@])`)
 
 // inert puts an apostrophe before whatever would run as a formula.
-func inert(text string) string { return formulaStart.ReplaceAllString(text, "$1$3'$2$4") }
+// It makes a line break of a lone CR, which encoding/csv would drop, so joining what stands around it.
+func inert(text string) string {
+	return lineBreaks.Replace(formulaStart.ReplaceAllString(text, "$1$3'$2$4"))
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")

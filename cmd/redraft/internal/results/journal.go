@@ -117,7 +117,7 @@ func (j *journal) adopt(f *Folder, r *retry.Report) error {
 	var differs string
 	switch {
 	case r.Labels[LabelSpec] != f.Setup.Fingerprint:
-		differs = "before the spec's prompt, schema or criteria changed"
+		differs = "before the spec's prompt, examples, schema or criteria changed"
 	case r.Labels[LabelModel] != f.Setup.Model:
 		differs = fmt.Sprintf("with %q, not %q", r.Labels[LabelModel], f.Setup.Model)
 	default:
@@ -127,7 +127,7 @@ func (j *journal) adopt(f *Folder, r *retry.Report) error {
 	if !StateOf(r).Finished() {
 		return nil
 	}
-	return fmt.Errorf("%s has results that were made %s; choose another -out, or delete the folder to start again", f.Path, differs)
+	return fmt.Errorf("%s has results that were made %s; choose another -out", f.Path, differs)
 }
 
 func (j *journal) note(k Key, r *retry.Report) error {
