@@ -20,9 +20,9 @@ import (
 // no text in source, the check is broken.
 //
 // In a string, a closing sign (B-) and a comparison (< 5) count, and an email
-// address or a URL is one word. Ligatures, Arabic and Hebrew vowel marks, HTML's entities and inline tags, and a
-// hyphen that breaks a word at the end of a line do not count. Nor do the groups
-// in which an identifier such as an IBAN is printed.
+// address or a URL is one word. Ligatures, Arabic and Hebrew vowel marks, HTML's
+// entities and inline tags, and a hyphen that breaks a word at the end of a line do not
+// count. Nor do the groups in which an identifier such as an IBAN is printed.
 //
 // A number may be 1,234.50, 1.234,50, 5k, $5m, 2 Mio., 3万 or English words, but is
 // not found inside a code (A123B). (5.00), 5.00- and 5.00 DR are found with either

@@ -56,7 +56,7 @@ func TestAnOutageIsNoFailure(t *testing.T) {
 
 func TestAPathThatLeadsNowhereIsNotPassedOver(t *testing.T) {
 	const output = `{"prices":[5],"lines":[{"sku":"A1"}],"shop":null}`
-	for path, want := range map[string]string{"/lines/*/skus": `the output has "sku"`, "/lines/sku": "write /*/sku", "/price": `the output has "prices"`} {
+	for path, want := range map[string]string{"/lines/*/skus": `the output has "sku"`, "/lines/sku": "write /*/sku", "/lines/-1": "leads nowhere", "/price": `the output has "prices"`} {
 		_, err := validators.Grounded("A1 for 5", path).Validate(t.Context(), output)
 		expect.Error(t, err, want)
 	}

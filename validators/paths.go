@@ -75,7 +75,7 @@ func misspelt(ctx context.Context, path string, all []string, end jsontree.Match
 		return described.CheckPaths([]string{path})
 	}
 	step := jsontree.UnescapeKey(end.Missing[1:])
-	if _, err := strconv.Atoi(step); err != nil && end.Value.Kind == jsontree.Array && len(end.Value.Items) > 0 {
+	if i, err := strconv.Atoi(step); (err != nil || i < 0) && end.Value.Kind == jsontree.Array && len(end.Value.Items) > 0 {
 		return fmt.Errorf("the path %q leads nowhere: for each item of a list, write /*%s", path, end.Missing)
 	}
 	var others []string

@@ -147,7 +147,7 @@ func (f Field) Follow(path string) (Field, error) {
 		switch {
 		case step == "*":
 			f, err = f.Each()
-		case notIndex == nil && f.Types()&graph.Array != 0:
+		case notIndex == nil && index >= 0 && f.Types()&graph.Array != 0:
 			f, err = f.Item(index)
 		case f.Types()&^graph.Null == graph.Array:
 			err = fmt.Errorf("%s is a list in the schema; for each of its items, write %s/*/%s", f, f.Path, step)
