@@ -32,11 +32,7 @@ type traits struct {
 
 // traitsOf looks through any decorators to the agent that talks to the model.
 func traitsOf(a agents.Agent) traits {
-	unwrap.Walk(a, func(inner agents.Agent) bool {
-		a = inner
-		return true
-	})
-	switch a := a.(type) {
+	switch a := unwrap.Innermost(a).(type) {
 	case *agents.OneShotZeroAgent:
 		return traits{label: "Final Answer:", handler: a.CallbacksHandler}
 	case *agents.ConversationalAgent:

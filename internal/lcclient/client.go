@@ -42,11 +42,7 @@ func needsAlternateTurns(llm llms.Model) bool {
 }
 
 func innermost(llm llms.Model) (name string, client reflect.Value) {
-	unwrap.Walk(llm, func(inner llms.Model) bool {
-		llm = inner
-		return true
-	})
-	client = structOf(reflect.ValueOf(llm))
+	client = structOf(reflect.ValueOf(unwrap.Innermost(llm)))
 	for client.IsValid() {
 		_, name, _ = strings.Cut(client.Type().PkgPath(), "github.com/tmc/langchaingo/llms/")
 		if name != "cache" {

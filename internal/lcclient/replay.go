@@ -112,11 +112,7 @@ func asMeant(response *llms.ContentResponse, turn wire.Turn) *llms.ContentRespon
 // RestoresSignatures reports whether llm is Anthropic's client with its hook as the HTTP client, so that
 // streamed thinking keeps its signatures. A cache does not count, since it would keep a reply without them.
 func RestoresSignatures(llm llms.Model) bool {
-	unwrap.Walk(llm, func(inner llms.Model) bool {
-		llm = inner
-		return true
-	})
-	return isSetAt(reflect.ValueOf(llm), "client.httpClient.Transport.restoresSignatures")
+	return isSetAt(reflect.ValueOf(unwrap.Innermost(llm)), "client.httpClient.Transport.restoresSignatures")
 }
 
 func restoreArguments(choice *llms.ContentChoice, call llms.ToolCall, exact string) {

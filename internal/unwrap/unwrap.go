@@ -40,3 +40,12 @@ func First[Want, T any](x T) (first Want, found bool) {
 	})
 	return first, found
 }
+
+// Innermost returns what stands behind all of x's decorators, which may be x itself.
+func Innermost[T any](x T) T {
+	Walk(x, func(part T) bool {
+		x = part
+		return true
+	})
+	return x
+}
