@@ -48,7 +48,9 @@ func scalarRule(name string, paths []string, check func(scalar) *Failure) Valida
 		for _, path := range paths {
 			for _, match := range parsed.Value.Select(path) {
 				if match.Missing == "" {
-					scalars = appendScalars(scalars, match.Path, match.Value)
+					for at, value := range match.Value.Scalars(match.Path) {
+						scalars = append(scalars, scalar{at, value})
+					}
 				} else if err := misspelt(ctx, path, paths, match); err != nil {
 					return Broken(err)
 				}
@@ -97,15 +99,4 @@ func sortByKey(v *jsontree.Value) {
 	for _, item := range v.Items {
 		sortByKey(item)
 	}
-}
-
-// appendScalars appends the value at path, or all that is in it.
-func appendScalars(scalars []scalar, path string, v *jsontree.Value) []scalar {
-	if !v.IsContainer() && v.Kind != jsontree.Null {
-		return append(scalars, scalar{path, v})
-	}
-	for i, item := range v.Items {
-		scalars = appendScalars(scalars, path+v.Segment(i), item)
-	}
-	return scalars
 }

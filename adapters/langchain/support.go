@@ -65,18 +65,8 @@ func textsOf(use chat.Use) []string {
 type values map[string]*jsontree.Value
 
 func (s *step) valuesOf(ctx context.Context, tool, arguments string) values {
-	all := values{}
-	var add func(path string, v *jsontree.Value)
-	add = func(path string, v *jsontree.Value) {
-		if !v.IsContainer() && v.Kind != jsontree.Null {
-			all[path] = v
-		}
-		for i, item := range v.Items {
-			add(path+v.Segment(i), item)
-		}
-	}
-	add("", cmp.Or(jsontree.Unambiguous(s.replayable(ctx, tool, arguments)), jsontree.NewString(arguments)))
-	return all
+	read := cmp.Or(jsontree.Unambiguous(s.replayable(ctx, tool, arguments)), jsontree.NewString(arguments))
+	return maps.Collect(read.Scalars(""))
 }
 
 // keepsTo reports whether the new arguments add nothing to the old ones but what the source

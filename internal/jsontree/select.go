@@ -1,6 +1,9 @@
 package jsontree
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // A Match is a value that a path leads to, or the last one on its way.
 type Match struct {
@@ -42,4 +45,19 @@ func (v *Value) follow(path string, starMayBeKey bool) []Match {
 	}
 	walk(v, "", strings.Split(path, "/")[1:])
 	return matches
+}
+
+// Scalars yields each string, number and boolean in v, in order, with its JSON Pointer. path is that of v.
+func (v *Value) Scalars(path string) iter.Seq2[string, *Value] {
+	return func(yield func(string, *Value) bool) { v.scalars(path, yield) }
+}
+
+// scalars reports whether yield wants more.
+func (v *Value) scalars(path string, yield func(string, *Value) bool) bool {
+	for i, item := range v.Items {
+		if !item.scalars(path+v.Segment(i), yield) {
+			return false
+		}
+	}
+	return v.IsContainer() || v.Kind == Null || yield(path, v)
 }

@@ -123,13 +123,9 @@ func completeEvidence(evidence []validators.Evidence, value *jsontree.Value, tex
 	for _, e := range evidence {
 		isKnown[e.Path], isTaken[ground.Place{Source: e.Source, Start: e.Start, End: e.End}] = true, true
 	}
-	var visit func(path string, part *jsontree.Value)
-	visit = func(path string, part *jsontree.Value) {
-		for i, item := range part.Items {
-			visit(path+part.Segment(i), item)
-		}
-		if part.IsContainer() || isKnown[path] {
-			return
+	for path, part := range value.Scalars("") {
+		if isKnown[path] {
+			continue
 		}
 		var chosen *ground.Place
 		for place := range source.Find(part) {
@@ -145,6 +141,5 @@ func completeEvidence(evidence []validators.Evidence, value *jsontree.Value, tex
 			evidence = append(evidence, validators.Evidence{Path: path, Source: chosen.Source, Start: chosen.Start, End: chosen.End})
 		}
 	}
-	visit("", value)
 	return evidence
 }
