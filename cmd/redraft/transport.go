@@ -16,6 +16,7 @@ import (
 	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/text"
+	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/problem"
 )
 
@@ -44,7 +45,7 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 	backoff := firstWait
 	for tries := 0; ; {
 		omits := t.omitsTemperature.Load()
-		response, p, err := t.send(request, body, omits)
+		response, p, err := t.send(request, string(body), omits)
 		batch.NoteResponse(request.Context(), p)
 		if t.guessesTemperature && !omits && refusesTemperature(p) {
 			t.omitsTemperature.Store(true)
@@ -69,16 +70,13 @@ func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, err
 }
 
 // send makes one try. It reads the whole response, so that a connection lost midway can be tried again too.
-func (t *patientTransport) send(request *http.Request, body []byte, omitsTemperature bool) (*http.Response, *problem.Problem, error) {
+func (t *patientTransport) send(request *http.Request, body string, omitsTemperature bool) (*http.Response, *problem.Problem, error) {
 	if omitsTemperature {
-		if fields := jsontree.Unambiguous(string(body)); fields.Has("temperature") {
-			body = []byte(fields.Without("temperature").JSON())
+		if fields := jsontree.Unambiguous(body); fields.Has("temperature") {
+			body = fields.Without("temperature").JSON()
 		}
 	}
-	request = request.Clone(request.Context())
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	response, err := t.base.RoundTrip(request)
+	response, err := t.base.RoundTrip(wire.WithBody(request.Context(), request, body))
 	if err != nil {
 		return nil, nil, err
 	}
