@@ -134,7 +134,7 @@ func (f *runFlags) prepare(flags *flag.FlagSet, specName string) error {
 	if err != nil {
 		return err
 	}
-	flags.Visit(func(set *flag.Flag) { f.model.hasTemperature = f.model.hasTemperature || set.Name == "temperature" })
+	f.model.hasTemperature = isGiven(flags, "temperature")
 	f.job.Model, err = f.model.client()
 	if err == nil && f.job.RetryModelName != "" {
 		f.job.RetryModel, err = f.model.named(f.job.RetryModelName).client()

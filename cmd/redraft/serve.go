@@ -7,9 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
-	"os/signal"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"go.opentelemetry.io/otel/metric"
@@ -46,9 +44,8 @@ The exit code is 1 if some had to be cut short, or a report could not be saved.`
 }
 
 func runServe(c *console, args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupt()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt then ends the program at once
 	return serveUntil(ctx, c, args)
 }
 

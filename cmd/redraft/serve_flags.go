@@ -58,12 +58,6 @@ func setFromEnvironment(flags *flag.FlagSet) error {
 	return errors.Join(faults...)
 }
 
-func isGiven(flags *flag.FlagSet, name string) bool {
-	given := false
-	flags.Visit(func(f *flag.Flag) { given = given || f.Name == name })
-	return given
-}
-
 // check returns the upstream. Its error never repeats the URL, which may hold a key.
 func (f *serveFlags) check() (*url.URL, error) {
 	upstream, err := url.Parse(f.upstream)
