@@ -70,8 +70,8 @@ func reviewUntil(ctx context.Context, c *console, args []string) int {
 		return c.cannotRun(withCommandAdvice(err))
 	}
 	fmt.Fprintf(c.stdout, "redraft: serving http://%s for %s\n", listener.Addr(), page.Name())
-	limits := serveFlags{timeout: 5 * time.Minute, grace: 5 * time.Second}
-	err = limits.serve(ctx, listener, page)
+	times := serverTimes{timeout: 5 * time.Minute, grace: 5 * time.Second}
+	err = times.serve(ctx, listener, page)
 	if err = errors.Join(err, page.Close()); err != nil {
 		c.warn(err)
 		return exitFailed

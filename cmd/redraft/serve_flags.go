@@ -21,7 +21,8 @@ type serveFlags struct {
 	audit                            bool
 	maxRetries, maxRequests          int
 	maxBody, maxHeld                 int64
-	timeout, keepAlive, drain, grace time.Duration
+	keepAlive                        time.Duration
+	serverTimes
 }
 
 func (f *serveFlags) declare(flags *flag.FlagSet) {

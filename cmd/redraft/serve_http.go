@@ -32,8 +32,11 @@ const (
 	lastCall = 250 * time.Millisecond
 )
 
+// serverTimes are those of the flags -timeout, -drain and -grace.
+type serverTimes struct{ timeout, drain, grace time.Duration }
+
 // serve returns once the context has ended and every request has.
-func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (times serverTimes) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	requests, cutShort := context.WithCancel(context.WithoutCancel(ctx))
 	defer cutShort()
 	server := &http.Server{
@@ -41,15 +44,15 @@ func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler h
 			if ctx.Err() != nil {
 				w.Header().Set("Connection", "close") // so the next request goes to another copy
 			}
-			limited, cancel := context.WithTimeout(req.Context(), f.timeout)
+			limited, cancel := context.WithTimeout(req.Context(), times.timeout)
 			defer cancel()
 			handler.ServeHTTP(w, req.WithContext(limited))
 		}),
 		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: headerTimeout,
 		// These end a client that stalls. They leave time to tell one that waits of the timeout.
-		ReadTimeout:  f.timeout + lastWords,
-		WriteTimeout: f.timeout + lastWords,
+		ReadTimeout:  times.timeout + lastWords,
+		WriteTimeout: times.timeout + lastWords,
 		IdleTimeout:  idleTimeout,
 		// The server's own answer to "OPTIONS *" is a 200, whatever spec it names.
 		DisableGeneralOptionsHandler: true,
@@ -62,7 +65,7 @@ func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler h
 	case <-ctx.Done():
 	}
 
-	time.Sleep(f.drain)
+	time.Sleep(times.drain)
 	// Shutdown alone would drop, unanswered, a request that was sent but not yet read.
 	_ = listener.Close() // Serve ends with it
 	<-ended
@@ -73,7 +76,7 @@ func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler h
 		defer cancel()
 		return server.Shutdown(waiting)
 	}
-	if shutDown(f.grace) == nil {
+	if shutDown(times.grace) == nil {
 		return nil
 	}
 	// Cancelling lets each request end its call and save its report.
@@ -81,7 +84,7 @@ func (f *serveFlags) serve(ctx context.Context, listener net.Listener, handler h
 	if shutDown(lastWords) != nil {
 		_ = server.Close() // the error below says all that there is to say
 	}
-	return fmt.Errorf("requests were still under way after %v, and were cut short", f.grace)
+	return fmt.Errorf("requests were still under way after %v, and were cut short", times.grace)
 }
 
 // watched counts each request, and writes a line for it. It leaves out the URL, whose path or query may hold a key.
