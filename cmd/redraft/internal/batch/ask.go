@@ -2,7 +2,6 @@ package batch
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -111,7 +110,7 @@ func (a *asker) ask(ctx context.Context, e results.Entry) (*retry.Report, error)
 	}
 	var report *retry.Report
 	opts := []middleware.ModelOption{
-		retry.WithLabel(results.LabelInput, hex.EncodeToString(e.Key[:])),
+		retry.WithLabel(results.LabelInput, e.Key.String()),
 		retry.WithLabel(results.LabelSpec, a.Spec.Fingerprint()),
 		retry.WithLabel(results.LabelModel, a.ModelName),
 		retry.WithObserver(retry.ObserverFunc(func(_ context.Context, e retry.Event) {

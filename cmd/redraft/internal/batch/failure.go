@@ -66,6 +66,5 @@ func (j Job) isHopeless(r *retry.Report, othersAnswered bool) bool {
 
 // settingsHash keeps a URL, which may hold a secret, out of the reports.
 func (j Job) settingsHash() string {
-	text, _ := keyOf([]byte(j.Settings)).MarshalText() // It cannot fail.
-	return string(text[:8])
+	return results.KeyOf([]byte(j.Settings)).String()[:8]
 }

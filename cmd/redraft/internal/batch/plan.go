@@ -2,7 +2,6 @@ package batch
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -127,14 +126,9 @@ func (p *planner) add(record input.Record, keep func(results.Item) error) error 
 
 // keyFor tells equal inputs apart by their order, so that each is asked about once.
 func (p *planner) keyFor(in input.Input, prompt string) (results.Key, error) {
-	question := keyOf(fmt.Appendf(nil, "%q %s", in.IDText(), prompt))
+	question := results.KeyOf(fmt.Appendf(nil, "%q %s", in.IDText(), prompt))
 	occurrence, err := p.seen.Update(question, func(earlier uint64) uint64 { return earlier + 1 })
-	return keyOf(fmt.Append(question[:], occurrence)), err
-}
-
-func keyOf(data []byte) results.Key {
-	sum := sha256.Sum256(data)
-	return results.Key(sum[:len(results.Key{})])
+	return results.KeyOf(fmt.Append(question[:], occurrence)), err
 }
 
 func (p *planner) count(it results.Item, state results.State) error {

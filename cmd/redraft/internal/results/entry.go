@@ -1,6 +1,7 @@
 package results
 
 import (
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"strconv"
@@ -24,8 +25,17 @@ const (
 // A Key is a hash of an input's id and prompt, by which its reports are found.
 type Key [16]byte
 
-// MarshalText writes the key in hexadecimal.
-func (k Key) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, k[:]), nil }
+// KeyOf hashes the data.
+func KeyOf(data []byte) Key {
+	sum := sha256.Sum256(data)
+	return Key(sum[:len(Key{})])
+}
+
+// String writes the key in hexadecimal.
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
+// MarshalText writes what String does.
+func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText reads what MarshalText wrote.
 func (k *Key) UnmarshalText(text []byte) error {

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"crypto/sha256"
 	"fmt"
 
 	"github.com/redraft-go/redraft/middleware/reports"
@@ -42,8 +41,7 @@ func callOf(r *retry.Report) Key {
 		return Key{}
 	}
 	first := r.Attempts[0]
-	sum := sha256.Sum256(fmt.Appendln(nil, r.Start.UnixNano(), r.Labels[LabelInput], first.Duration, first.Raw))
-	return Key(sum[:len(Key{})])
+	return KeyOf(fmt.Appendln(nil, r.Start.UnixNano(), r.Labels[LabelInput], first.Duration, first.Raw))
 }
 
 // Add keeps a report.
