@@ -48,9 +48,7 @@ type Folder struct {
 	lock    *flock.Flock
 	warn    func(error)
 	journal *journal
-	// earlierBytes is the size that the journal had when it was opened.
-	earlierBytes int64
-	inputs       *os.File
+	inputs  *os.File
 }
 
 // Open opens a folder for reading, as it is at this moment. A run may be at work in it.
@@ -96,7 +94,6 @@ func Begin(ctx context.Context, path string, setup Setup, warn func(error)) (*Fo
 		f.Close()
 		return nil, err
 	}
-	f.earlierBytes = f.journal.size
 	return f, nil
 }
 
@@ -137,9 +134,6 @@ func (f *Folder) load(ctx context.Context) error {
 		return err
 	}
 	f.journal, err = openJournal(ctx, f)
-	if err == nil {
-		f.earlierBytes = f.journal.size
-	}
 	return err
 }
 
@@ -248,7 +242,7 @@ func (f *Folder) entry(line []byte, position int64) (Entry, error) {
 	if err != nil || latest.state == Unasked {
 		return e, err
 	}
-	e.State, e.IsOfThisRun = latest.state, latest.offset >= f.earlierBytes
+	e.State, e.IsOfThisRun = latest.state, latest.offset >= f.journal.earlierBytes
 	e.Report, err = f.journal.report(latest)
 	return e, err
 }

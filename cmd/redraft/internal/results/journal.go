@@ -27,6 +27,8 @@ type entry struct {
 // A journal is the file of reports, with an index by input. It is safe for concurrent use.
 type journal struct {
 	file *os.File
+	// earlierBytes is the size that it had when it was opened.
+	earlierBytes int64
 
 	mu     sync.Mutex
 	index  *Table
@@ -57,6 +59,7 @@ func openJournal(ctx context.Context, f *Folder) (*journal, error) {
 		j.close()
 		return nil, err
 	}
+	j.earlierBytes = j.size
 	return j, nil
 }
 
