@@ -1,12 +1,15 @@
 package results
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
+	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
 
@@ -126,3 +129,12 @@ func JudgeTokens(r *retry.Report) int {
 	n, _ := strconv.Atoi(r.Labels[LabelJudgeTokens]) // none is zero
 	return n
 }
+
+// IDLabel returns an input's id as its reports hold it.
+func IDLabel(in input.Input) string {
+	const mostBytes = 200
+	return quote.Clip(in.IDText(), mostBytes)
+}
+
+// Name returns what a person knows an entry by: its id, or else its line.
+func (e Entry) Name() string { return cmp.Or(IDLabel(e.Input), fmt.Sprint("line ", e.Line)) }

@@ -14,16 +14,9 @@ import (
 
 	"github.com/redraft-go/redraft/cmd/redraft/internal/input"
 	"github.com/redraft-go/redraft/internal/jsontree"
-	"github.com/redraft-go/redraft/internal/text/quote"
 	"github.com/redraft-go/redraft/middleware/reports"
 	"github.com/redraft-go/redraft/middleware/retry"
 )
-
-// IDLabel returns an input's id as its reports hold it.
-func IDLabel(in input.Input) string {
-	const mostBytes = 200
-	return quote.Clip(in.IDText(), mostBytes)
-}
 
 // migrate makes the list of inputs for a folder of version 1, out of its results and
 // dead letters. It holds them in memory, which no later version needs.
