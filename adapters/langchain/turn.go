@@ -9,6 +9,9 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 	lcschema "github.com/tmc/langchaingo/schema"
+
+	"github.com/redraft-go/redraft/internal/chat"
+	"github.com/redraft-go/redraft/internal/lcclient"
 )
 
 // A turn is an assistant message with tool calls. It rides in the log of its
@@ -122,8 +125,7 @@ func (t turn) message() llms.MessageContent {
 	for _, part := range t {
 		switch {
 		case part.CallID != "":
-			call := &llms.FunctionCall{Name: part.Tool, Arguments: part.Arguments}
-			m.Parts = append(m.Parts, llms.ToolCall{ID: part.CallID, Type: "function", FunctionCall: call})
+			m.Parts = append(m.Parts, lcclient.ToolCallOf(chat.Call{ID: part.CallID, Name: part.Tool, Arguments: part.Arguments}))
 		case part.Redacted != "":
 			m.Parts = append(m.Parts, llms.RedactedThinkingContent{Data: part.Redacted})
 		case part.Thinking != "" || part.Signature != "":

@@ -66,6 +66,11 @@ func callOf(call llms.ToolCall) chat.Call {
 	return chat.Call{ID: call.ID, Name: call.FunctionCall.Name, Arguments: call.FunctionCall.Arguments}
 }
 
+// ToolCallOf is the reverse of callOf.
+func ToolCallOf(call chat.Call) llms.ToolCall {
+	return llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}}
+}
+
 // CallsOf returns a response's calls, a legacy function call among them.
 func CallsOf(response *llms.ContentResponse) []chat.Call {
 	var calls []chat.Call
@@ -108,7 +113,7 @@ func withCalls(response *llms.ContentResponse, calls []chat.Call) *llms.ContentR
 		return merged
 	}
 	for _, call := range calls {
-		made := llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}}
+		made := ToolCallOf(call)
 		choice.ToolCalls = append(choice.ToolCalls, made)
 		if hasParts {
 			choice.Parts = append(choice.Parts, made)

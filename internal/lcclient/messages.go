@@ -20,10 +20,7 @@ func Read(messages []llms.MessageContent) chat.Conversation {
 func readTurn(message llms.MessageContent) chat.Turn {
 	turn := chat.Turn{Role: RoleOf(message.Role)}
 	for _, part := range message.Parts {
-		if cached, ok := part.(llms.CachedContent); ok {
-			part = cached.ContentPart
-		}
-		switch part := part.(type) {
+		switch part := unmarked(part).(type) {
 		case llms.TextContent:
 			turn.Texts = append(turn.Texts, part.Text)
 		case llms.ToolCall:
@@ -110,11 +107,16 @@ func partAt[Kind llms.ContentPart](m llms.MessageContent, index int) int {
 
 // is reports whether a part is of a kind, with or without a mark for the prompt cache.
 func is[Kind llms.ContentPart](part llms.ContentPart) bool {
-	if cached, ok := part.(llms.CachedContent); ok {
-		part = cached.ContentPart
-	}
-	_, ok := part.(Kind)
+	_, ok := unmarked(part).(Kind)
 	return ok
+}
+
+// unmarked returns a part without that mark.
+func unmarked(part llms.ContentPart) llms.ContentPart {
+	if cached, ok := part.(llms.CachedContent); ok {
+		return cached.ContentPart
+	}
+	return part
 }
 
 // withText adds to the message's last text, since Ollama takes only one per message.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/unwrap"
 	"github.com/redraft-go/redraft/internal/wire"
 )
@@ -102,8 +103,7 @@ func asMeant(response *llms.ContentResponse, turn wire.Turn) *llms.ContentRespon
 	choice := *answerChoices(response)[0]
 	choice.Content, choice.ToolCalls = turn.Text, nil
 	for _, call := range turn.Calls {
-		function := &llms.FunctionCall{Name: call.Name, Arguments: call.Arguments}
-		choice.ToolCalls = append(choice.ToolCalls, llms.ToolCall{ID: call.ID, Type: "function", FunctionCall: function})
+		choice.ToolCalls = append(choice.ToolCalls, ToolCallOf(chat.Call{ID: call.ID, Name: call.Name, Arguments: call.Arguments}))
 		choice.FuncCall = choice.ToolCalls[0].FunctionCall
 	}
 	return &llms.ContentResponse{Choices: []*llms.ContentChoice{&choice}}
