@@ -63,3 +63,48 @@ func structOf(v reflect.Value) reflect.Value {
 	}
 	return v
 }
+
+// A clientKind is one of langchaingo's clients.
+type clientKind int
+
+const (
+	otherClient clientKind = iota
+	openAIClient
+	anthropicClient
+	ollamaClient
+	mistralClient
+	geminiClient
+	vertexClient
+	bedrockClient
+)
+
+// rounds reports whether the client decodes tool arguments through float64.
+func (k clientKind) rounds() bool {
+	return k == anthropicClient || k == geminiClient || k == vertexClient || k == bedrockClient
+}
+
+// madeBy knows a client by the keys that it writes. Unlike its type, they also
+// show through a cache, a router and a decorator with no Unwrap.
+func madeBy(choice *llms.ContentChoice) clientKind {
+	has := func(key string) bool {
+		_, ok := choice.GenerationInfo[key]
+		return ok
+	}
+	switch {
+	case has(anthropicInputKey):
+		return anthropicClient
+	case has("PromptAudioTokens"):
+		return openAIClient
+	case has("safety") && has("ThinkingTokens"):
+		return geminiClient
+	case has("safety"):
+		return vertexClient
+	case has("ThinkingTokens"):
+		return ollamaClient
+	case has("created") && has(mistralUsageKey):
+		return mistralClient
+	case has("input_tokens"):
+		return bedrockClient
+	}
+	return otherClient
+}

@@ -123,3 +123,19 @@ func (m *Model) GenerateContent(ctx context.Context, messages []llms.MessageCont
 	response, _, err := Generate[struct{}](ctx, m, Call{Messages: messages, Options: options})
 	return response, err
 }
+
+// decorated is a client with another way to make its requests.
+type decorated struct {
+	client   llms.Model
+	generate func(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error)
+}
+
+func (d decorated) Unwrap() llms.Model { return d.client }
+
+func (d decorated) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+	return d.generate(ctx, messages, options...)
+}
+
+func (d decorated) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
+	return llms.GenerateFromSinglePrompt(ctx, d, prompt, options...)
+}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
-	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/wire"
 	"github.com/redraft-go/redraft/middleware/retry"
@@ -49,47 +48,4 @@ func sendWatched(ctx context.Context, llm llms.Model, messages []llms.MessageCon
 		return nil, reply, &EndedError{retry.Answer{Reply: retry.Reply{Output: read.Text}, End: read.End}}
 	}
 	return response, reply, read.End.Explain(err)
-}
-
-type uncheckedKey struct{}
-
-// Unchecked returns llm without the checks of any wrapper in it, for a request that
-// asks for something else than what they describe. Call options and observers stay.
-func Unchecked(llm llms.Model) llms.Model {
-	if llm == nil {
-		return nil
-	}
-	m, isWrapped := asWrapped(llm)
-	if !isWrapped { // one behind a user's decorator can only be told through the context
-		return decorated{llm, func(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-			return llm.GenerateContent(context.WithValue(ctx, uncheckedKey{}, true), messages, options...)
-		}}
-	}
-	bare := m.unchecked()
-	bare.client = Unchecked(m.client)
-	return bare
-}
-
-func (m *Model) unchecked() *Model {
-	c := m.Config
-	return &Model{client: m.client, Config: Config{
-		Config:      exchange.Config{Config: c.Loop().Unchecked()},
-		CallOptions: c.CallOptions, FreshContext: c.FreshContext,
-	}}
-}
-
-// decorated is a client with another way to make its requests.
-type decorated struct {
-	client   llms.Model
-	generate func(context.Context, []llms.MessageContent, ...llms.CallOption) (*llms.ContentResponse, error)
-}
-
-func (d decorated) Unwrap() llms.Model { return d.client }
-
-func (d decorated) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
-	return d.generate(ctx, messages, options...)
-}
-
-func (d decorated) Call(ctx context.Context, prompt string, options ...llms.CallOption) (string, error) {
-	return llms.GenerateFromSinglePrompt(ctx, d, prompt, options...)
 }
