@@ -87,11 +87,7 @@ func (e *execution) Plan(ctx context.Context, steps []lcschema.AgentStep, inputs
 }
 
 func (e *execution) GetTools() []tools.Tool {
-	var watched []tools.Tool
-	for _, t := range e.Agent.GetTools() {
-		watched = append(watched, watchedTool{Tool: t, execution: e})
-	}
-	return watched
+	return decorateEach(e.Agent.GetTools(), func(t tools.Tool) tools.Tool { return watchedTool{t, e} })
 }
 
 // guardEarlierSteps makes the steps before a resume count as this attempt's, as they

@@ -93,11 +93,7 @@ func (h *handover) find(input string) *handedScope {
 
 // tools returns the tools for an executor.
 func (h *handover) tools(ts []tools.Tool) []tools.Tool {
-	handed := make([]tools.Tool, len(ts))
-	for i, t := range ts {
-		handed[i] = handedTool{t, h}
-	}
-	return handed
+	return decorateEach(ts, func(t tools.Tool) tools.Tool { return handedTool{t, h} })
 }
 
 type handedTool struct {

@@ -70,11 +70,7 @@ type probedAgent struct {
 func (a probedAgent) Unwrap() agents.Agent { return a.Agent }
 
 func (a probedAgent) GetTools() []tools.Tool {
-	var probed []tools.Tool
-	for _, t := range a.Agent.GetTools() {
-		probed = append(probed, probedTool{t, a.fetched})
-	}
-	return probed
+	return decorateEach(a.Agent.GetTools(), func(t tools.Tool) tools.Tool { return probedTool{t, a.fetched} })
 }
 
 type probedTool struct {

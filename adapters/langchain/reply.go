@@ -111,3 +111,12 @@ func redactorOf(a agents.Agent) func(string) string {
 	}
 	return redact.All(all...)
 }
+
+// decorateEach returns a new list with a decorator around each tool.
+func decorateEach(ts []tools.Tool, decorate func(tools.Tool) tools.Tool) []tools.Tool {
+	decorated := make([]tools.Tool, len(ts))
+	for i, t := range ts {
+		decorated[i] = decorate(t)
+	}
+	return decorated
+}
