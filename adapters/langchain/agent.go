@@ -201,7 +201,7 @@ func (p *planning) ask(ctx context.Context, isMend bool) ([]lcschema.AgentAction
 		inputs[liveKey] = "true"
 	}
 	if asTurns {
-		inputs[reasksKey] = encodeReasks(p.progress.Reasks)
+		inputs[reasksKey] = encodeInput(p.progress.Reasks)
 	} else {
 		for _, r := range p.progress.current(len(p.steps)) {
 			inputs[p.in] = r.ask().After(inputs[p.in])

@@ -76,7 +76,7 @@ func (s *step) mayAskForArguments(ctx context.Context, turns []takenTurn) bool {
 	// Thinking is bound to all that came before it, and this request is in no later one.
 	hasThought := slices.ContainsFunc(turns, func(t takenTurn) bool { return t.hasThinking() })
 	// The model has already answered this step, and owes a better answer.
-	wasReasked := slices.ContainsFunc(decodeReasks(s.inputs[reasksKey]), func(r reask) bool { return r.Step == len(s.done) })
+	wasReasked := slices.ContainsFunc(decodeInput[reask](s.inputs[reasksKey]), func(r reask) bool { return r.Step == len(s.done) })
 	if isCapped || hasThought || wasReasked {
 		return false
 	}

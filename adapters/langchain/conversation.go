@@ -23,7 +23,7 @@ func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []l
 	opening := chat.Conversation{}.Edit()
 	opening.Say(chat.RoleSystem, s.config.systemPrompt)
 	if encoded, asTurns := s.inputs[historyKey]; asTurns {
-		for _, earlier := range decodeHistory(encoded) {
+		for _, earlier := range decodeInput[chat.Said](encoded) {
 			opening.Say(earlier.Role, earlier.Text)
 		}
 	} else if history := cmp.Or(s.inputs["history"], s.inputs["chat_history"]); history != "" {
@@ -31,7 +31,7 @@ func (s *step) conversation(ctx context.Context, steps []lcschema.AgentStep) []l
 	}
 	opening.Say(chat.RoleUser, s.inputs[defaultInputKey])
 
-	messages, reasks := lcclient.Apply(nil, opening), decodeReasks(s.inputs[reasksKey])
+	messages, reasks := lcclient.Apply(nil, opening), decodeInput[reask](s.inputs[reasksKey])
 	for _, t := range turnsOf(steps) {
 		messages = withReasks(messages, reasks, t.start)
 		messages = append(messages, s.replayed(ctx, t.turn).message())

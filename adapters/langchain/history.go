@@ -2,7 +2,6 @@ package langchain
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 
 	"github.com/tmc/langchaingo/agents"
@@ -46,14 +45,7 @@ func encodeHistory(history []llms.ChatMessage) string {
 			turns = append(turns, chat.Said{Role: role, Text: message.GetContent()})
 		}
 	}
-	encoded, _ := json.Marshal(turns) // strings always encode
-	return string(encoded)
-}
-
-func decodeHistory(input string) []chat.Said {
-	var turns []chat.Said
-	_ = json.Unmarshal([]byte(input), &turns) // only encodeHistory writes this input
-	return turns
+	return encodeInput(turns)
 }
 
 // messagesBehind returns the messages of a stock memory that gives them as one text, or nil.

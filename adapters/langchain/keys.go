@@ -1,8 +1,11 @@
 package langchain
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/redraft-go/redraft/internal/chat"
 )
 
 // The keys that langchaingo's agents use unless told otherwise.
@@ -45,4 +48,17 @@ func checkedText(outputs map[string]any, key string) (string, error) {
 			"remove the output parser, or name another output with langchain.WithOutputKey", key, outputs[key])
 	}
 	return text, nil
+}
+
+// encodeInput writes a list as an input for the tool agent, since an executor takes only strings.
+func encodeInput[Item reask | chat.Said](items []Item) string {
+	encoded, _ := json.Marshal(items) // strings and numbers always encode
+	return string(encoded)
+}
+
+// decodeInput reads what encodeInput wrote.
+func decodeInput[Item reask | chat.Said](input string) []Item {
+	var items []Item
+	_ = json.Unmarshal([]byte(input), &items) // without the input there are none
+	return items
 }

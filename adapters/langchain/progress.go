@@ -35,17 +35,6 @@ func (r reask) ask() chat.Ask { return chat.Ask{Output: r.Output, Feedback: r.Me
 // input they pass through any decorator of the user's.
 const reasksKey = "redraft:reasks"
 
-func encodeReasks(reasks []reask) string {
-	encoded, _ := json.Marshal(reasks) // strings and numbers always encode
-	return string(encoded)
-}
-
-func decodeReasks(input string) []reask {
-	var reasks []reask
-	_ = json.Unmarshal([]byte(input), &reasks) // without the input there are none
-	return reasks
-}
-
 // progressMark starts the progress in a log. It is the same in every process, so that saved steps can be resumed.
 const progressMark = "\nredraft:progress"
 
