@@ -12,12 +12,10 @@ import (
 	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/memory"
 	lcschema "github.com/tmc/langchaingo/schema"
-	"github.com/tmc/langchaingo/tools"
 
 	"github.com/redraft-go/redraft/internal/chat"
 	"github.com/redraft-go/redraft/internal/exchange"
 	"github.com/redraft-go/redraft/internal/ground"
-	"github.com/redraft-go/redraft/internal/journal"
 	"github.com/redraft-go/redraft/internal/option"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/internal/unwrap"
@@ -230,11 +228,6 @@ func (c *chainCall) once(ctx context.Context, held *unsaved, inputs map[string]a
 		return nil, fmt.Errorf("redraft: langchain.WithCheckpoint: the chain is a %T, and only an *agents.Executor can be resumed, or a chain in which one is all that acts", c.inner)
 	}
 	return probed.Call(ctx, inputs, options...)
-}
-
-func isUnwrapped(t tools.Tool) bool {
-	_, wrapped := journal.PromiseOf(t)
-	return !wrapped
 }
 
 // agent returns the agent that the chain executes, or nil.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tmc/langchaingo/agents"
+	"github.com/tmc/langchaingo/callbacks"
+	"github.com/tmc/langchaingo/chains"
 	"github.com/tmc/langchaingo/llms"
 
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -70,4 +73,43 @@ func (o *outlet) deliver(ctx context.Context, answer string) error {
 		return o.Release(ctx)
 	}
 	return o.Accept(ctx, answer)
+}
+
+// A gate holds back a chain's or an agent's stream. options route an attempt through it.
+type gate struct {
+	*lcclient.Gate
+	options []chains.ChainCallOption
+}
+
+func newGate(a agents.Agent, options []chains.ChainCallOption, s lcclient.Streaming) gate {
+	call, t := lcclient.CallOptions(chains.GetLLMCallOptions(options...)), traitsOf(a)
+	switch {
+	case call.StreamingFunc != nil:
+	case t.handler != nil:
+		call.StreamingFunc = func(ctx context.Context, chunk []byte) error {
+			if !s.Live && t.label != "" && waitsForLabel(t.handler) {
+				t.handler.HandleStreamingFunc(ctx, []byte(t.label))
+			}
+			t.handler.HandleStreamingFunc(ctx, chunk)
+			return nil
+		}
+	default:
+		call.StreamingFunc = t.stream
+	}
+	g := gate{Gate: lcclient.NewGate(call, s), options: options}
+	if held := lcclient.CallOptions(g.Options()).StreamingFunc; held != nil {
+		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
+	}
+	return g
+}
+
+// waitsForLabel reports whether the handler shows only what follows the answer's label.
+func waitsForLabel(h callbacks.Handler) bool {
+	switch h := h.(type) {
+	case *callbacks.AgentFinalStreamHandler:
+		return true
+	case callbacks.CombiningHandler:
+		return slices.ContainsFunc(h.Callbacks, waitsForLabel)
+	}
+	return false
 }

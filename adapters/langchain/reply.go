@@ -120,3 +120,8 @@ func decorateEach(ts []tools.Tool, decorate func(tools.Tool) tools.Tool) []tools
 	}
 	return decorated
 }
+
+func isUnwrapped(t tools.Tool) bool {
+	_, wrapped := journal.PromiseOf(t)
+	return !wrapped
+}

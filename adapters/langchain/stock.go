@@ -3,12 +3,10 @@ package langchain
 import (
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tmc/langchaingo/agents"
 	"github.com/tmc/langchaingo/callbacks"
-	"github.com/tmc/langchaingo/chains"
 
 	"github.com/redraft-go/redraft/internal/lcclient"
 	"github.com/redraft-go/redraft/internal/markup"
@@ -99,43 +97,4 @@ func (t traits) unparsable(modelText string) retry.Answer {
 func unreadable(modelText string, failure validators.Failure) retry.Answer {
 	failure.Criterion = validators.Unreadable
 	return retry.Answer{Reply: retry.Reply{Output: modelText, Failures: []validators.Failure{failure}}}
-}
-
-// A gate holds back a chain's or an agent's stream. options route an attempt through it.
-type gate struct {
-	*lcclient.Gate
-	options []chains.ChainCallOption
-}
-
-func newGate(a agents.Agent, options []chains.ChainCallOption, s lcclient.Streaming) gate {
-	call, t := lcclient.CallOptions(chains.GetLLMCallOptions(options...)), traitsOf(a)
-	switch {
-	case call.StreamingFunc != nil:
-	case t.handler != nil:
-		call.StreamingFunc = func(ctx context.Context, chunk []byte) error {
-			if !s.Live && t.label != "" && waitsForLabel(t.handler) {
-				t.handler.HandleStreamingFunc(ctx, []byte(t.label))
-			}
-			t.handler.HandleStreamingFunc(ctx, chunk)
-			return nil
-		}
-	default:
-		call.StreamingFunc = t.stream
-	}
-	g := gate{Gate: lcclient.NewGate(call, s), options: options}
-	if held := lcclient.CallOptions(g.Options()).StreamingFunc; held != nil {
-		g.options = append(slices.Clip(options), chains.WithStreamingFunc(held))
-	}
-	return g
-}
-
-// waitsForLabel reports whether the handler shows only what follows the answer's label.
-func waitsForLabel(h callbacks.Handler) bool {
-	switch h := h.(type) {
-	case *callbacks.AgentFinalStreamHandler:
-		return true
-	case callbacks.CombiningHandler:
-		return slices.ContainsFunc(h.Callbacks, waitsForLabel)
-	}
-	return false
 }
