@@ -60,6 +60,5 @@ func (f *Format) ErrorEvent(contentType string, status int, body string) string 
 	if f.API == Responses { // its documented event has these at the top, but its SDKs raise only for "error"
 		event = with(event, cause.Get("code"), cause.Get("message"))
 	}
-	failed := Response{request: &Request{Format: f}, framing: f.framingNamed(contentType)}
-	return failed.frame([]*value{event})
+	return f.frame(f.framingNamed(contentType), event)
 }

@@ -68,7 +68,7 @@ func (r *Request) ReadResponse(body string) (*Response, error) {
 	case failure != nil:
 		response.End = endBy(failure)
 		if response.End.BrokenOff {
-			response.Failure = response.frame([]*value{failure})
+			response.Failure = r.Format.frame(response.framing, failure)
 		}
 	case isReply:
 		response.mendQuirks()
@@ -201,30 +201,31 @@ func (r *Response) Encode() string {
 	case r.framing == whole:
 		return encode(r.body)
 	}
-	return r.frame(r.request.Format.events(r.body, r.request))
+	f := r.request.Format
+	return f.frame(r.framing, f.events(r.body, r.request)...)
 }
 
-func (r *Response) frame(events []*value) string {
-	switch r.framing {
+// frame puts events into a body.
+func (l layout) frame(as framing, events ...*value) string {
+	switch as {
 	case whole:
 		return encode(events[0])
 	case jsonArray:
 		return encode(array(events...))
 	}
 	var b strings.Builder
-	f := r.request.Format
 	for _, event := range events {
 		switch {
-		case r.framing == jsonLines:
+		case as == jsonLines:
 			b.WriteString(oneLine(event) + "\n")
-		case f.namedEvents:
+		case l.namedEvents:
 			sse.Write(&b, sse.Event{Name: eventName(event), Data: oneLine(event)})
 		default:
 			sse.Write(&b, sse.Event{Data: oneLine(event)})
 		}
 	}
-	if r.framing == eventStream && f.lastEvent != "" {
-		sse.Write(&b, sse.Event{Data: f.lastEvent})
+	if as == eventStream && l.lastEvent != "" {
+		sse.Write(&b, sse.Event{Data: l.lastEvent})
 	}
 	return b.String()
 }
