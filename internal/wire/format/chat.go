@@ -62,13 +62,6 @@ func (r *Request) declareFormat(kind string, schema *value) {
 	}
 }
 
-// offer adds a function, unless it has no name.
-func (r *Request) offer(function *value, parametersKey string) {
-	if name := textOf(function, "name"); name != "" {
-		r.Tools = append(r.Tools, Tool{Name: name, Parameters: sourceOf(function.Get(parametersKey))})
-	}
-}
-
 func (c completions) readTurn(message *value) turn {
 	turn := turnOf(message, append(c.callsIn(message), c.customCallsIn(message)...))
 	if turn.Role == chat.RoleTool {
@@ -204,37 +197,4 @@ func (completions) errorMember(status int, code, message string) *value {
 		kind = "server_error"
 	}
 	return object(textMember("message", message), textMember("type", kind), member("param", jsontree.NewNull()), textMember("code", code))
-}
-
-// fitsGrammar reports false where a server that applies the schema as a grammar,
-// as llama.cpp does, would rule out a right reply.
-func fitsGrammar(body *value, schema *graph.Graph, rewrite subset.Rewrite) bool {
-	offers := func(list, choice string) bool {
-		return len(listOf(body.Get(list))) > 0 && textOf(body, choice) != "none"
-	}
-	if offers("tools", "tool_choice") || offers("functions", "function_call") {
-		return false // the grammar would prevent a call
-	}
-	return !rewrite.ShortNumbers || !quotesLongNumber(string(sourceOf(body.Get("messages"))), schema.Stated())
-}
-
-// maxGrammarDigits is where llama.cpp's grammar ends a number, whatever the model meant to write.
-const maxGrammarDigits = 16
-
-// quotesLongNumber reports whether the messages hold a longer number than that, which the
-// answer may have to repeat. The numbers of the schema, which the prompt states, do not count.
-func quotesLongNumber(messages, stated string) bool {
-	start := 0
-	for end := range len(messages) {
-		if messages[end] >= '0' && messages[end] <= '9' {
-			continue
-		}
-		// The text opens with a bracket, so a run of digits never starts at 0.
-		isLong := end-start > maxGrammarDigits && start > 0 && messages[start-1] != '.'
-		if isLong && !strings.Contains(stated, messages[start:end]) {
-			return true
-		}
-		start = end + 1
-	}
-	return false
 }

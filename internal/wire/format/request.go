@@ -215,3 +215,10 @@ func roleNamed(name string) chat.Role {
 
 // DeclaresOutput reports whether the request says what its reply's text must be.
 func (r *Request) DeclaresOutput() bool { return r.Schema != nil || r.Words != nil }
+
+// offer adds a function, unless it has no name.
+func (r *Request) offer(function *value, parametersKey string) {
+	if name := textOf(function, "name"); name != "" {
+		r.Tools = append(r.Tools, Tool{Name: name, Parameters: sourceOf(function.Get(parametersKey))})
+	}
+}

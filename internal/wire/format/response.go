@@ -8,9 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/chat"
-	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/wire"
-	"github.com/redraft-go/redraft/internal/wire/sse"
 )
 
 // A Response is the body of a response, whole or streamed. Its With methods return a copy.
@@ -32,16 +30,6 @@ type Response struct {
 	// original is the body as it came, until an edit outdates it.
 	original string
 }
-
-// A framing is a way to put JSON values into a body.
-type framing int
-
-const (
-	whole framing = iota
-	eventStream
-	jsonLines
-	jsonArray // Gemini streams this without alt=sse
-)
 
 // ReadResponse reads the body of a successful response to the request.
 func (r *Request) ReadResponse(body string) (*Response, error) {
@@ -110,22 +98,6 @@ func (r *Request) ReadRejection(body string) *Response {
 		return nil
 	}
 	return &Response{Reply: chat.Reply{End: end}, request: r}
-}
-
-// framingOf goes by the body, since some servers ignore the wish for a stream, or mislabel one.
-func (r *Request) framingOf(body string) framing {
-	start := body[jsontree.SkipSpace(body, 0):]
-	switch {
-	case r.Format.lines && r.Stream:
-		return jsonLines
-	case strings.HasPrefix(start, "{"):
-		return whole
-	case strings.HasPrefix(start, "["):
-		return jsonArray
-	case r.Stream:
-		return eventStream
-	}
-	return whole
 }
 
 // failureIn returns what the caller may see of a body or an event that reports an error, and else nil.
@@ -203,43 +175,4 @@ func (r *Response) Encode() string {
 	}
 	f := r.request.Format
 	return f.frame(r.framing, f.events(r.body, r.request)...)
-}
-
-// frame puts events into a body.
-func (l layout) frame(as framing, events ...*value) string {
-	switch as {
-	case whole:
-		return encode(events[0])
-	case jsonArray:
-		return encode(array(events...))
-	}
-	var b strings.Builder
-	for _, event := range events {
-		switch {
-		case as == jsonLines:
-			b.WriteString(oneLine(event) + "\n")
-		case l.namedEvents:
-			sse.Write(&b, sse.Event{Name: eventName(event), Data: oneLine(event)})
-		default:
-			sse.Write(&b, sse.Event{Data: oneLine(event)})
-		}
-	}
-	if as == eventStream && l.lastEvent != "" {
-		sse.Write(&b, sse.Event{Data: l.lastEvent})
-	}
-	return b.String()
-}
-
-// lineBreaks can only be white space in JSON.
-var lineBreaks = strings.NewReplacer("\n", "", "\r", "")
-
-func oneLine(event *value) string { return lineBreaks.Replace(encode(event)) }
-
-// eventName names an error that has no type, and keeps any name to one line.
-func eventName(event *value) string {
-	name := textOf(event, "type")
-	if name == "" || strings.ContainsAny(name, "\r\n") {
-		return "error"
-	}
-	return name
 }
