@@ -114,7 +114,7 @@ func (anthropic) calls() callList {
 			if !isCall {
 				return Call{}, false
 			}
-			return Call{ID: textOf(block, "id"), Name: textOf(block, "name"), Arguments: argumentsOf(block.Get("input"))}, true
+			return callInBlock(block), true
 		},
 		write: func(old *value, call Call) *value {
 			return with(old, textMember("type", "tool_use"), textMember("id", idOr(call, "toolu_")),
@@ -132,6 +132,10 @@ func (anthropic) calls() callList {
 	}
 }
 
+func callInBlock(block *value) Call {
+	return Call{ID: textOf(block, "id"), Name: textOf(block, "name"), Arguments: argumentsOf(block.Get("input"))}
+}
+
 // sameAsFloats reports whether two JSON texts differ by no more than rounding.
 func sameAsFloats(a, b string) bool {
 	var first, second any
@@ -143,7 +147,7 @@ func (anthropic) toolsetCalls(blocks []*value) []Call {
 	var calls []Call
 	for _, block := range blocks {
 		if textOf(block, "type") == "tool_use" && isSet(block.Get("toolset_name")) {
-			calls = append(calls, Call{ID: textOf(block, "id"), Name: textOf(block, "name"), Arguments: argumentsOf(block.Get("input"))})
+			calls = append(calls, callInBlock(block))
 		}
 	}
 	return calls

@@ -130,6 +130,9 @@ func (completions) customCallsIn(message *value) []Call {
 	return calls
 }
 
+// firstMessage returns the message of a response's first choice, and nil for another API's response.
+func firstMessage(body *value) *value { return body.At("/choices/0/message") }
+
 func (c completions) readReply(body *value) (chat.Reply, bool) {
 	choice := body.At("/choices/0")
 	message := choice.Get("message")

@@ -84,7 +84,7 @@ func (r *Request) WithReasoning() *Request {
 // withMarks gives a turn that stands for the model's earlier replies what their provider wants back with it.
 func (r *Request) withMarks(turn *value, earlier []*Response) *value {
 	for _, response := range earlier {
-		message := response.body.At("/choices/0/message")
+		message := firstMessage(response.body)
 		turn = withParsedFiles(turn, parsedFiles(message))
 		if reasoning := message.Get("reasoning_content"); isString(reasoning) && len(r.Tools) > 0 {
 			turn = with(turn, reasoning)
@@ -112,4 +112,4 @@ func withParsedFiles(message *value, files []*value) *value {
 }
 
 // ParsedFiles reports whether a re-ask needs a turn of the model's, to carry such annotations.
-func (r *Response) ParsedFiles() bool { return len(parsedFiles(r.body.At("/choices/0/message"))) > 0 }
+func (r *Response) ParsedFiles() bool { return len(parsedFiles(firstMessage(r.body))) > 0 }

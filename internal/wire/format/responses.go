@@ -178,12 +178,9 @@ func callOfAnyKind(item *value) Call {
 }
 
 func hasOutputFor(items []*value, call *value) bool {
-	for _, item := range items {
-		if strings.HasSuffix(textOf(item, "type"), "_output") && textOf(item, "call_id") == textOf(call, "call_id") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(items, func(item *value) bool {
+		return strings.HasSuffix(textOf(item, "type"), "_output") && textOf(item, "call_id") == textOf(call, "call_id")
+	})
 }
 
 func (responses) end(body *value) wire.Dropped {

@@ -24,8 +24,8 @@ func (r *Response) ForAll(all []*Response) *Response {
 	for _, key := range r.request.Format.echoed {
 		body = with(body, all[0].body.Get(key))
 	}
-	if message := body.At("/choices/0/message"); isObject(message) {
-		body = replaced(body, message, withParsedFiles(message, parsedFiles(all[0].body.At("/choices/0/message"))))
+	if message := firstMessage(body); isObject(message) {
+		body = replaced(body, message, withParsedFiles(message, parsedFiles(firstMessage(all[0].body))))
 	}
 	return r.withBody(body)
 }
@@ -82,7 +82,7 @@ func (r *Request) WithUsage() *Request {
 	if r.Format.API != Chat || !r.Stream || r.Signed || r.body.At("/stream_options/include_usage").IsTrue() {
 		return r
 	}
-	options := with(object(membersOf(r.body.Get("stream_options"))...), member("include_usage", parse("true")))
+	options := with(r.body.Get("stream_options"), member("include_usage", jsontree.NewBool(true)))
 	asking := r.withBody(with(r.body, member("stream_options", options)))
 	asking.addedUsage = true
 	return asking

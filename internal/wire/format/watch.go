@@ -63,12 +63,12 @@ func (w *Watcher) Outcome() (wire.Dropped, *wire.Turn) {
 	}
 	// Only OpenAI's client meets other makers' servers. It skips content that is a list, as Mistral's is with thinking.
 	if isReply && f.API == Chat {
-		turn.Misread = r.mendQuirks() || w.parts.state().sawParts || isArray(r.body.At("/choices/0/message/content"))
+		turn.Misread = r.mendQuirks() || w.parts.state().sawParts || isArray(firstMessage(r.body).Get("content"))
 	}
 	turn.Text, turn.OnlyThoughts = r.Text, r.OnlyThoughts() != ""
 	turn.Empty = isReply && f.API == Anthropic && len(f.itemsIn(r.body)) == 0
 
-	message := r.body.At("/choices/0/message")
+	message := firstMessage(r.body)
 	if reasoning := message.Get("reasoning_content"); isString(reasoning) {
 		turn.Reasoning = &reasoning.Text
 	}
