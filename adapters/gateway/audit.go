@@ -25,11 +25,10 @@ func (t *transport) audit(req *http.Request, config config) (*http.Response, err
 		req.Body = readCloser{io.MultiReader(read, body), body}
 	}
 	copied, request, refusal := admit(copied, config)
-	if refusal == nil && (request == nil || !config.checks(request)) {
-		return t.next().RoundTrip(req)
-	}
 	if refusal != nil {
 		reportUnchecked(req.Context(), config, refusal)
+	}
+	if request == nil || !config.checks(request) { // a refusal comes with no request
 		return t.next().RoundTrip(req)
 	}
 
@@ -53,7 +52,7 @@ func (t *transport) examine(req *http.Request, request *format.Request, config c
 	defer func() { _ = recover() }() // the report tells of a check's panic
 	ctx := context.WithoutCancel(req.Context())
 	config.MaxRetries = new(int)
-	_, _, err := t.loop(ctx, req, request, config, copies) //nolint:bodyclose // it is in memory
+	_, _, err := t.loop(ctx, req, request, config, copies) // the response is in memory, and needs no closing
 	var refusal *failure
 	if !copies.asked && errors.As(err, &refusal) && refusal.report == nil {
 		reportUnchecked(ctx, config, refusal)
