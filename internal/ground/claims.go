@@ -51,14 +51,3 @@ func (n *Notes) Searches() []Search {
 	defer n.mu.Unlock()
 	return slices.Clone(n.searches)
 }
-
-// IsMonth reports whether a word in lower case names a month, in a language whose dates are found.
-func IsMonth(word string) bool { return monthNames[word] > 0 }
-
-// IsNumberWord reports whether a word in lower case is an English number below a hundred.
-func IsNumberWord(word string) bool {
-	return slices.Contains(belowTwenty, word) || slices.Contains(tensFromTwenty, word)
-}
-
-// A Searcher is a validator that looks in a source, and can be made to look in another.
-type Searcher[Validator any] interface{ In(*Source) Validator }

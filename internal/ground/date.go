@@ -198,3 +198,6 @@ func isBareYear(year, month, day part) bool {
 	isTerse := len(month.text) == 3 && month.text != "may" || day.text[0] == '0'
 	return after.gap() != " " || isTerse && (after.isCapitalized() || slices.Contains(afterDates, after.text()))
 }
+
+// IsMonth reports whether a word in lower case names a month, in a language whose dates are found.
+func IsMonth(word string) bool { return monthNames[word] > 0 }

@@ -54,10 +54,7 @@ func inWords(first token) (n number, last token, ok bool) {
 			break
 		}
 		r.take()
-		for range places {
-			group *= 10
-		}
-		total += group
+		total += group * tenTo(places)
 		limit = places - 1
 		r.skipAnd()
 	}
@@ -143,4 +140,9 @@ func ordinalDay(t token) (day int, last token) {
 		return 20 + 10*tens + unit + 1, t.next()
 	}
 	return slices.Index(ordinals, t.text()) + 1, t
+}
+
+// IsNumberWord reports whether a word in lower case is an English number below a hundred.
+func IsNumberWord(word string) bool {
+	return slices.Contains(belowTwenty, word) || slices.Contains(tensFromTwenty, word)
 }

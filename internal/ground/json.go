@@ -75,5 +75,3 @@ func unescape(text string) (r rune, size int) {
 	}
 	return r, size
 }
-
-func withoutPadding(text string) string { return strings.ReplaceAll(text, padding, "") }

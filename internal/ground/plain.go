@@ -126,3 +126,5 @@ func (p *plain) origin(offset int) Place {
 		from += size
 	}
 }
+
+func withoutPadding(text string) string { return strings.ReplaceAll(text, padding, "") }

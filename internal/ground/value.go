@@ -43,3 +43,6 @@ func IndexerOf(material func() Material) Indexer {
 		return source, nil
 	})
 }
+
+// A Searcher is a validator that looks in a source, and can be made to look in another.
+type Searcher[Validator any] interface{ In(*Source) Validator }
