@@ -4,10 +4,10 @@ import (
 	"strings"
 )
 
-// NoReply stands for the model's turn between tool results and feedback, where its
+// noReply stands for the model's turn between tool results and feedback, where its
 // reply was empty or is not shown. Most providers count results as a turn of the
 // user's, and some refuse two of those in a row.
-const NoReply = "(reply not used)"
+const noReply = "(reply not used)"
 
 // FeedbackOpening is the first line of all feedback.
 const FeedbackOpening = "Your previous output failed the following criteria:"

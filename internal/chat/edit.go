@@ -64,7 +64,7 @@ const (
 // Ask adds an attempt's words to the conversation.
 func (e *Edit) Ask(a Ask, layout Layout) {
 	// Signed thinking is bound to all that came before it, so its statement must stay.
-	if a.IsMend && !e.of.HasSignedThinking() {
+	if a.IsMend && !e.of.hasSignedThinking() {
 		a.Statement, a.Examples = "", nil
 	}
 	if layout == FirstTurn && e.Kept > 0 {
@@ -80,7 +80,7 @@ func (e *Edit) Ask(a Ask, layout Layout) {
 	switch {
 	case !e.Reasks:
 	case layout == AfterReply:
-		e.Say(RoleModel, cmp.Or(strings.TrimSpace(a.Output), NoReply))
+		e.Say(RoleModel, cmp.Or(strings.TrimSpace(a.Output), noReply))
 		e.Say(RoleUser, a.Feedback)
 	case layout == NewTurns:
 		e.Say(RoleModel, a.Output)
@@ -125,7 +125,7 @@ func (e *Edit) Say(role Role, text string) {
 	// Anthropic takes a system turn within a conversation only if the model's comes next.
 	afterSystem := e.endsWith(RoleSystem) && e.of.LastUserTurn() >= 0
 	if role == RoleUser && (e.endsWith(RoleTool) || afterSystem) {
-		e.add(RoleModel, NoReply)
+		e.add(RoleModel, noReply)
 	}
 	e.add(role, text)
 }

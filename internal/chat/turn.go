@@ -54,8 +54,8 @@ type Conversation struct {
 	Remote bool
 }
 
-// HasSignedThinking reports whether an edit to an earlier turn could void a signature.
-func (c Conversation) HasSignedThinking() bool {
+// hasSignedThinking reports whether an edit to an earlier turn could void a signature.
+func (c Conversation) hasSignedThinking() bool {
 	return slices.ContainsFunc(c.Turns, func(t Turn) bool { return t.Signed })
 }
 
@@ -72,7 +72,7 @@ func (c Conversation) LastUserTurn() int {
 // questionTurn returns the index of the user's turn that redraft's words go with, or -1. That is
 // the last one. Under signed thinking it is the first, so that those words never move or change.
 func (c Conversation) questionTurn() int {
-	if c.HasSignedThinking() {
+	if c.hasSignedThinking() {
 		return slices.IndexFunc(c.Turns, func(t Turn) bool { return t.Role == RoleUser })
 	}
 	return c.LastUserTurn()

@@ -68,7 +68,7 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 	result, err := exchange.Run[T](ctx, config, exchange.Request{
 		Conversation:     Read(call.Messages),
 		Tools:            tools,
-		Target:           TargetOf(m.client, options.Model),
+		Target:           targetOf(m.client, options.Model),
 		NeedsValue:       call.NeedsValue,
 		RetriesElsewhere: m.Config.RetryModel != nil,
 		AsJSON:           func() any { return b.call.Messages },
@@ -78,7 +78,7 @@ func Generate[T any](ctx context.Context, m *Model, call Call) (*llms.ContentRes
 	if err != nil {
 		return nil, result, b.gate.Abandon(ctx, err)
 	}
-	if call.NeedsValue && !b.gate.HasCallback() { // nobody reads the response
+	if call.NeedsValue && !b.gate.hasCallback() { // nobody reads the response
 		return nil, result, nil
 	}
 	response, err := b.deliver(ctx, result.Choice, result.Report)
@@ -166,7 +166,7 @@ func (b *backend) request(ctx context.Context, edit *chat.Edit, feedback *retry.
 	}
 	response, end, err := send(ctx, llm, apply(b.call.Messages, edit), options)
 	reply, err := readResponse(response, end, err)
-	reply.Target = TargetOf(llm, CallOptions(options).Model)
+	reply.Target = targetOf(llm, CallOptions(options).Model)
 	return response, reply, err
 }
 

@@ -53,8 +53,8 @@ func CallOptions(options []llms.CallOption) llms.CallOptions {
 	return call
 }
 
-// HasCallback reports whether the caller has any.
-func (g *Gate) HasCallback() bool { return g.text != nil || g.reasoning != nil }
+// hasCallback reports whether the caller has any.
+func (g *Gate) hasCallback() bool { return g.text != nil || g.reasoning != nil }
 
 // Options returns the call options that route an attempt through the gate.
 func (g *Gate) Options() []llms.CallOption {
@@ -134,7 +134,7 @@ func (g *Gate) Release(ctx context.Context) error {
 
 // Accept leaves the callbacks holding exactly text, after the current attempt's reasoning.
 func (g *Gate) Accept(ctx context.Context, text string) error {
-	if !g.HasCallback() {
+	if !g.hasCallback() {
 		return nil
 	}
 	var shown, shownBeside []byte

@@ -26,12 +26,12 @@ var knownClients = map[string]struct{ provider, field string }{
 	"watsonx":         {"ibm.watsonx.ai", "modelID"},
 }
 
-// TargetOf returns where a request goes. chosen is the model of its call options, if any.
+// targetOf returns where a request goes. chosen is the model of its call options, if any.
 //
 // An llms.Model has no method that tells, and of langchaingo's responses only
 // Mistral's name the model. So this reads the client's own field, and gives
 // nothing for a client that it does not know.
-func TargetOf(llm llms.Model, chosen string) wire.Target {
+func targetOf(llm llms.Model, chosen string) wire.Target {
 	target := builtFor(innermost(llm))
 	target.Model = cmp.Or(chosen, target.Model)
 	return target

@@ -37,7 +37,7 @@ func sendWatched(ctx context.Context, llm llms.Model, messages []llms.MessageCon
 	inner.Request = &wire.Call{}
 	response, end, err := send(inner.In(ctx), llm, messages, options)
 	read, err := readResponse(response, end, err)
-	target := TargetOf(llm, CallOptions(options).Model)
+	target := targetOf(llm, CallOptions(options).Model)
 	reply := retry.Reply{Output: read.Text, Usage: retry.Usage(read.Usage), Provider: target.Provider, Model: target.Model}
 
 	// A step of a chain may rightly say nothing, which takes a token or two. With more, the client has dropped a refusal.

@@ -21,8 +21,8 @@ import (
 
 // The files of a review. The decisions are only ever appended to, and the corrections are a view.
 const (
-	DecisionsFile   = "decisions.jsonl"
-	CorrectionsFile = "corrections.jsonl"
+	decisionsFile   = "decisions.jsonl"
+	correctionsFile = "corrections.jsonl"
 	reviewLockFile  = ".redraft-review.lock"
 )
 
@@ -50,7 +50,7 @@ type Decisions struct {
 // readDecisions passes over a last line that is not whole, since no page has said that it was saved.
 func readDecisions(folder string) (*Decisions, error) {
 	d := &Decisions{values: map[Key][]string{}}
-	file, err := os.Open(filepath.Join(folder, DecisionsFile))
+	file, err := os.Open(filepath.Join(folder, decisionsFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return d, nil
 	}
@@ -90,7 +90,7 @@ func OpenDecisions(folder string) (*Decisions, error) {
 	d, err := readDecisions(folder)
 	if err == nil {
 		d.lock = lock
-		d.file, err = os.OpenFile(filepath.Join(folder, DecisionsFile), os.O_RDWR|os.O_CREATE, 0o600)
+		d.file, err = os.OpenFile(filepath.Join(folder, decisionsFile), os.O_RDWR|os.O_CREATE, 0o600)
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())

@@ -60,7 +60,7 @@ func (f *Folder) Write() (*Summary, error) {
 	}
 	w := writer{
 		setup: f.Setup, decisions: decisions, summary: &Summary{HasCSV: f.Setup.CSV},
-		results: views[ResultsFile], dead: views[DeadFile], corrections: views[CorrectionsFile],
+		results: views[ResultsFile], dead: views[DeadFile], corrections: views[correctionsFile],
 	}
 	if f.Setup.CSV {
 		w.sheet = newSheet(views[CSVFile].Writer, f.Setup.Columns)
@@ -82,7 +82,7 @@ func (f *Folder) Write() (*Summary, error) {
 func (f *Folder) views(decisions *Decisions) []string {
 	names := []string{ResultsFile, DeadFile}
 	if !decisions.IsEmpty() {
-		names = append(names, CorrectionsFile)
+		names = append(names, correctionsFile)
 	}
 	if f.Setup.CSV {
 		names = append(names, CSVFile)
