@@ -149,7 +149,7 @@ type form int
 const (
 	noProblem form = iota
 	fullForm
-	untitledForm // how checkpoints and conversations saved at c42374f hold a brief problem
+	untitledForm // how checkpoints and conversations saved by the first release hold a brief problem
 )
 
 func recognize(text string) (map[string]any, form) {
