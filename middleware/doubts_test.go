@@ -69,8 +69,8 @@ func TestAToolsRedactorMasksEvidenceAndDoubts(t *testing.T) {
 	tool := middleware.NewTool("find", "Finds.", func(context.Context, struct{}) (string, error) { return "", nil },
 		middleware.WithRendering(problem.WithRedactor(strings.NewReplacer("Oslo", "*", "window", "*").Replace)))
 	var saved bytes.Buffer
-	_, err := middleware.Model(middlewaretest.NewModel(byTheWindow), schema.MustFor[flight](), retry.WithObserver(reports.NewWriter(&saved))).
-		Call(t.Context(), "Fly me to Oslo.", llms.WithTools([]llms.Tool{middleware.Definition(tool)}))
+	llm := middleware.Model(middlewaretest.NewModel(byTheWindow), schema.MustFor[flight](), retry.WithObserver(reports.NewWriter(&saved)))
+	_, err := llm.Call(t.Context(), "Fly me to Oslo.", llms.WithTools([]llms.Tool{middleware.Definition(tool)}))
 	expect.NoError(t, err)
 	expect.Contains(t, saved.String(), `"text":"*"`, "unsupported")
 	expect.Lacks(t, saved.String(), "Oslo", "window")
