@@ -111,7 +111,7 @@ func (s *settings) parse(args []string) error {
 	s.live.Flags(flags)
 	all := strategy.Names()
 	names := flags.String("strategies", strings.Join(strategy.Default(), ","),
-		"a list of strategies; or published, which adds "+strategy.Native+", "+strategy.Twice+" and "+strategy.Examples+"; or all, which also adds "+strategy.NoRepair)
+		"a list of strategies; or published, which adds "+strings.Join(strategy.Published()[len(strategy.Default()):], ", ")+"; or all, which also adds "+strategy.NoRepair)
 	flags.StringVar(&s.tasks, "tasks", reportedSet, "reported or one of its parts (sgd, own), long, bfcl, tuning, tools or tools-tuning (the tool-error episodes), or a JSON Lines `file` of your own")
 	flags.StringVar(&s.recordings, "recordings", filepath.Join("eval", "recordings"), "`folder` of the recordings; use one for each model")
 	flags.BoolVar(&s.replay, "replay", false, "use no model; a request with no recording is an error")

@@ -77,7 +77,7 @@ func TestALiveRunAndItsReplay(t *testing.T) {
 	want := []results.Row{
 		row("none", 1, 1, 3), row("blind", 1, 1, 5), row("raw-error", 2, 1, 5),
 		row("redraft-whole", 3, 3, 4), row("redraft", 3, 3, 4), row("redraft-no-repair", 2, 2, 5), row("redraft-native", 3, 3, 3),
-		row("redraft-twice", 3, 3, 4), row("redraft-examples", 3, 3, 4),
+		row("redraft-twice", 3, 3, 4), row("redraft-examples", 3, 3, 4), row("redraft-both", 3, 3, 4),
 	}
 	reports := filepath.Join(folder, "reports.jsonl")
 	replayed, err := evaluate(t, append(flags, "-replay", "-json", "-reports", reports)...)

@@ -100,7 +100,8 @@ func (s *settings) runner(c *connection, tasks []*task.Task) (runner strategy.Ru
 			return runner, err
 		}
 	}
-	if slices.Contains(s.strategies, strategy.Examples) && inSet(tasks, task.SGD) != nil {
+	showsExamples := slices.Contains(s.strategies, strategy.Examples) || slices.Contains(s.strategies, strategy.Both)
+	if showsExamples && inSet(tasks, task.SGD) != nil {
 		runner.Solved, err = task.Tuning(os.Getenv("REDRAFT_PUBLIC_DATA"))
 		if err != nil {
 			return runner, err

@@ -24,7 +24,7 @@ func (r Runner) redraft(ctx context.Context, model llms.Model, name string, t *t
 	}
 	keepDoubts := retry.ObserverFunc(func(_ context.Context, e retry.Event) { doubts = e.Report.Doubts() })
 	options := append(modelOptions(name, t), retry.WithObserver(keepDoubts))
-	if name == Examples {
+	if name == Examples || name == Both {
 		options = append(options, retry.WithExamples(r.examplesFor(t)...))
 	}
 	resp, err := middleware.Model(model, v, options...).GenerateContent(ctx, question(t), llms.WithMaxTokens(r.MaxTokens))
@@ -56,7 +56,7 @@ func modelOptions(name string, t *task.Task) []middleware.ModelOption {
 	if name == Whole {
 		options = append(options, retry.WithMending(false))
 	}
-	if name == Twice && len(t.Copied) > 0 {
+	if (name == Twice || name == Both) && len(t.Copied) > 0 {
 		options = append(options, retry.WithSecondReading())
 	}
 	return options

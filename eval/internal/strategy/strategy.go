@@ -16,7 +16,7 @@ import (
 	"github.com/redraft-go/redraft/validators"
 )
 
-// The strategies. All but Native and Examples send the same first request.
+// The strategies. All but Native, Examples and Both send the same first request.
 const (
 	None     = "none"
 	Blind    = "blind"
@@ -27,24 +27,25 @@ const (
 	Native   = "redraft-native"
 	Twice    = "redraft-twice"
 	Examples = "redraft-examples"
+	Both     = "redraft-both"
 )
 
 // Names lists the strategies.
 func Names() []string {
-	return []string{None, Blind, RawError, Whole, Redraft, NoRepair, Native, Twice, Examples}
+	return []string{None, Blind, RawError, Whole, Redraft, NoRepair, Native, Twice, Examples, Both}
 }
 
 // Default lists the strategies that run unless others are named.
 func Default() []string { return []string{None, Blind, RawError, Whole, Redraft} }
 
 // Published lists the strategies of the published figures.
-func Published() []string { return append(Default(), Native, Twice, Examples) }
+func Published() []string { return append(Default(), Native, Twice, Examples, Both) }
 
 // CacheOrder lists the strategies in the order that asks least of a server which
 // caches its last prompt: first those that continue the first exchange, then
 // those that repeat its request, then those that start a fresh turn.
 func CacheOrder() []string {
-	return []string{None, RawError, Whole, Blind, Native, Redraft, NoRepair, Twice, Examples}
+	return []string{None, RawError, Whole, Blind, Native, Redraft, NoRepair, Twice, Examples, Both}
 }
 
 // A Runner answers tasks. Its models must give equal requests equal replies, as
@@ -67,7 +68,7 @@ func (r Runner) Run(ctx context.Context, name string, t *task.Task) (results.Out
 	switch name {
 	case None, Blind, RawError:
 		output, err = r.baseline(ctx, model, name, t)
-	case Whole, Redraft, NoRepair, Twice, Examples:
+	case Whole, Redraft, NoRepair, Twice, Examples, Both:
 		output, doubts, err = r.redraft(ctx, model, name, t)
 	case Native:
 		model.Inner = r.Hooked
