@@ -2,13 +2,14 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/redraft-go/redraft/internal/testing/need"
 )
 
-// The manual's tables of answers are what the recordings give through today's
+// Each row of figures in the manual is one that the recordings give through today's
 // library. After a change of wording, record again as that page says.
 func TestThePublishedFiguresReplay(t *testing.T) {
 	need.PublicData(t, "sgd")
@@ -16,16 +17,21 @@ func TestThePublishedFiguresReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var printed string
 	for _, args := range []string{"-strategies published -peers", "-tasks long -strategies none,redraft-whole,redraft", "-tasks tools"} {
 		out, err := evaluate(t, strings.Fields("-replay -recordings recordings "+args)...)
 		if err != nil {
 			t.Fatalf("%s: %v", args, err)
 		}
-		for line := range strings.Lines(out) {
-			isTotal := strings.HasPrefix(line, "| `") && !strings.Contains(line, " to ") && !strings.Contains(line, "against")
-			if isTotal && !strings.Contains(string(page), strings.TrimSpace(line)) {
-				t.Errorf("%s: the manual lacks the row\n%s", args, line)
-			}
+		printed += out
+	}
+	rows := regexp.MustCompile("(?m)^\\| `[^|]+` \\| \\d.*\\|").FindAllString(string(page), -1)
+	if len(rows) == 0 {
+		t.Fatal("the manual has no rows of figures")
+	}
+	for _, row := range rows {
+		if !strings.Contains(printed, row+"\n") {
+			t.Errorf("no replay gives the manual's row\n%s", row)
 		}
 	}
 }
