@@ -83,10 +83,12 @@ func valuesBeforeNames(s string) []span {
 	return spans
 }
 
+// longestValue bounds the search for the other end of a value.
+const longestValue = 2000
+
 // openingQuote finds the quote that the one at closing ends, or else is negative.
 // The value between them may hold the same quote, unescaped, inside a word.
 func openingQuote(s string, closing int) int {
-	const longestValue = 2000
 	for i := closing - 1; i >= max(closing-longestValue, 0); i-- {
 		if s[i] == s[closing] && (at(s, i-1) == 0 || oneOf(s[i-1], " \n\"'(:")) {
 			return i

@@ -14,6 +14,12 @@ var (
 	// notArgument is a separator, a usage line's <KEY>, or the name of the next member.
 	notArgument = regexp.MustCompile(`^(?:[=:]|<[A-Za-z_-]+>|["']value["']:)`)
 	forOwner    = regexp.MustCompile(`^for (?:user )?\S+(?::| is| was) `)
+	// wordMember follows a name whose whole value is one word, as in YAML and Go's %+v.
+	wordMember = regexp.MustCompile(`^(?::[A-Za-z]{4,}(?:[ ,}\]]|$)|["']?: [A-Za-z]{4,}(?:\r?\n|$| ?[}\]]|, \w+:))`)
+	// stringList follows a name that holds a list of texts, where "tokens" are no count.
+	stringList = regexp.MustCompile(`^["']?\s*(?:=>|[:=])\s*\[\s*["']`)
+	// phpType stands between a name and its value in PHP's var_dump and serialize.
+	phpType = regexp.MustCompile(`^(?:"\]=>\s*string\(\d+\) |";s:\d+:)`)
 )
 
 // labelled finds the secrets that a name gives away.
@@ -64,6 +70,9 @@ func secretOf(s string, name, previous span, kind label) span {
 	if kind == noLabel {
 		return span{}
 	}
+	if kind == tokenLabel && holdsWord(s, name) {
+		kind = keyLabel
+	}
 	if value := valueOf(s, name, kind); value.end > value.start {
 		if isDiagnosis(s, name, value, kind) {
 			return span{}
@@ -77,9 +86,27 @@ func secretOf(s string, name, previous span, kind label) span {
 	return valueApart(s, name, kind)
 }
 
+// holdsWord reports whether a name is a member of structured text with one word for its value.
+// In "unexpected token: comma" and "login: auth: throttled" it is a part of a sentence.
+func holdsWord(s string, name span) bool {
+	member := wordMember.FindString(probe(s, name.end))
+	if member == "" {
+		return false
+	}
+	before := at(s, skipBack(s, name.start, isBlank)-1)
+	endsChain := before == ':' && name.end+len(member) == len(s)
+	return isLetter(member[1]) || !isAlnum(before) && !endsChain
+}
+
 // labelInPlace is the label of a name, given what stands around it.
 func labelInPlace(s string, name, previous span) label {
 	word := name.of(s)
+	switch lower := strings.ToLower(word); {
+	case valueNames[lower]:
+		return recordLabel(s, name)
+	case strings.HasSuffix(lower, "tokens") && stringList.MatchString(probe(s, name.end)):
+		return labelOf(word[:len(word)-1])
+	}
 	kind := labelOf(word)
 	directory := word == "PWD" && strings.HasPrefix(s[name.end:], "=/")
 	testResult := word == "PASS" && at(s, name.end) == ':'
@@ -108,6 +135,12 @@ func valueOf(s string, name span, kind label) span {
 	i := name.end
 	if at(s, i) == '>' && oneOf(at(s, name.start-1), "<:") && kind > maybeLabel {
 		return elementText(s, i+1)
+	}
+	if typed := phpType.FindString(probe(s, i)); typed != "" {
+		return stated(s, i+len(typed), kind)
+	}
+	if phpContainer.MatchString(probe(s, i)) {
+		return span{} // Its members are read as a nest.
 	}
 	isFlag := s[name.start] == '-'
 	isTuple := at(s, name.start-2) == '(' && kind > maybeLabel && isQuote(at(s, i))

@@ -158,7 +158,8 @@ var prose = set(`a access already an and are at authentication bad blank can can
 	argument flag option parameter`)
 
 // states are values that say whether there is a secret.
-var states = set(`true false null nil <nil none undefined missing unset expired invalid failed required disabled enabled`)
+var states = set(`true false null nil <nil none undefined missing unset expired invalid failed required disabled enabled
+	unavailable unreachable`)
 
 // ValueAt is Text for the value found at a JSON Pointer. If the pointer leads to a
 // credential, the whole value is masked.
@@ -186,7 +187,7 @@ func EchoAt(pointer, message string) string {
 	if scheme, rest, ok := strings.Cut(message, " "); ok && schemes[strings.ToLower(scheme)] {
 		value = rest
 	}
-	if unlikeSetting(value) && !errorCode.MatchString(value) {
+	if (unlikeSetting(value) || isStrayWord(value)) && !errorCode.MatchString(value) {
 		return Mask
 	}
 	return quotation.ReplaceAllLiteralString(message, Mask)

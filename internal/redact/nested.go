@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -19,8 +20,14 @@ var (
 	bracketStart = regexp.MustCompile(`^["']?[ \t]*(?:(?:=>|[:=])\s*(?:map\[string\]interface \{\}|map\[string\])?[&*\w.]*)?[{(\[]`)
 	blockStart   = regexp.MustCompile(`^["']?:[ \t]*\r?\n`)
 	elementStart = regexp.MustCompile(`^(?: [^<>]*[^<>/])?>\s*<\w`)
+	// phpContainer leads to the bracket of an array or an object in print_r, var_dump and var_export.
+	phpContainer = regexp.MustCompile(`^["']?\]? ?=>\s*(?:[Aa]rray|[\w\\]+ Object|object\([\w\\]+\)#\d+)\s*(?:\(\d+\) \{|\()`)
+	// tableStart ends the heading of a table in TOML or of a section in an INI file.
+	tableStart = regexp.MustCompile(`^(?:\.[\w.-]+)?\]\]?\r?\n`)
+	// secretHolder names what holds nothing but secrets, unlike "auth" and "pin".
+	secretHolder = regexp.MustCompile(`(?i)(?:token|secrets|passwords|keys|credentials|creds)$`)
 	// memberEnd follows the name of a member, and no word of a sentence.
-	memberEnd = regexp.MustCompile(`^["'\]]?[ \t]*[:=>]`)
+	memberEnd = regexp.MustCompile(`^["']?\]?[ \t]*[:=>]`)
 
 	// holdingMembers have the secret itself, as those named by variantWords do.
 	holdingMembers = set(`values data content default input given received submitted confirm confirmation`)
@@ -44,6 +51,14 @@ func memberLabel(outer label, member string) label {
 	return kind
 }
 
+// outerLabel is the label that a name passes on to its members.
+func outerLabel(name string, kind label) label {
+	if kind == tokenLabel && secretHolder.MatchString(name) {
+		return keyLabel
+	}
+	return kind
+}
+
 // secretOfMember finds the secret after a name that stands in the nest.
 func (n nest) secretOfMember(s string, name span) span {
 	isNamespace := oneOf(at(s, name.start-1), "</") && at(s, name.end) == ':'
@@ -51,8 +66,13 @@ func (n nest) secretOfMember(s string, name span) span {
 		return span{}
 	}
 	kind := memberLabel(n.kind, name.of(s))
-	if kind == noLabel {
+	// The colon of "repo:read" in quotes, or of token.go:118, follows no member.
+	inWord := at(s, name.end) == ':' && (isQuote(at(s, name.start-1)) || at(s, name.start-1) == '.')
+	if kind == noLabel || kind == tokenLabel && inWord {
 		return span{}
+	}
+	if kind == tokenLabel && holdsWord(s, name) {
+		kind = keyLabel
 	}
 	value := valueOf(s, name, kind)
 	if value.end <= value.start || !kind.covers(value.of(s)) || isDiagnosis(s, name, value, kind) {
@@ -64,6 +84,7 @@ func (n nest) secretOfMember(s string, name span) span {
 // enter returns the nest that holds after a name. Inside a nest only a stronger label
 // begins another, so that no text is searched for its end more than a few times.
 func (n nest) enter(s string, name span, kind label) nest {
+	kind = outerLabel(name.of(s), kind)
 	if kind < tokenLabel || name.start < n.end && kind <= n.kind {
 		return n
 	}
@@ -77,12 +98,15 @@ func (n nest) enter(s string, name span, kind label) nest {
 // nestEnd is where all that a name holds ends. A nest that was cut off ends with the text.
 func nestEnd(s string, name span) int {
 	after := probe(s, name.end)
-	if opening := bracketStart.FindString(after); opening != "" {
+	if opening := cmp.Or(phpContainer.FindString(after), bracketStart.FindString(after)); opening != "" {
 		return bracketEnd(s, name.end+len(opening))
 	}
 	switch {
 	case blockStart.MatchString(after):
 		return blockEnd(s, name)
+	case oneOf(at(s, name.start-1), "[.") && tableStart.MatchString(after):
+		table, _, _ := strings.Cut(s[name.end:], "\n[")
+		return name.end + len(table)
 	case oneOf(at(s, name.start-1), "<:") && elementStart.MatchString(after):
 		inside, _, _ := strings.Cut(s[name.end:], name.of(s)+">")
 		return name.end + len(inside)
@@ -133,7 +157,7 @@ func labelAt(pointer string) label {
 		}
 		own := labelOf(step)
 		kind = max(own, memberLabel(outer, step))
-		outer = max(outer, own)
+		outer = max(outer, outerLabel(step, own))
 	}
 	return kind
 }

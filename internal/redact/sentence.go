@@ -40,11 +40,34 @@ var (
 		`(?:e|t?ing)? (?:the |a )?(?:\w+ )?$`)
 )
 
+var (
+	// unspacedSentence has the ending of a Japanese or Korean verb, or a Chinese word of refusal. Until
+	// the next space, all of which would be masked, it has no run of ASCII that could be the secret.
+	unspacedSentence = regexp.MustCompile(`^(?:[!-~]{0,3}[^\x00-\x7f])+(?:ます|ません|です|さい|ない|した|いる|니다|세요|[已不未无無]\p{Han}|错误|失败)` +
+		`(?:[!-~]{0,3}[^\x00-\x7f])*\.?(?:\s|$)`)
+	// russianClause is several words, and russianPredicate the negation, verb or participle that makes a sentence of them.
+	russianClause    = regexp.MustCompile(`^(\p{Cyrillic}+)(?:,? \p{Cyrillic}+)+`)
+	russianPredicate = regexp.MustCompile(`(?i)(?:^| )(?:не\S*|нет|слишком|ошибка|ист[её]к\S*|\S{3,}(?:[аеё]н[аоы]?|ся|ует|ите|ть))(?:[ ,]|$)`)
+	// russianOfValue follows a secret's value, as afterValue and ofValue do: "солнышко не подходит".
+	russianOfValue  = regexp.MustCompile(`^ (?:для |был|слишком|уже исп|отклон|не ?(?:верн|вер[её]н|под|прин|содерж|соотв|совп|допуст|действ|над[её]ж))`)
+	russianSubjects = set(`пароль пароли токен ключ значение запрос`)
+)
+
+// startsForeignSentence is startsSentence for the scripts that clause does not read.
+func startsForeignSentence(text string) bool {
+	match := russianClause.FindStringSubmatch(text)
+	if match == nil {
+		return unspacedSentence.MatchString(text)
+	}
+	sentence, first := match[0], match[1]
+	return russianSubjects[strings.ToLower(first)] || russianPredicate.MatchString(sentence) && !russianOfValue.MatchString(sentence[len(first):])
+}
+
 // startsSentence reports whether the text after "label: " is a sentence about the secret.
 func startsSentence(text, beforeLabel string, kind label) bool {
 	match := clause.FindStringSubmatch(text)
 	if match == nil {
-		return quantity.MatchString(text)
+		return quantity.MatchString(text) || startsForeignSentence(text)
 	}
 	sentence, first, second := match[0], match[1], match[2]
 	isContext := operation.MatchString(beforeLabel)
@@ -63,4 +86,15 @@ func startsSentence(text, beforeLabel string, kind label) bool {
 		return namesAction || isContext && hasVerb.MatchString(sentence) && !ofValue.MatchString(sentence[len(first):])
 	}
 	return isContext || inflected.MatchString(first)
+}
+
+// ruleWords name a rule that a value broke, where a server's message is one word.
+var ruleWords = set(`taken exists unique duplicate regex pattern size type presence confirmation minlength maxlength complexity strength`)
+
+// isStrayWord reports whether a text is one plain word that says nothing of a value, and so may be the value.
+func isStrayWord(text string) bool {
+	word := strings.ToLower(text)
+	isKnown := prose[word] || states[word] || ruleWords[word] || ofValue.MatchString(word) || inflected.MatchString(word)
+	isCode := mixedCase(text) && identifier.MatchString(text)
+	return len(text) >= 4 && all(text, isLetter) && !isKnown && !isCode
 }

@@ -99,6 +99,7 @@ func TestBoundPartsNoSecretFromItsLabel(t *testing.T) {
 
 func TestAFieldsMessageMayBeTheSecretItself(t *testing.T) {
 	for message, isSecret := range map[string]bool{
+		"swordfish": true, "taken": false, "Compromised": false,
 		"hunter2": true, "Bearer " + madeUp: true, "required": false, "password_is_too_short": false, "Token expired": false, "PasswordTooShort": false,
 	} {
 		if got := redact.EchoAt("/password", message); (got == redact.Mask) != isSecret {
