@@ -46,6 +46,8 @@ func TestBrokenOffReplyIsAnError(t *testing.T) {
 		{"no end", openAI, events(twelve), true, "ended before"},
 		{"Ollama", ollamaProvider(), response{body: `{"message":{"content":"12"}}` + "\n"}, false, "ended before"},
 		{"Ollama streamed", ollamaProvider(), response{body: `{"message":{"content":"12"}}` + "\n"}, true, "ended before"},
+		{"paused", anthropicProvider(), anthropicProvider().reply("12", "pause_turn", false), false, "pause_turn"},
+		{"paused stream", anthropicProvider(), anthropicProvider().reply("12", "pause_turn", true), true, "pause_turn"},
 		{"Anthropic", anthropicProvider(), events(messageStart), true, "ended before"},
 	}
 	for _, test := range tests {

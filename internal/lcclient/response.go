@@ -44,6 +44,10 @@ func endingOf(choice *llms.ContentChoice) wire.Dropped {
 			return wire.Finish("MODEL_ARMOR")
 		}
 	}
+	if wire.IsPause(choice.StopReason) {
+		// The client cannot send such a turn back, and asking anew could run the provider's tools twice.
+		return wire.Dropped{BrokenOff: true, Cause: "finish reason " + choice.StopReason}
+	}
 	return wire.Finish(choice.StopReason)
 }
 

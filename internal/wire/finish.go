@@ -113,6 +113,9 @@ func Finish(reason string) Dropped {
 	return Dropped{}
 }
 
+// IsPause reports whether a finish reason of Anthropic's asks for the turn to be sent back, so that it can go on.
+func IsPause(reason string) bool { return reason == "pause_turn" || reason == "compaction" }
+
 // geminiReason names a value of Candidate.FinishReason in the Gemini API's
 // protocol buffers. Every value but 1 is an early end. Vertex AI numbers them differently.
 func geminiReason(number int) string {

@@ -159,7 +159,7 @@ func (a anthropic) readReply(body *value) (chat.Reply, bool) {
 	reply := chat.Reply{
 		Calls:      a.calls().all(blocks),
 		OtherCalls: a.toolsetCalls(blocks),
-		Paused:     reason == "pause_turn" || reason == "compaction",
+		Paused:     wire.IsPause(reason),
 		End:        wire.Finish(reason),
 		Usage: chat.Usage{
 			InputTokens:      countAt(body, "/usage/input_tokens") + cacheRead + cacheWrite,
