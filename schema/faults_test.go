@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -90,6 +91,19 @@ func TestABrokenValidateEndsTheCheck(t *testing.T) {
 	_, _, foreign := schema.Decode[dispatch](t.Context(), compile(t, `{"required":["other"]}`), reply)
 	if !errors.Is(own, errStockDown) || !errors.Is(foreign, errStockDown) {
 		t.Errorf("got %v and %v", own, foreign)
+	}
+}
+
+type manifest string
+
+func (m manifest) Validate() error {
+	return json.NewDecoder(strings.NewReader(string(m))).Decode(new(any))
+}
+
+func TestATextThatEndsEarlyBreaksNoValidate(t *testing.T) {
+	verdict, err := schema.MustFor[[]manifest]().Validate(t.Context(), `["{\"a\":1"]`)
+	if err != nil || verdict.OK() {
+		t.Errorf("got %v and %v", verdict, err)
 	}
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"net"
 	"net/url"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -35,7 +37,7 @@ func TestAnOutageIsNoFailure(t *testing.T) {
 		fmt.Errorf("lookup: %w", driver.ErrBadConn), sql.ErrConnDone, errors.New("sql: database is closed"),
 		errors.New("lookup: " + refused.Error()), errors.Join(&validators.Failure{Path: "/sku"}, refused),
 		sqlState("57P01"), sqlState("08006"), sqlState("42501"), problem.FromStatus(503), problem.FromStatus(401),
-		errors.New("rpc error: code = Unavailable desc = no route"),
+		errors.New("rpc error: code = Unavailable desc = no route"), fmt.Errorf("lookup: %w", io.ErrUnexpectedEOF),
 	} {
 		verdict, err := judge(outage)
 		if !errors.Is(err, outage) || verdict.Failures != nil {
@@ -43,7 +45,7 @@ func TestAnOutageIsNoFailure(t *testing.T) {
 		}
 	}
 	for _, failure := range []error{
-		sql.ErrNoRows, fs.ErrNotExist, io.ErrUnexpectedEOF, badURL, sqlState("42601"), sqlState("23505"), problem.FromStatus(404),
+		sql.ErrNoRows, fs.ErrNotExist, badURL, sqlState("42601"), sqlState("23505"), problem.FromStatus(404),
 		errors.New("the timeout must be under 30 s"), errors.New(`"connection refused" is no category`),
 		&validators.Failure{Hint: "The link is dead: " + refused.Error()},
 	} {
@@ -51,6 +53,15 @@ func TestAnOutageIsNoFailure(t *testing.T) {
 		if err != nil || verdict.OK() {
 			t.Errorf("%v gave %v and the error %v", failure, verdict.Failures, err)
 		}
+	}
+}
+
+func TestAnOutputThatEndsEarlyIsNoOutage(t *testing.T) {
+	parses := validators.Rule("parses", func(output string) error { return json.NewDecoder(strings.NewReader(output)).Decode(new(any)) })
+	for _, output := range []string{`{"a":{}`, `[1,`, `"a\"b`} {
+		verdict, err := parses.Validate(t.Context(), output)
+		expect.NoError(t, err)
+		expect.Equal(t, output, verdict.Failures[0].Hint, "unexpected EOF")
 	}
 }
 

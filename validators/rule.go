@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/redraft-go/redraft/internal/errorbody"
 	"github.com/redraft-go/redraft/internal/graph/compiled"
@@ -26,7 +28,7 @@ func Rule(name string, check func(output string) error) Validator {
 		return broken("Rule", errNilFunction)
 	}
 	return onAnswer(func(_ context.Context, output string) (Verdict, error) {
-		return verdictOf(name, check(output))
+		return verdictOf(name, output, check(output))
 	})
 }
 
@@ -55,7 +57,7 @@ func TypedContext[T any](name string, check func(context.Context, T) error) Vali
 		if ctx.Err() != nil {
 			err = Broken(err)
 		}
-		return verdictOf(name, err)
+		return verdictOf(name, output, err)
 	})
 }
 
@@ -76,7 +78,8 @@ func undecodable(output string, err error) Failure {
 //
 // These need no mark: a failed request, a timeout, a lost connection, a database's
 // error that does not blame the query or its data, and a service's problem that
-// does not blame its input. To make feedback of one, return a *Failure.
+// does not blame its input. io.ErrUnexpectedEOF is a lost connection, unless the output
+// leaves a bracket or a quote open. To make feedback of one, return a *Failure.
 func Broken(err error) error {
 	if err == nil {
 		return nil
@@ -91,17 +94,23 @@ func (e brokenError) Error() string { return unwrap.ErrorText(e.cause) }
 func (e brokenError) Unwrap() error { return e.cause }
 
 // verdictOf reads a rule's error.
-func verdictOf(name string, err error) (Verdict, error) {
+func verdictOf(name, output string, err error) (Verdict, error) {
 	parts, _ := appendParts(nil, err)
+	isOutage := func(part error) bool {
+		_, isFailure := part.(*Failure) //nolint:errorlint // a part wraps no failure
+		// A lost connection and a parser give the same error, so only the output can tell them apart.
+		return !isFailure && (errorbody.IsOutage(part) || errors.Is(part, io.ErrUnexpectedEOF) && !isLeftOpen(output))
+	}
 	if errors.As(err, new(brokenError)) || slices.ContainsFunc(parts, isOutage) {
 		return Verdict{}, fmt.Errorf("rule %q: %w", name, Broken(err))
 	}
 	return Verdict{Failures: failuresOf(name, parts)}, nil
 }
 
-func isOutage(part error) bool {
-	_, isFailure := part.(*Failure) //nolint:errorlint // a part wraps no failure
-	return !isFailure && errorbody.IsOutage(part)
+// isLeftOpen reports whether a text opens a bracket or a quote that it does not close.
+func isLeftOpen(text string) bool {
+	count := func(mark string) int { return strings.Count(text, mark) }
+	return count("{") > count("}") || count("[") > count("]") || (count(`"`)-count(`\"`))%2 == 1
 }
 
 // Scored records a score from 0 to 1, and fails below the threshold with the

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/redraft-go/redraft/internal/jsontree"
 	"github.com/redraft-go/redraft/internal/scope"
 	"github.com/redraft-go/redraft/validators"
 )
@@ -16,14 +17,14 @@ const criterion = "validate"
 
 // check runs a value's own Validate method. inner are the failures that the
 // methods of its parts have reported.
-func (d *Decoder) check(target reflect.Value, inner []validators.Failure) {
+func (d *Decoder) check(v *jsontree.Value, target reflect.Value, inner []validators.Failure) {
 	err := d.validate(target.Addr().Interface(), inner)
 	if err == nil {
 		return
 	}
 	name := typeName(target.Type())
 	// A rule already knows how to turn an error, joined or not, into failures.
-	verdict, broke := validators.Rule(criterion, func(string) error { return err }).Validate(d.ctx, "")
+	verdict, broke := validators.Rule(criterion, func(string) error { return err }).Validate(d.ctx, v.JSON())
 	if broke != nil {
 		broke = fmt.Errorf("%s: %w", target.Type(), broke)
 	}

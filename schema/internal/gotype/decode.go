@@ -148,7 +148,7 @@ func (d *Decoder) decode(p *Plan, v *jsontree.Value, target reflect.Value) {
 	}
 	isWhole := d.undecoded == undecoded && d.err == nil && d.rejections < maxFailures
 	if p.checks && !d.NoChecks && isWhole && target.CanInterface() {
-		d.check(target, d.Failures[reported:])
+		d.check(v, target, d.Failures[reported:])
 	}
 }
 
@@ -311,7 +311,7 @@ func (d *Decoder) mapKey(p *Plan, name string, key reflect.Value) {
 		d.refuse("propertyNames", "an integer as the key", v)
 	}
 	if p.checks && !d.NoChecks && d.undecoded == undecoded && d.err == nil {
-		d.check(key, nil)
+		d.check(v, key, nil)
 	}
 }
 
