@@ -161,6 +161,10 @@ func TestACopiedBackslashDoesNotBecomeAControlCharacter(t *testing.T) {
 		{`It is {"path": "docs\\tom"}.`, `"docs\tom"`, `docs\tom`},
 		{`It is {"text": "one\ntwo"}.`, `"one\ntwo"`, "one\ntwo"},
 		{"It is docs\ttom, not old\\notes.", `"docs\ttom"`, "docs\ttom"},
+		{`It is in a\u1234b now.`, `"a\u1234b"`, `a\u1234b`},
+		{`It is in users\u0042.`, `"users\u0042"`, `users\u0042`},
+		{`It is {"text": "a\u1234b"}.`, `"a\u1234b"`, "a\u1234b"},
+		{`It is caf\u00e9 or X\u624b\u673a.`, `"caf\u00e9 X\u624b\u673a"`, "café X手机"},
 		{`End each line with \n.`, `"one\ntwo"`, "one\ntwo"},
 	} {
 		llm := middlewaretest.NewModel(`{"Path":`+c.first+`}`, `{"Path":"`+strings.ReplaceAll(c.want, `\`, `\\`)+`"}`)

@@ -33,7 +33,7 @@ func (c *check) ground(ctx context.Context, r *reading) ([]validators.Failure, e
 	return c.omitQuotedNulls(r, failures), nil
 }
 
-// miscopied returns a failure for each string that has a control character where the
+// miscopied returns a failure for each string that has an escape's character where the
 // source has a backslash. "docs\tom" is valid JSON, and only the source shows that no tab was meant.
 func (c *check) miscopied(ctx context.Context, value *jsontree.Value) []validators.Failure {
 	if c.strict || !strings.Contains(c.reply, `\`) || scope.Of(ctx).Source == nil {
@@ -50,7 +50,7 @@ func (c *check) miscopied(ctx context.Context, value *jsontree.Value) []validato
 		if v.Kind == jsontree.String && len(failures) < explain.MaxFailures && source.Miscopied(v.Text) {
 			failures = append(failures, validators.Failure{
 				Criterion: "backslash", Path: path.Pointer(),
-				Hint: `The text has a backslash here, not a tab or a line break. Write each backslash in a string as \\.`,
+				Hint: `The text has a backslash here, not a tab, a line break or the code of a character. Write each backslash in a string as \\.`,
 			})
 		}
 		for i, item := range v.Items {

@@ -13,7 +13,11 @@ var (
 	ungroupedCode = regexp.MustCompile(`^\+?[a-z]*\d[a-z\d]*$`)
 	groupsOfFour  = regexp.MustCompile(`^\w{4}(?: \w{4})+$`)
 	ibanStart     = regexp.MustCompile(`^[a-z]{2}\d\d$`)
-	groupSpaces   = []string{" ", "\u00a0", "\u2009", "\u202f", ") ", " (", ")"}
+	// dottedCode has the shapes that no amount, range, date or network address has: 123.456.789-09,
+	// 12.345.678/0001-95, CHE-123.456.789, 0123.456.789 and 756.1234.5678.97. Nothing may go on from it.
+	dottedCode = regexp.MustCompile(`^(\d{1,3}\.\d{3}\.\d{3}(?:/\d{4})?-[\dkx]\d?|(?:[a-z]{2,3}-|0)\d{3}\.\d{3}\.\d{3}|` +
+		`\d{3,4}\.\d{3,4}\.\d{4}(?:\.\d\d)?)[.,/-]?(?:[^\w.,/-]|$)`)
+	groupSpaces = []string{" ", "\u00a0", "\u2009", "\u202f", ") ", " (", ")"}
 )
 
 // A code has from as many characters as the sort code 12-34-56 to as many as a key's fingerprint.
@@ -103,6 +107,9 @@ func (g *grouping) isCode(firstGroup string) bool {
 // readCodes is the reader of codes in groups. It reads all the groups or none, so
 // that no part of a code is taken for the whole.
 func readCodes(found []reading, first token) ([]reading, token) {
+	if last, ok := dottedCodeAt(first); ok {
+		return append(found, reading{number{digits: withoutSeparators(first.through(last))}, first.start, last.end}), last
+	}
 	var g grouping
 	group, last := groupAt(first)
 	if len(group) == 4 && ibanStart.MatchString(group) {
@@ -143,6 +150,23 @@ func readCodes(found []reading, first token) ([]reading, token) {
 		}
 	}
 	return found, last
+}
+
+// dottedCodeAt gives the last token of a code with dots that starts at a token.
+func dottedCodeAt(first token) (last token, ok bool) {
+	const longest = 24
+	text, _, _ := strings.Cut(first.in.text[first.start:min(first.start+longest, len(first.in.text))], " ")
+	if strings.Count(text, ".") < 2 || first.continues() { // This is far quicker than the pattern.
+		return first, false
+	}
+	match := dottedCode.FindStringSubmatch(text)
+	if match == nil {
+		return first, false
+	}
+	for last = first; last.end < first.start+len(match[1]); {
+		last = last.next()
+	}
+	return last, true
 }
 
 // appendIBAN reads an IBAN by its check digits, which tell where it ends even if it

@@ -222,6 +222,10 @@ func appendSigned(found []reading, n number, first, last token) []reading {
 	if !isCurrency(amount) || len(first.gap()) > len(" ") {
 		amount = first
 	}
+	if sign := amount.previous(); sign.kind == symbol && slices.Contains([]string{"△", "△ ", "▲"}, sign.text()+amount.gap()) {
+		// Japanese accounts write a minus so. Elsewhere a triangle marks a rise, or an item of a list.
+		found = append(found, reading{n.negated(), sign.start, last.end})
+	}
 	unsigned := reading{n, first.start, last.end}
 	if last.kind == word {
 		unsigned.start = amount.start // Without its sign, $5m would not say five million.
