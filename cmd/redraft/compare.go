@@ -78,7 +78,7 @@ func shardsOf(arg string) []string {
 	if _, err := os.Stat(arg); err == nil {
 		return []string{arg}
 	}
-	return strings.FieldsFunc(arg, func(r rune) bool { return r == ',' })
+	return distinct(strings.FieldsFunc(arg, func(r rune) bool { return r == ',' }))
 }
 
 func printScores(w io.Writer, s *results.Comparison) {

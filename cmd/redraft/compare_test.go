@@ -41,7 +41,7 @@ func TestCompareScoresEachFieldThatIsExpected(t *testing.T) {
 `
 	runWith(t, "a", inputs, `{"n":1,"more":true}`, `{"n":2,"to":{"city":"Bonn","zip":1},"note":"x"}`, `{"n":3}`, `{}`)
 	runWith(t, "b", inputs, `{"n":1}`, `{"n":2,"to":{"city":"Rome"},"note":"x"}`, `no value`, `{}`)
-	expect.Contains(t, compared(t, 0, "a b"),
+	expect.Contains(t, compared(t, 0, "a,./a b,b/"),
 		"They share 4.\nScored: 3, by 0 reviewed and 3 expected values.",
 		"correct 2 of 3 (66.7%) 1 of 3 (33.3%)\nrejected 0 of 3 (0.0%) 1 of 3 (33.3%)",
 		"sure, but wrong 1 of 3 (33.3%) 1 of 2 (50.0%)\ntokens 45 45",

@@ -40,10 +40,12 @@ func runDigest(c *console, args []string) int {
 	}
 	defer saved.Close()
 	code := exitOK
-	for _, name := range args {
+	for i, name := range args {
 		if info, err := os.Stat(name); err == nil && info.IsDir() {
-			name = filepath.Join(name, results.JournalFile)
+			args[i] = filepath.Join(name, results.JournalFile)
 		}
+	}
+	for _, name := range distinct(args) {
 		if err := addFile(c, saved, name); err != nil {
 			c.warn(err)
 			code = exitFailed
@@ -55,6 +57,20 @@ func runDigest(c *console, args []string) int {
 	}
 	fmt.Fprint(c.stdout, digest)
 	return code
+}
+
+// distinct leaves out each path that leads where an earlier one does. One that leads nowhere stays.
+func distinct(paths []string) []string {
+	var seen []os.FileInfo
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		info, err := os.Stat(path)
+		if err != nil {
+			return false
+		}
+		isRepeat := slices.ContainsFunc(seen, func(earlier os.FileInfo) bool { return os.SameFile(earlier, info) })
+		seen = append(seen, info)
+		return isRepeat
+	})
 }
 
 func addFile(c *console, saved *results.Spool, name string) error {

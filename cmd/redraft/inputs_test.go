@@ -91,6 +91,8 @@ func TestACellMeansWhatItsSpreadsheetMeant(t *testing.T) {
 		{"{{.a}} {{gt .b 5}}", "a;b\nx;1.234", 2, "not clearly a fraction or a thousand"},
 		{"{{.a}}{{if or .b .c}} wrong{{end}}.", "a;b;c\nright;FAUX; ", 0, "right."},
 		{`{{if eq .a "TRUE"}}right{{end}}.`, "a\nTRUE", 0, "right."},
+		{`{{with .a}}{{.}}{{end}}|{{if .b}}{{.b}}{{end}}|{{$c := .c}}{{printf "%s" $c}}`, "a;b;c\n555 123 456;1.234;7,5", 0, "555 123 456|1.234|7,5"},
+		{`{{with .a}}{{printf "%.1f" .}}{{end}}|{{$b := .b}}{{gt $b 5}}|{{or .c "none"}}`, "a;b;c\n1 234;7,5;1 000", 0, "1234.0|true|1 000"},
 		{"{{.}}", "sep=;\na;b\n1;2", 0, `{"a":"1","b":"2"}`},
 		{"{{.}}", ";\nTitle;\na;b\n1;2", 0, `{"a":"1","b":"2"}`},
 		{"{{.}}", "Table 1\nid,b\n1,2", 0, `{"id":"1","b":"2"}`},
@@ -164,11 +166,11 @@ func TestEachTextFileOfAFolderIsAnInput(t *testing.T) {
 func TestTheSheetHasAColumnForEachFieldAndNoFormula(t *testing.T) {
 	inFolder(t, "spec.yaml", "prompt: '{{.text}}'\nschema: {properties: {id: {}, '=k': {}, n: {}, at: {properties: {city: {}}}, all: {}, note: {}}}",
 		"in.jsonl", `{"id":"@me","text":"a","expected":{"n":-5}}`)
-	_, command := answering(t, `{"id":"=1+1","=k":" -2+3","n":-5,"at":{"city":"Århus","zip":1},"all":["x"],"note":"a,\"b\";=c\rd"}`)
+	_, command := answering(t, `{"id":"=1+1","=k":" -2+3","n":-5,"at":{"city":"Århus","zip":1},"all":["x"],"note":"a,\"b\";=c\rd\r=e; =f;\n\"\"＝g"}`)
 	redraft(t, 0, command+"in.jsonl -csv")
 	expect.Equal(t, "the sheet", sheet(t, "in.out/results.csv"), [][]string{
 		{"line", "id", "output.id", "'=k", "n", "at.city", "all", "note", "doubts", "correct", "review", "other"},
-		{"1", "'@me", "'=1+1", "' -2+3", "-5", "Århus", `["x"]`, "a,\"b\";'=c\nd", "", "true", "", `{"at":{"zip":1}}`},
+		{"1", "'@me", "'=1+1", "' -2+3", "-5", "Århus", `["x"]`, "a,\"b\";'=c\nd\n'=e; '=f;\n\"\"'＝g", "", "true", "", `{"at":{"zip":1}}`},
 	})
 	write(t, "in.jsonl", read(t, "in.jsonl")+"\n"+`{"text":"b"}`)
 	redraft(t, 0, command+"in.jsonl")
@@ -186,7 +188,7 @@ func TestShardsShareOutTheInputsStably(t *testing.T) {
 	want := strings.Fields(upTo(12))
 	slices.Sort(want)
 	expect.Equal(t, "the shards' inputs", slices.Sorted(slices.Values(all)), want)
-	expect.Contains(t, redraft(t, 0, "digest in.0-of-3.out in.1-of-3.out in.2-of-3.out"), "12 calls")
+	expect.Contains(t, redraft(t, 0, "digest in.0-of-3.out in.1-of-3.out in.2-of-3.out ./in.0-of-3.out/ in.1-of-3.out/reports.jsonl"), "12 calls")
 
 	model.next(nil)
 	write(t, "in.jsonl", numbers(13)+strings.Join(want, "\n"))

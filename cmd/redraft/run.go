@@ -33,9 +33,10 @@ the answer. INPUTS is one of these, or - for standard input:
 
 An input's "id" goes with its result. Its "expected" value, or in CSV the columns
 named expected.FIELD, are compared with the output and never reach the model.
-A cell is text, unless the prompt tests or formats it, or it is expected where the
+A cell is text, unless the prompt compares or formats it, or it is expected where the
 schema has another type or a date. One with two readings, such as 1,234 or 3/4/2026,
-is then refused. A folder's subfolders are read too, but not its hidden files.
+is then refused. To an if or a with, 0, FALSE, null and a blank cell are false.
+A folder's subfolders are read too, but not its hidden files.
 An input may have 64 MiB, in UTF-8 or in UTF-16 with a byte order mark.
 
 The -out folder gets a copy of the inputs and the spec, reports.jsonl, which grows

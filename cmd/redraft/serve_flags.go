@@ -53,10 +53,21 @@ func setFromEnvironment(flags *flag.FlagSet) error {
 			return
 		}
 		if err := flags.Set(f.Name, value); err != nil {
-			faults = append(faults, fmt.Errorf("invalid value %q for %s: %w", value, variable, err))
+			faults = append(faults, fmt.Errorf("invalid value %q for %s: %w; it takes %s", value, variable, err, formOf(f)))
 		}
 	})
 	return errors.Join(faults...)
+}
+
+// formOf says how the value of a flag that is no text is written.
+func formOf(f *flag.Flag) string {
+	switch kind, _ := flag.UnquoteUsage(f); kind {
+	case "":
+		return "true or false"
+	case "duration":
+		return "a time with its unit, such as 30s or 10m"
+	}
+	return "a whole number in digits, such as " + f.DefValue
 }
 
 // check returns the upstream. Its error never repeats the URL, which may hold a key.

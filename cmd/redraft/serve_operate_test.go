@@ -93,7 +93,9 @@ func TestServeReadsVariablesThatFlagsOverride(t *testing.T) {
 	p.stop(t)
 
 	t.Setenv("REDRAFT_TIMEOUT", "soon")
-	expect.Contains(t, redraft(t, 2, "serve"), `"soon" for REDRAFT_TIMEOUT`)
+	t.Setenv("REDRAFT_MAX_BODY", "64MB")
+	t.Setenv("REDRAFT_AUDIT", "yes")
+	expect.Contains(t, redraft(t, 2, "serve"), `"soon" for REDRAFT_TIMEOUT`, "such as 30s", "such as 67108864", "true or false")
 }
 
 func TestServeAuditsUnderTheCallersIDs(t *testing.T) {

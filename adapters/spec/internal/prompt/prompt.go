@@ -4,8 +4,10 @@ package prompt
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -26,10 +28,15 @@ type Fields struct {
 	Named []string
 	// Tested are those among them that it tests, compares or formats, and so may take for numbers or booleans.
 	Tested []string
+	// Computed are those among the tested that it compares or formats. Of the others it asks only whether they are true.
+	Computed []string
 	// Optional are those whose presence it asks about, as in {{with index . "note"}}.
 	Optional []string
 	// Whole means that it also uses the input as one value, as in {{.}}.
 	Whole bool
+
+	// held has the fields that a variable, or the dot inside a with, may stand for.
+	held map[string][]string
 }
 
 // Parse reads a template.
@@ -38,7 +45,7 @@ func Parse(source string) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Template{template: parsed}
+	t := &Template{template: parsed, Fields: Fields{held: map[string][]string{}}}
 	for _, part := range parsed.Templates() { // The dot in one that is defined may be any value.
 		t.Fields.survey(part.Root, place{atRoot: part == parsed})
 	}
@@ -93,6 +100,10 @@ type place struct {
 	tested bool
 	// asked means that only the value's truth counts, as in an if, so that index may find nothing.
 	asked bool
+	// computed means that the value here may be taken for a number.
+	computed bool
+	// dot is the holder that the dot stands for, and into the one that gets the value here.
+	dot, into string
 }
 
 // survey notes the fields that a node reads.
@@ -111,7 +122,7 @@ func (f *Fields) survey(node parse.Node, at place) {
 	case *parse.IfNode:
 		f.surveyBranch(n.BranchNode, at, at)
 	case *parse.WithNode:
-		f.surveyBranch(n.BranchNode, at, place{})
+		f.surveyBranch(n.BranchNode, at, place{dot: holderOf(n.Pipe)})
 	case *parse.RangeNode:
 		f.surveyBranch(n.BranchNode, at, place{})
 	case *parse.PipeNode:
@@ -128,12 +139,16 @@ func (f *Fields) survey(node parse.Node, at place) {
 		if n.Ident[0] == "$" && len(n.Ident) > 1 {
 			f.note(n.Ident[1], at)
 		}
+		f.noteHeld(n.String(), at)
+	case *parse.DotNode:
+		f.noteHeld(at.dot, at)
 	}
 	f.Whole = f.Whole || isInput(node, at)
 }
 
 func (f *Fields) surveyBranch(n parse.BranchNode, outside, inside place) {
-	f.survey(n.Pipe, place{atRoot: outside.atRoot, tested: true, asked: n.NodeType != parse.NodeRange})
+	isRange := n.NodeType == parse.NodeRange
+	f.survey(n.Pipe, place{atRoot: outside.atRoot, dot: outside.dot, tested: true, asked: !isRange, computed: isRange})
 	f.survey(n.List, inside)
 	f.survey(n.ElseList, outside)
 }
@@ -143,6 +158,8 @@ func (f *Fields) surveyPipe(pipe *parse.PipeNode, at place) {
 	isTest := func(c *parse.CommandNode) bool { return slices.Contains(testers, c.Args[0].String()) }
 	// What is put in a variable may be tested later.
 	at.tested = at.tested || len(pipe.Decl) > 0 || slices.ContainsFunc(pipe.Cmds, isTest)
+	at.computed = at.computed || slices.ContainsFunc(pipe.Cmds, computes)
+	at.into = cmp.Or(at.into, holderOf(pipe))
 	isAsked := at.asked && len(pipe.Cmds) == 1
 	for _, command := range pipe.Cmds {
 		args := command.Args
@@ -169,6 +186,26 @@ func (f *Fields) surveyPipe(pipe *parse.PipeNode, at place) {
 	}
 }
 
+// holderOf names what keeps the value of a pipeline: its variable, or else its place in the template.
+func holderOf(pipe *parse.PipeNode) string {
+	if len(pipe.Decl) > 0 {
+		return pipe.Decl[0].String()
+	}
+	return fmt.Sprint(pipe.Pos)
+}
+
+// textFormat matches a format in quotes whose verbs all print a value as it is.
+var textFormat = regexp.MustCompile(`^"(?:[^%]|%-?\d*[sqv%])*"$`)
+
+// computes reports whether a command may take its arguments for numbers.
+func computes(command *parse.CommandNode) bool {
+	function := command.Args[0].String()
+	if function == "printf" && len(command.Args) > 1 {
+		return !textFormat.MatchString(command.Args[1].String())
+	}
+	return slices.Contains([]string{"eq", "ne", "lt", "le", "gt", "ge"}, function) && !comparesText(command)
+}
+
 // comparesText reports whether a command is such as eq .paid "TRUE", which takes its field for the text that it is.
 func comparesText(command *parse.CommandNode) bool {
 	function := command.Args[0].String()
@@ -183,10 +220,20 @@ func isInput(node parse.Node, at place) bool {
 }
 
 func (f *Fields) note(name string, at place) {
-	if !slices.Contains(f.Named, name) {
-		f.Named = append(f.Named, name)
+	add := func(names []string, applies bool) []string {
+		if applies && !slices.Contains(names, name) {
+			return append(names, name)
+		}
+		return names
 	}
-	if at.tested && !slices.Contains(f.Tested, name) {
-		f.Tested = append(f.Tested, name)
+	f.Named = add(f.Named, true)
+	f.Tested = add(f.Tested, at.tested)
+	f.Computed = add(f.Computed, at.tested && at.computed)
+	f.held[at.into] = add(f.held[at.into], true)
+}
+
+func (f *Fields) noteHeld(holder string, at place) {
+	for _, name := range f.held[holder] {
+		f.note(name, at)
 	}
 }

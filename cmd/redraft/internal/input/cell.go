@@ -22,16 +22,21 @@ func (c column) value(cell string, separator rune) (*jsontree.Value, error) {
 		return jsontree.NewString(cell), nil
 	}
 	trimmed := strings.TrimSpace(cell)
-	if v := literal(trimmed, separator); v != nil && !v.IsContainer() {
+	if v := literal(trimmed, separator); v != nil && !v.IsContainer() && (c.isComputed || isFalse(v)) {
 		return v, nil
 	}
 	switch {
 	case trimmed == "":
 		return jsontree.NewString(""), nil // Spaces would be true in an if.
-	case ambiguous.MatchString(trimmed): // A comparison would take 1.234 for a fraction.
+	case c.isComputed && ambiguous.MatchString(trimmed): // A comparison would take 1.234 for a fraction.
 		return jsontree.NewString(cell), c.unclear(trimmed, "a fraction or a thousand; write it as in 1234 or 1.2340")
 	}
 	return jsontree.NewString(cell), nil
+}
+
+// isFalse reports whether an if would pass over a value. Any other is as true when it stays text, as 555 123 456 must.
+func isFalse(v *jsontree.Value) bool {
+	return v.Kind == jsontree.Null || v.JSON() == "false" || jsontree.Equal(v, jsontree.NewNumber("0"))
 }
 
 // expectedValue reads a cell as what the schema has in its place.

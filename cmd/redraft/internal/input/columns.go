@@ -19,8 +19,8 @@ const expectedKey = "expected"
 type column struct {
 	// path is where a cell goes in the input: under one key, or inside the expected value. It is nil for a column with no name.
 	path []string
-	// isShown and isTested say what the prompt does with it.
-	isShown, isTested bool
+	// isShown, isTested and isComputed say what the prompt does with it.
+	isShown, isTested, isComputed bool
 	// types are those that the schema gives an expected value.
 	types graph.Types
 	// isDate means that the schema gives it the format of a date.
@@ -40,6 +40,7 @@ func (r Reader) columns(h header) ([]column, error) {
 			name = known[at]
 		}
 		c := column{path: []string{name}, isShown: slices.Contains(r.Fields.Named, name), isTested: slices.Contains(r.Fields.Tested, name)}
+		c.isComputed = slices.Contains(r.Fields.Computed, name)
 		if first, rest, _ := strings.Cut(name, "."); strings.EqualFold(first, expectedKey) {
 			var err error
 			c, err = expectedColumn(r.Output, rest)

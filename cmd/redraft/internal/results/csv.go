@@ -110,14 +110,19 @@ func cell(v *jsontree.Value) string {
 	return v.Text
 }
 
-// formulaStart matches where a spreadsheet would start a formula: at the start of a cell, or after
-// a semicolon or a tab, at which one in another country splits the row whatever the quotes.
-var formulaStart = regexp.MustCompile(`^()([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])|([;\t]"?)([=+\-@])`)
+var (
+	// formulaStart matches a cell that a spreadsheet would run as a formula.
+	formulaStart = regexp.MustCompile(`^(?:[\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])`)
+	// formulaInside matches one after a semicolon, a tab or a line break. A spreadsheet
+	// that expects semicolons starts a cell there, whatever the quotes.
+	formulaInside = regexp.MustCompile(`([;\t\n]["\p{Z}]*)([=+\-@＝＋－＠])`)
+)
 
 // inert puts an apostrophe before whatever would run as a formula.
 // It makes a line break of a lone CR, which encoding/csv would drop, so joining what stands around it.
 func inert(text string) string {
-	return lineBreaks.Replace(formulaStart.ReplaceAllString(text, "$1$3'$2$4"))
+	text = lineBreaks.Replace(formulaStart.ReplaceAllString(text, "'$0"))
+	return formulaInside.ReplaceAllString(text, "$1'$2")
 }
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n")
