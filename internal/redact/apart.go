@@ -33,8 +33,8 @@ func valueApart(s string, name span, kind label) span {
 	if member := valueMember.FindString(after); member != "" {
 		return stated(s, name.end+len(member), kind)
 	}
-	if lead := valueBelow.FindString(after); lead != "" && kind >= keyLabel {
-		return stated(s, name.end+len(lead), kind)
+	if lead := valueBelow.FindString(after); lead != "" && outerLabel(name.of(s), kind) >= keyLabel {
+		return stated(s, name.end+len(lead), max(kind, keyLabel))
 	}
 	if between := punctuation.FindString(after); between != "" {
 		i := name.end + len(between)

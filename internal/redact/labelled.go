@@ -17,7 +17,7 @@ var (
 	// wordMember follows a name whose whole value is one word, as in YAML and Go's %+v.
 	wordMember = regexp.MustCompile(`^(?::[A-Za-z]{4,}(?:[ ,}\]]|$)|["']?: [A-Za-z]{4,}(?:\r?\n|$| ?[}\]]|, \w+:))`)
 	// stringList follows a name that holds a list of texts, where "tokens" are no count.
-	stringList = regexp.MustCompile(`^["']?\s*(?:=>|[:=])\s*\[\s*["']`)
+	stringList = regexp.MustCompile(`^["']?\s*(?:=>|[:=])\s*(?:\[\s*["']|\n *- \w+(?:\s|$))`)
 	// phpType stands between a name and its value in PHP's var_dump and serialize.
 	phpType = regexp.MustCompile(`^(?:"\]=>\s*string\(\d+\) |";s:\d+:)`)
 )

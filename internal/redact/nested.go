@@ -25,7 +25,7 @@ var (
 	// tableStart ends the heading of a table in TOML or of a section in an INI file.
 	tableStart = regexp.MustCompile(`^(?:\.[\w.-]+)?\]\]?\r?\n`)
 	// secretHolder names what holds nothing but secrets, unlike "auth" and "pin".
-	secretHolder = regexp.MustCompile(`(?i)(?:token|secrets|passwords|keys|credentials|creds)$`)
+	secretHolder = regexp.MustCompile(`(?i)(?:tokens?|secrets|passwords|keys|credentials|creds)$`)
 	// memberEnd follows the name of a member, and no word of a sentence.
 	memberEnd = regexp.MustCompile(`^["']?\]?[ \t]*[:=>]`)
 

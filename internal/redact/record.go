@@ -23,9 +23,12 @@ func recordLabel(s string, member span) label {
 	if lead == "" || at(s, member.start-1) == '/' {
 		return noLabel
 	}
-	pieces := recordEdge.Split(s[max(member.start-maxProbe, 0):member.start], -1)
+	earlier, rest := s[max(member.start-maxProbe, 0):member.start], probe(s, endOfMember(s, member.end+len(lead)))
+	if !namesCredential(earlier) && !namesCredential(rest) { // far quicker than the patterns
+		return noLabel
+	}
+	pieces := recordEdge.Split(earlier, -1)
 	before := namingMember.FindAllStringSubmatch(pieces[len(pieces)-1], -1)
-	rest := probe(s, endOfMember(s, member.end+len(lead)))
 	names := append(before, namingMember.FindAllStringSubmatch(recordEdge.Split(rest, 2)[0], -1)...)
 	if len(pieces) == 1 && len(names) > 0 {
 		// Nothing parts this record from the next, so only the nearest name counts.
@@ -34,10 +37,19 @@ func recordLabel(s string, member span) label {
 	kind := noLabel
 	for _, name := range names {
 		if Field(name[1]) {
-			kind = max(kind, labelOf(name[1]))
+			kind = max(kind, outerLabel(name[1], labelOf(name[1])))
 		}
 	}
 	return kind
+}
+
+func namesCredential(s string) bool {
+	for word := range words(s) {
+		if Field(word.of(s)) {
+			return true
+		}
+	}
+	return false
 }
 
 // endOfMember passes over the value at i if it is in quotes or brackets, where a brace ends no record.

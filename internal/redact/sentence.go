@@ -41,9 +41,9 @@ var (
 )
 
 var (
-	// unspacedSentence has the ending of a Japanese or Korean verb, or a Chinese word of refusal. Until
+	// unspacedSentence has the ending of a Japanese verb, or a Japanese or Chinese word of refusal. Until
 	// the next space, all of which would be masked, it has no run of ASCII that could be the secret.
-	unspacedSentence = regexp.MustCompile(`^(?:[!-~]{0,3}[^\x00-\x7f])+(?:ます|ません|です|さい|ない|した|いる|니다|세요|[已不未无無]\p{Han}|错误|失败)` +
+	unspacedSentence = regexp.MustCompile(`^(?:[!-~]{0,3}[^\x00-\x7f])+(?:ます|ません|です|さい|ない|した|いる|エラー|失敗|[已不未无無]\p{Han}|错误|失败)` +
 		`(?:[!-~]{0,3}[^\x00-\x7f])*\.?(?:\s|$)`)
 	// russianClause is several words, and russianPredicate the negation, verb or participle that makes a sentence of them.
 	russianClause    = regexp.MustCompile(`^(\p{Cyrillic}+)(?:,? \p{Cyrillic}+)+`)
