@@ -254,3 +254,13 @@ func TestARecordedRunReplaysWithNoProvider(t *testing.T) {
 		expect.Contains(t, redraft(t, 1, "run spec.yaml in.jsonl -replay replies.jsonl -out new"), "no recording of request")
 	})
 }
+
+func TestAPausedTurnIsNoAnswer(t *testing.T) {
+	inFolder(t, "spec.yaml", summary, "in.jsonl", oneNote)
+	t.Setenv("ANTHROPIC_API_KEY", "made-up")
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"type":"message","role":"assistant","content":[{"type":"text","text":"Fine."}],"stop_reason":"pause_turn"}`)
+	}))
+	defer server.Close()
+	expect.Contains(t, redraft(t, 1, "run spec.yaml in.jsonl -provider anthropic -model m -url "+server.URL), "0 accepted", "pause_turn")
+}
