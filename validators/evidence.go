@@ -10,7 +10,8 @@ type Evidence struct {
 	Path string `json:"path"`
 	// Text is the source's own spelling.
 	Text string `json:"text"`
-	// Source says which text of the source it is, from 0. Grounded and Quotes have one text, their own.
+	// Source says which text of the source it is, from 0. It counts the texts of retry.WithSource,
+	// or else those of the request that are source, in order. Grounded and Quotes have one text, their own.
 	Source int `json:"source"`
 	// Start and End are Text's bytes in that text, as the caller gave it.
 	Start int `json:"start"`

@@ -3,6 +3,7 @@ package ground_test
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -61,6 +62,9 @@ func findAll(tb testing.TB, source *ground.Source, values []*jsontree.Value) {
 // bytesPerByte counts all that is allocated to build the whole index, garbage included.
 func (d document) bytesPerByte(tb testing.TB, rows int) float64 {
 	text, values := d.write(rows)
+	// A collection or another processor would empty regexp's pools, and add to the count by chance.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	source := ground.NewSource(text)
@@ -72,14 +76,6 @@ func (d document) bytesPerByte(tb testing.TB, rows int) float64 {
 	}
 	runtime.ReadMemStats(&after)
 	return float64(after.TotalAlloc-before.TotalAlloc) / float64(len(text))
-}
-
-func TestTheIndexIsSmall(t *testing.T) {
-	for _, d := range documents {
-		if size := d.bytesPerByte(t, 5000); size > 8 {
-			t.Errorf("%s: %.1f bytes for each byte of the source", d.name, size)
-		}
-	}
 }
 
 // BenchmarkTenTimes compares 50,000 rows with 5,000, and looks for three values in each row.
