@@ -59,7 +59,8 @@ var (
 // A number is found by its exact value, in digits or in English words. A string
 // is found as whole words, whatever their case, spacing, Unicode normalisation
 // and punctuation. After those places come the other spellings of a string that
-// is an ISO date, a plain decimal or a code in groups. A time of day is not looked for.
+// is an ISO date or a plain decimal. A code that has no such place is looked for in
+// other groups. A time of day is not looked for.
 func (s *Source) Find(scalar *jsontree.Value) iter.Seq[Place] {
 	return func(yield func(Place) bool) {
 		for x := range s.values.all {
@@ -80,14 +81,20 @@ func (x *index) find(scalar *jsontree.Value, yield func(Place) bool) bool {
 		return scalar.Kind != jsontree.Number || findNumber()
 	}
 	value := forValues(x.asWanted(scalar.Text))
-	if !x.findPhrase(valuePhrase(value), yield) || plainDecimal.MatchString(scalar.Text) && !findNumber() {
+	isSpeltOut := false
+	noting := func(at Place) bool {
+		isSpeltOut = true
+		return yield(at)
+	}
+	if !x.findPhrase(valuePhrase(value), noting) || plainDecimal.MatchString(scalar.Text) && !findNumber() {
 		return false
 	}
 	if parts := isoDate.FindStringSubmatch(scalar.Text); parts != nil {
 		day := date{atoi(parts[1]), atoi(parts[2]), atoi(parts[3])}
 		return x.findReading(&x.dates, readDates, day.number(), yield)
 	}
-	return x.findCode(value, yield)
+	// A code that stands as the value spells it needs no table of its other groupings.
+	return isSpeltOut || x.findCode(value, yield)
 }
 
 // Gives reports whether a scalar has a place. Null claims nothing, and no search
