@@ -86,52 +86,6 @@ func everyAgent(t *testing.T, check validators.Validator, test func(t *testing.T
 	}
 }
 
-func TestEveryAgentKeepsToTheJournal(t *testing.T) {
-	pay, look, mail := call("pay", order7), call("look", order7), call("mail", order7)
-	allow := middleware.WithApproval(func(context.Context, string, string) error { return nil })
-	for name, c := range map[string]struct {
-		replies         replies
-		keyed, timesOut bool
-		gate            middleware.ToolOption
-		paid            int
-	}{
-		"twice":        {replies: replies{call("pay", order7, "pay", `{"Order":"A7"}`)}, paid: 1},
-		"twicekeyed":   {replies: replies{call("pay", order7, "pay", order7)}, keyed: true, paid: 1},
-		"success":      {replies: replies{pay, pay}, paid: 2},
-		"successkeyed": {replies: replies{pay, pay}, keyed: true, paid: 2},
-		"yes":          {replies: replies{pay, pay}, gate: allow, paid: 1},
-		"yeskeyed":     {replies: replies{pay, pay}, gate: allow, keyed: true, paid: 1},
-		"timeout":      {replies: replies{pay, pay}, timesOut: true, paid: 1},
-		"timeoutkeyed": {replies: replies{pay, pay}, timesOut: true, keyed: true, paid: 1},
-		"look":         {replies: replies{pay, look, pay}, timesOut: true, paid: 2},
-		"lookbefore":   {replies: replies{look, pay, pay}, timesOut: true, paid: 1},
-		"mail":         {replies: replies{pay, mail, pay}, timesOut: true, paid: 1},
-		"keyedmail":    {replies: replies{pay, call("keyedmail", order7), pay}, timesOut: true, paid: 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			everyAgent(t, nil, func(t *testing.T, run way) {
-				var b, other bank
-				act, options := b.unkeyed, []middleware.ToolOption{c.gate, retry.WithMaxRetries(0)}
-				if c.keyed {
-					act, options = b.keyed, append(options, retry.Idempotent())
-				}
-				timesOut := c.timesOut
-				tool := middleware.NewTool("pay", "Pays.", func(ctx context.Context, p payment) (string, error) {
-					receipt, err := act(ctx, p)
-					if timesOut {
-						timesOut, err = false, context.DeadlineExceeded
-					}
-					return receipt, err
-				}, options...)
-				llm := middlewaretest.NewScript(append(slices.Clone(c.replies), say("done"))...)
-				err := run(t.Context(), llm, tool, middleware.NewTool("keyedmail", "Mails.", other.keyed, retry.Idempotent()),
-					middleware.NewTool("look", "Looks.", other.unkeyed, retry.Idempotent()), middleware.NewTool("mail", "Mails.", other.unkeyed))
-				expect.Equal(t, fmt.Sprint("payments ", err), b.paid["A7"], c.paid)
-			})
-		})
-	}
-}
-
 func TestNoAgentPaysAgainOnAReask(t *testing.T) {
 	for _, name := range []string{"pay", "bank.pay"} {
 		for _, keyed := range []bool{false, true} {

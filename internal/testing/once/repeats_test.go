@@ -51,28 +51,34 @@ func TestWhenTheSameCallIsMadeAgain(t *testing.T) {
 		"after a look":              {replies: replies{pay, look, pay}, timesOut: true, paid: 2},
 		"after a look, on one yes":  {replies: replies{pay, look, pay}, timesOut: true, gate: allow, paid: 1, told: "needs a new approval"},
 		"after a look in its reply": {replies: replies{call("pay", order7, "look", order7), pay}, timesOut: true, paid: 1},
+		"after a look before it":    {replies: replies{look, pay, pay}, timesOut: true, paid: 1},
+		"after a keyed side effect": {replies: replies{pay, call("post", order7), pay}, timesOut: true, paid: 1},
 		"after another side effect": {replies: replies{pay, mail, pay}, timesOut: true, paid: 1},
 	} {
-		t.Run(name, func(t *testing.T) {
-			everyWay(t, func(t *testing.T, run way) {
-				var b, other bank
-				act, options := b.unkeyed, []middleware.ToolOption{c.gate, retry.WithMaxRetries(0)}
-				if c.keyed {
-					act, options = b.keyed, append(options, retry.Idempotent())
+		pays := func(t *testing.T, run way) *middlewaretest.Model {
+			var b, other bank
+			act, options := b.unkeyed, []middleware.ToolOption{c.gate, retry.WithMaxRetries(0)}
+			if c.keyed {
+				act, options = b.keyed, append(options, retry.Idempotent())
+			}
+			timesOut := c.timesOut
+			tool := middleware.NewTool("pay", "Pays.", func(ctx context.Context, p payment) (string, error) {
+				receipt, err := act(ctx, p)
+				if timesOut {
+					timesOut, err = false, context.DeadlineExceeded
 				}
-				timesOut := c.timesOut
-				tool := middleware.NewTool("pay", "Pays.", func(ctx context.Context, p payment) (string, error) {
-					receipt, err := act(ctx, p)
-					if timesOut {
-						timesOut, err = false, context.DeadlineExceeded
-					}
-					return receipt, err
-				}, options...)
-				llm := middlewaretest.NewScript(append(slices.Clone(c.replies), say("done"))...)
-				expect.NoError(t, run(t.Context(), llm, tool,
-					middleware.NewTool("look", "Looks.", other.unkeyed, retry.Idempotent()), middleware.NewTool("mail", "Mails.", other.unkeyed)))
-				expect.Equal(t, "payments", b.paid["A7"], c.paid)
-				read := results(llm)
+				return receipt, err
+			}, options...)
+			llm := middlewaretest.NewScript(append(slices.Clone(c.replies), say(`"done"`))...) // Run decodes JSON
+			expect.NoError(t, run(t.Context(), llm, tool, middleware.NewTool("post", "Posts.", other.keyed, retry.Idempotent()),
+				middleware.NewTool("look", "Looks.", other.unkeyed, retry.Idempotent()), middleware.NewTool("mail", "Mails.", other.unkeyed)))
+			expect.Equal(t, "payments", b.paid["A7"], c.paid)
+			return llm
+		}
+		t.Run(name, func(t *testing.T) {
+			everyAgent(t, nil, func(t *testing.T, run way) { pays(t, run) })
+			everyWay(t, func(t *testing.T, run way) {
+				read := results(pays(t, run))
 				expect.Contains(t, read[len(read)-1], c.told)
 			})
 		})
