@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/redraft-go/redraft/internal/ground"
 	"github.com/redraft-go/redraft/internal/jsontree"
@@ -65,14 +64,10 @@ func (r *reading) offer(paths []string, offers map[string][]string) {
 // with a capital, as it has "Vesna" where the model wrote "Vesna's Bakery".
 func (r *reading) namesWithin(f *field) []mention {
 	const leastBytes, mostWords = len("the") + 1, 8
+	isName := func(at ground.Place) bool { return isCapitalised(r.text(at)) && !r.isUsed(at) && r.isOnItsLine(f, at) }
 	var names []mention
 	words := wordsOf(f.value.Text)
 	for _, word := range words[:min(len(words), mostWords)] {
-		isName := func(at ground.Place) bool {
-			first, _ := utf8.DecodeRuneInString(r.text(at))
-			anchor := r.anchors[f.item]
-			return unicode.IsUpper(first) && !r.isUsed(at) && (anchor == nil || r.onOneLine(at, anchor.place))
-		}
 		if len(word) < leastBytes {
 			continue
 		}
@@ -112,8 +107,7 @@ func (r *reading) resembling(lost []*field) [][]mention {
 	for m := range r.unused {
 		own := partsOf(r.text(m.Place))
 		for i, f := range lost {
-			anchor := r.anchors[f.item]
-			if takes[i]&m.sort == 0 || m.sort == aNumber || anchor != nil && !r.onOneLine(m.Place, anchor.place) {
+			if takes[i]&m.sort == 0 || m.sort == aNumber || !r.isOnItsLine(f, m.Place) {
 				continue
 			}
 			common := 0

@@ -64,7 +64,7 @@ func (r *reading) placeAll() {
 	// Those that stand on their item's line go before those that must look further.
 	for _, f := range open {
 		if anchor := r.anchors[f.item]; anchor != nil && !f.isPlaced {
-			isAway := func(at ground.Place) bool { return !r.onOneLine(at, anchor.place) }
+			isAway := func(at ground.Place) bool { return !r.isOnItsLine(f, at) }
 			r.choose(f, slices.DeleteFunc(slices.Clone(around(r.find(f.value), anchor.place)), isAway), anchor.place)
 		}
 	}
@@ -171,6 +171,12 @@ func (r *reading) user(at ground.Place, self *field) *field {
 }
 
 func (f *field) isQuotation() bool { return f.claim != nil && f.claim.Quoted != nil }
+
+// isOnItsLine reports whether a place is on the line of a field's list item. Any is, if no such line is known.
+func (r *reading) isOnItsLine(f *field, at ground.Place) bool {
+	anchor := r.anchors[f.item]
+	return anchor == nil || r.onOneLine(at, anchor.place)
+}
 
 func (r *reading) onOneLine(a, b ground.Place) bool {
 	from, to := min(a.Start, b.Start), max(a.Start, b.Start)

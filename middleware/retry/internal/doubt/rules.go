@@ -65,7 +65,7 @@ func (r *reading) couldBeFilled(f *field) string {
 
 func (r *reading) filler(f *field) (ground.Place, bool) {
 	anchor := r.anchors[f.item]
-	isFree := func(at ground.Place) bool { return !r.isUsed(at) && (anchor == nil || r.onOneLine(at, anchor.place)) }
+	isFree := func(at ground.Place) bool { return !r.isUsed(at) && r.isOnItsLine(f, at) }
 	var words []*jsontree.Value
 	switch {
 	case f.isFlag():
